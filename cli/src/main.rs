@@ -1,0 +1,3 @@
+//! The `serrate` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Ragged and pitched 2D arrays for NVIDIA GPUs.
