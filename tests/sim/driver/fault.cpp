@@ -1,0 +1,66 @@
+#include "fault.h"
+
+#include <setjmp.h>
+#include <signal.h>
+
+#include "../abi.h"
+
+namespace stand_in {
+namespace {
+
+// Initial-exec, because the first use of any other thread-local may allocate, and this one is read
+// in a signal handler.
+__attribute__((tls_model("initial-exec"))) thread_local sigjmp_buf* escape = nullptr;
+
+CUresult fault_code;
+const char* fault_reason;
+struct sigaction earlier_actions[NSIG];
+
+// Prints nothing: Rust's signal stack is too small for fprintf.
+void on_signal(int signal, siginfo_t* info, void*) {
+  if (!escape) {
+    // Not a kernel's doing. On return the instruction faults again, for the earlier handler.
+    sigaction(signal, &earlier_actions[signal], nullptr);
+    if (info->si_code <= 0) raise(signal);
+    return;
+  }
+  if (signal == SIGFPE) fault(CUDA_ERROR_LAUNCH_FAILED, "integer division by zero, or overflow");
+  if (signal == SIGILL || signal == SIGTRAP) {
+    fault(CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned access, or index outside an array");
+  }
+  fault(CUDA_ERROR_ILLEGAL_ADDRESS, "illegal address");
+}
+
+bool install_handlers() {
+  struct sigaction action = {};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE}) {
+    sigaction(signal, &action, &earlier_actions[signal]);
+  }
+  return true;
+}
+
+}  // namespace
+
+void catch_faults(void (*body)()) {
+  [[maybe_unused]] static const bool installed = install_handlers();
+  sigjmp_buf landing;
+  if (sigsetjmp(landing, /*savemask=*/0)) {
+    escape = nullptr;
+    throw Failure{fault_code, fault_reason};
+  }
+  escape = &landing;
+  body();
+  escape = nullptr;
+}
+
+void fault(CUresult code, const char* reason) {
+  fault_code = code;
+  fault_reason = reason;
+  siglongjmp(*escape, 1);
+}
+
+void trap() { fault(CUDA_ERROR_LAUNCH_FAILED, "trap"); }
+
+}  // namespace stand_in

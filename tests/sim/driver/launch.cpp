@@ -1,0 +1,89 @@
+// Launches: checking the shape, keeping the arguments, and looking for damage afterwards.
+#include <cstring>
+#include <vector>
+
+#include "entry.h"
+#include "scheduler.h"
+
+namespace stand_in {
+namespace {
+
+// A copy of a launch's arguments, each aligned for any type.
+class Arguments {
+ public:
+  Arguments(const std::vector<unsigned>& sizes, void* const* values) {
+    for (const unsigned size : sizes) {
+      starts_.push_back(slots_.size());
+      slots_.resize(slots_.size() + (size + sizeof(Slot) - 1) / sizeof(Slot));
+      std::memcpy(&slots_[starts_.back()], *values++, size);
+    }
+  }
+
+  std::vector<void*> addresses() {
+    std::vector<void*> addresses;
+    addresses.reserve(starts_.size());
+    for (const size_t start : starts_) addresses.push_back(&slots_[start]);
+    return addresses;
+  }
+
+  // Visits each allocation of `heap` that an argument, or a field of one, points into.
+  template <class Visit>
+  void for_each_allocation(Heap& heap, Visit visit) const {
+    for (const Slot& slot : slots_) {
+      for (const void* word : slot.words) {
+        if (const Allocation* allocation = heap.find(word, 0)) visit(*allocation);
+      }
+    }
+  }
+
+ private:
+  struct alignas(16) Slot {
+    const void* words[2];
+  };
+
+  std::vector<Slot> slots_;
+  std::vector<size_t> starts_;
+};
+
+bool within(Dim3 size, Dim3 limit) {
+  return size.x && size.y && size.z && size.x <= limit.x && size.y <= limit.y && size.z <= limit.z;
+}
+
+void run_launch(Context& context, const Function& function, Dim3 grid, Dim3 block,
+                Arguments& arguments) {
+  for (Context& other : contexts) {
+    if (&other == &context) continue;
+    arguments.for_each_allocation(other.heap, [](const Allocation&) {
+      throw Failure{CUDA_ERROR_ILLEGAL_ADDRESS, "an argument points into another GPU's memory"};
+    });
+  }
+  run_grid({function.image, function.kernel, arguments.addresses().data(), grid, block});
+  // Checking every allocation would be slow. The others are checked when they are freed.
+  arguments.for_each_allocation(context.heap, std::mem_fn(&Allocation::check_margins));
+}
+
+}  // namespace
+
+STAND_IN_API cuLaunchKernel(Function* handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                            unsigned block_x, unsigned block_y, unsigned block_z,
+                            unsigned dynamic_shared_bytes, Stream* stream, void** values,
+                            void** extra) {
+  return enter(__func__, [&](Context& context) {
+    const std::shared_ptr<Function> function = context.functions.at(handle);
+    const auto& [sizes, max_threads] = function->declaration;
+    const Dim3 grid = {grid_x, grid_y, grid_z}, block = {block_x, block_y, block_z};
+    require(within(grid, kMaxGrid), CUDA_ERROR_INVALID_VALUE, "the grid is empty or too large");
+    require(within(block, kMaxBlock) && volume(block) <= max_threads, CUDA_ERROR_INVALID_VALUE,
+            "the block is empty, or too large for the kernel");
+    require(dynamic_shared_bytes == 0 && !extra, CUDA_ERROR_NOT_SUPPORTED,
+            "dynamic shared memory and `extra` are not supported");
+    require(values || sizes.empty(), CUDA_ERROR_INVALID_VALUE, "the arguments are missing");
+
+    auto run = [=, &context, arguments = Arguments(sizes, values)]() mutable {
+      run_launch(context, *function, grid, block, arguments);
+    };
+    submit(context, stream, {function->kernel->name, std::move(run)});
+  });
+}
+
+}  // namespace stand_in
