@@ -3,6 +3,8 @@
 #include <setjmp.h>
 #include <signal.h>
 
+#include <cstdio>
+
 #include "../abi.h"
 
 namespace stand_in {
@@ -25,9 +27,7 @@ void on_signal(int signal, siginfo_t* info, void*) {
     return;
   }
   if (signal == SIGFPE) fault(CUDA_ERROR_LAUNCH_FAILED, "integer division by zero, or overflow");
-  if (signal == SIGILL || signal == SIGTRAP) {
-    fault(CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned access, or index outside an array");
-  }
+  if (signal == SIGILL) fault(CUDA_ERROR_ILLEGAL_INSTRUCTION, "illegal instruction");
   fault(CUDA_ERROR_ILLEGAL_ADDRESS, "illegal address");
 }
 
@@ -35,10 +35,22 @@ bool install_handlers() {
   struct sigaction action = {};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) {
     sigaction(signal, &action, &earlier_actions[signal]);
   }
   return true;
+}
+
+// How each of UBSan's reports begins.
+struct SourceLine {
+  const char* file;
+  unsigned line;
+};
+
+[[noreturn]] void fault_at(const SourceLine& where, CUresult code, const char* what) {
+  static char reason[1024];
+  std::snprintf(reason, sizeof reason, "%s at %s:%u", what, where.file, where.line);
+  fault(code, reason);
 }
 
 }  // namespace
@@ -62,5 +74,18 @@ void fault(CUresult code, const char* reason) {
 }
 
 void trap() { fault(CUDA_ERROR_LAUNCH_FAILED, "trap"); }
+
+// Modules are built with two of UBSan's checks, and call these in place of its runtime.
+#pragma GCC visibility push(default)
+
+extern "C" void __ubsan_handle_type_mismatch_v1_abort(void* report, void*) {
+  fault_at(*static_cast<SourceLine*>(report), CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned access");
+}
+
+extern "C" void __ubsan_handle_out_of_bounds_abort(void* report, void*) {
+  fault_at(*static_cast<SourceLine*>(report), CUDA_ERROR_ILLEGAL_ADDRESS, "index outside an array");
+}
+
+#pragma GCC visibility pop
 
 }  // namespace stand_in
