@@ -1,0 +1,146 @@
+//! Matrix Market files: each row of the matrix becomes a row of its stored values.
+
+mod assemble;
+mod header;
+
+use std::io::Read;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::collector::{Collector, Declared};
+use super::lines::{Lines, Place, quote};
+use super::values::with_vec;
+use super::{Dtype, Table, Values, memory, number};
+pub use header::starts_with_banner;
+use header::{Banner, Field, Layout, Size};
+
+/// Where an entry of a coordinate file belongs, counting from 0.
+#[derive(Clone, Copy)]
+struct Cell {
+    row: u32,
+    column: u32,
+}
+
+/// The line of each entry, for errors that show only once the rows are put together.
+///
+/// Entries mostly follow each other, so it keeps just the `(entry, line)` that starts each run.
+#[derive(Default)]
+struct EntryLines(Vec<(usize, usize)>);
+
+impl EntryLines {
+    fn record(&mut self, entry: usize, line: usize) -> Result<()> {
+        match self.0.last() {
+            Some((first, first_line)) if line - first_line == entry - first => Ok(()),
+            _ => memory::push(&mut self.0, (entry, line)),
+        }
+    }
+
+    fn line_of(&self, entry: usize) -> usize {
+        let (first, first_line) = self.0[self.0.partition_point(|run| run.0 <= entry) - 1];
+        first_line + (entry - first)
+    }
+}
+
+pub fn read(mut lines: Lines<impl Read>, dtype: Option<Dtype>) -> Result<Table> {
+    while lines.advance()? && lines.text().trim_ascii().is_empty() {}
+    let banner =
+        Banner::parse(lines.text()).with_context(|| format!("line {}", lines.number().max(1)))?;
+    ensure!(
+        advance_to_data(&mut lines)?,
+        "line {}: the file ends before the size of the matrix",
+        lines.number()
+    );
+    let size =
+        Size::parse(lines.text(), &banner).with_context(|| format!("line {}", lines.number()))?;
+
+    let (cells, values, entry_lines) = read_entries(lines, &banner, &size, dtype)?;
+    with_vec!(values, items => match banner.layout {
+        Layout::Coordinate => assemble::sparse(cells, items, &size, banner.symmetry, &entry_lines),
+        Layout::Array => assemble::dense(&items, &size, banner.symmetry, &entry_lines),
+    })
+}
+
+/// Reserves nothing ahead, since the size line may promise more than the file holds.
+fn read_entries(
+    mut lines: Lines<impl Read>,
+    banner: &Banner,
+    size: &Size,
+    dtype: Option<Dtype>,
+) -> Result<(Vec<Cell>, Values, EntryLines)> {
+    let declared =
+        if banner.field == Field::Integer { Declared::Integers } else { Declared::Reals };
+    let mut values = Collector::new(dtype, declared);
+    let mut cells = Vec::new();
+    let mut entry_lines = EntryLines::default();
+    let promised = size.entries;
+
+    for entry in 0..promised {
+        ensure!(
+            advance_to_data(&mut lines)?,
+            "line {}: the file ends after {entry} of its {promised} entries",
+            lines.number()
+        );
+        let line = lines.number();
+        let at = |column| Place { line, column };
+        entry_lines.record(entry, line)?;
+
+        let mut words = words(lines.text());
+        let found = [words.next(), words.next(), words.next(), words.next()];
+        let (row, column, value) = match (banner.layout, banner.field, found) {
+            (Layout::Array, _, [Some(value), None, ..]) => {
+                values.push(value, at(1))?;
+                continue;
+            }
+            (Layout::Coordinate, Field::Pattern, [Some(row), Some(column), None, _]) => {
+                (row, column, &b"1"[..])
+            }
+            (
+                Layout::Coordinate,
+                Field::Real | Field::Integer,
+                [Some(row), Some(column), Some(value), None],
+            ) => (row, column, value),
+            _ => {
+                bail!("line {line}: expected {}, found {}", entry_form(banner), quote(lines.text()))
+            }
+        };
+        let row = index(row, "row", size.rows).context(at(1))?;
+        let column = index(column, "column", size.columns).context(at(2))?;
+        memory::push(&mut cells, Cell { row, column })?;
+        values.push(value, at(3))?;
+    }
+    ensure!(
+        !advance_to_data(&mut lines)?,
+        "line {}: there are more entries than the {promised} that the size line gives",
+        lines.number()
+    );
+    Ok((cells, values.finish(), entry_lines))
+}
+
+fn entry_form(banner: &Banner) -> &'static str {
+    match (banner.layout, banner.field) {
+        (Layout::Array, _) => "one value",
+        (_, Field::Pattern) => "a row and a column",
+        _ => "a row, a column and a value",
+    }
+}
+
+fn index(word: &[u8], what: &str, count: usize) -> Result<u32> {
+    match number::integer(word).or_else(|| number::whole_decimal(word)) {
+        Some(index) if (1..=count as i128).contains(&index) => Ok((index - 1) as u32),
+        _ => bail!("expected a {what} from 1 to {count}, found {}", quote(word)),
+    }
+}
+
+/// Moves to the next line that is neither blank nor a comment, and says whether there is one.
+fn advance_to_data(lines: &mut Lines<impl Read>) -> Result<bool> {
+    while lines.advance()? {
+        if !matches!(lines.text().trim_ascii_start(), [] | [b'%', ..]) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}

@@ -1,0 +1,89 @@
+use super::*;
+
+/// Reads a file whose banner ends with the first line of `rest`.
+fn matrix(rest: &str, dtype: Option<Dtype>) -> Result<Table> {
+    read_as(format!("%%MatrixMarket matrix {rest}"), dtype)
+}
+
+#[test]
+fn entries_become_rows_in_column_order() {
+    for (rest, expected) in [
+        ("coordinate real general\n3 4 3\n3 4 1\n1 2 0\n3 1 .5\n", "[[0.0], [], [0.5, 1.0]]"),
+        ("coordinate integer general\n2 2 4\n1 2 5\n2 2 1\n1 1 3.0\n1 2 -5\n", "[[3, 0], [1]]"),
+        ("coordinate pattern symmetric\n2 2 2\n2 1\n1 1\n", "[[1.0, 1.0], [1.0]]"),
+        ("coordinate integer symmetric\n2 2 2\n2 1 3\n1 2 4\n", "[[7], [7]]"),
+        ("coordinate integer skew-symmetric\n3 3 2\n2 1 4\n3 2 5\n", "[[-4], [4, -5], [5]]"),
+        ("coordinate real general\n0 0 0\n", "[]"),
+        ("array integer general\n2 3\n1\n2\n3\n4\n5\n6\n", "[[1, 3, 5], [2, 4, 6]]"),
+        ("array integer symmetric\n2 2\n1\n2\n3\n", "[[1, 2], [2, 3]]"),
+        ("array integer skew-symmetric\n3 3\n1\n2\n3\n", "[[0, -1, -2], [1, 0, -3], [2, 3, 0]]"),
+        ("array real general\n2 0\n", "[[], []]"),
+    ] {
+        assert_eq!(rows(matrix(rest, None)), expected, "{rest:?}");
+    }
+}
+
+#[test]
+fn case_comments_and_blank_lines_do_not_matter() {
+    let text = "\u{feff}\r\n%matrixmarket MATRIX Coordinate Real General \r\n% note\r\n\r\n\
+                1 2 2\r\n 1\t1  5\r\n%\r\n1 2 6\r\n\r\n";
+    assert_eq!(rows(read_as(text, None)), "[[5.0, 6.0]]");
+}
+
+#[test]
+fn a_matrix_is_never_read_as_text() {
+    for text in ["1 1 1\n1 1 5\n", ""] {
+        assert_refused(read_file("a.MTX", text, None, &Options::default()), &["line 1", "banner"]);
+    }
+    let late = "Title\n%%MatrixMarket matrix array real general\n1 1\n5\n";
+    assert_refused(read_as(late, None), &["line 2", "banner"]);
+}
+
+#[test]
+fn bad_files_give_the_line_and_the_cause() {
+    for (rest, message) in [
+        ("coordinate complex general\n", "line 1: \"complex\" is not supported"),
+        ("coordinate real hermitian\n", "line 1: \"hermitian\" is not supported"),
+        ("array pattern general\n", "line 1: an array cannot be a pattern"),
+        ("coordinate real general\n", "line 1: the file ends before the size"),
+        ("coordinate real general\n2 2\n", "line 2: expected the counts"),
+        ("coordinate real general\n2 -2 1\n", "line 2: \"-2\" is not a count of columns"),
+        ("coordinate real symmetric\n2 3 0\n", "must be square"),
+        ("coordinate real general\n2 2 2\n1 1 1\n", "line 3: the file ends after 1 of its 2"),
+        ("coordinate real general\n2 2 1\n1 1 1\n2 2 2\n", "line 4: there are more entries"),
+        ("coordinate real general\n2 2 1\n0 1 1\n", "line 3, column 1: expected a row from 1"),
+        ("coordinate real general\n2 2 1\n1 3 1\n", "line 3, column 2: expected a column"),
+        ("coordinate real general\n2 2 1\n1 1 1,5\n", "line 3, column 3: \"1,5\" is not a"),
+        ("coordinate real general\n2 2 1\n1 1\n", "line 3: expected a row, a column and a"),
+        ("coordinate pattern general\n2 2 1\n1 1 5\n", "line 3: expected a row and a column"),
+        ("coordinate integer general\n2 2 1\n1 1 1.5\n", "declares integers"),
+        ("array real general\n1 2\n1 2\n", "line 3: expected one value"),
+    ] {
+        assert_refused(matrix(rest, None), &[message]);
+    }
+}
+
+#[test]
+fn huge_claims_are_refused_without_allocating() {
+    for (rest, cause) in [
+        ("coordinate real general\n1000000000000000 1 0\n", "limit"),
+        ("coordinate real general\n1 1 1000000000000000\n", "limit"),
+        ("array real general\n100000000 100000000\n", "limit"),
+        ("coordinate real general\n200000000 1 2000000000\n", "ends after 0"),
+    ] {
+        assert_refused(matrix(rest, None), &["line 2", cause]);
+    }
+}
+
+#[test]
+fn overflow_in_a_sum_or_a_negation_gives_its_line() {
+    for (rest, dtype, line) in [
+        ("coordinate integer general\n2 2 3\n1 1 200\n%\n2 2 1\n1 1 100\n", Dtype::U8, "line 6"),
+        ("coordinate integer symmetric\n2 2 3\n1 1 1\n2 1 200\n2 1 100\n", Dtype::U8, "line 5"),
+        ("coordinate real general\n1 1 2\n1 1 3e38\n1 1 3e38\n", Dtype::F32, "line 4"),
+        ("coordinate integer skew-symmetric\n2 2 1\n2 1 1\n", Dtype::U32, "line 3"),
+        ("array integer skew-symmetric\n2 2\n-2147483648\n", Dtype::I32, "line 3"),
+    ] {
+        assert_refused(matrix(rest, Some(dtype)), &[line, "does not fit"]);
+    }
+}

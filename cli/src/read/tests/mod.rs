@@ -1,0 +1,44 @@
+//! Each test writes a small file and reads it as the command would.
+
+mod files;
+mod matrix_market;
+mod text;
+mod types;
+
+use indicatif::ProgressBar;
+
+use super::values::with_vec;
+use super::*;
+
+fn read_file(
+    name: &str,
+    contents: impl AsRef<[u8]>,
+    dtype: Option<Dtype>,
+    options: &Options,
+) -> Result<Table> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join(name);
+    std::fs::write(&path, contents)?;
+    read(&path, dtype, options, &ProgressBar::hidden())
+}
+
+fn read_as(contents: impl AsRef<[u8]>, dtype: Option<Dtype>) -> Result<Table> {
+    read_file("sample.txt", contents, dtype, &Options::default())
+}
+
+/// The rows as `Debug` prints them, which tells integers from floats and can show NaN.
+#[track_caller]
+fn rows(result: Result<Table>) -> String {
+    let Table { offsets, values, .. } = result.unwrap();
+    with_vec!(values, items => {
+        assert_eq!((offsets[0], offsets[offsets.len() - 1]), (0, items.len()));
+        let rows: Vec<_> = offsets.windows(2).map(|ends| &items[ends[0]..ends[1]]).collect();
+        format!("{rows:?}")
+    })
+}
+
+#[track_caller]
+fn assert_refused(result: Result<Table>, parts: &[&str]) {
+    let message = format!("{:#}", result.expect_err(&format!("expected {parts:?}")));
+    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
+}

@@ -1,0 +1,111 @@
+use super::*;
+
+fn with_decimal(text: &str, mark: DecimalMark) -> Result<Table> {
+    read_file("sample.txt", text, None, &Options { decimal: Some(mark), ..Options::default() })
+}
+
+fn skipping(text: &str, count: usize) -> Result<Table> {
+    read_file("sample.txt", text, None, &Options { skip_lines: Some(count), ..Options::default() })
+}
+
+#[test]
+fn a_blank_line_is_a_row_but_the_final_newline_starts_none() {
+    for (text, expected) in
+        [("", "[]"), ("\n", "[[]]"), ("1", "[[1]]"), ("\n1\n \n2\n\n", "[[], [1], [], [2], []]")]
+    {
+        assert_eq!(rows(read_as(text, None)), expected);
+    }
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_rows() {
+    for text in [
+        "1.5 2 -3\n\n4\n",
+        "  1.5   2  -3 \r\n\r\n4",
+        "1.5 2 -3\r\r4\r",
+        "1.5, 2,\t-3\n\n4\n",
+        "1.5,2 -3\n\n4\n",
+        "1.5,2,-3\n,,\n4,,\n",
+        "1.5\t2\t-3\n\t\t\n4\t\t\n",
+        "1.5;2;-3\n;;\n4;;\n",
+        "sep=;\n1,5; 2; -3\n\n4\n",
+        "\"1.5\",\"2\",\"-3\"\n\"\",\"\",\"\"\n\"4\",\"\",\"\"\n",
+        "\"1,5\",2,-3\n\n4\n",
+        "Rainfall in 2024,,\n,,\nx1,x2,x3\n1.5,2,-3\n\n4\n",
+        "# 3 3\n1.5 2 -3\n\n4\n",
+    ] {
+        assert_eq!(rows(read_as(text, None)), "[[1.5, 2.0, -3.0], [], [4.0]]", "{text:?}");
+    }
+}
+
+#[test]
+fn skipped_lines_are_noted() {
+    assert_eq!(read_as("a b\n1", None).unwrap().notes, ["skipped line 1 as a header: \"a b\""]);
+    assert!(read_as("Title\n\na b\n1", None).unwrap().notes[0].contains("lines 1 to 3"));
+    assert!(read_as("1", None).unwrap().notes.is_empty());
+    assert_refused(read_as("only\nwords\n", None), &["line 2", "without a row of numbers"]);
+}
+
+#[test]
+fn a_mistyped_first_line_is_no_header() {
+    for first in ["1 2x 3", "x 2", "1O", "O.5", "1.2.3", "−5", "NA,NA", "#DIV/0!", "New York,5"] {
+        let text = format!("{first}\n7\n");
+        assert_refused(read_as(&text, None), &["line 1, column", "not a number", "--skip-lines 1"]);
+        assert_eq!(rows(skipping(&text, 1)), "[[7]]");
+    }
+    assert_refused(skipping("a\n1\n", 0), &["line 1", "not a number"]);
+    assert_refused(skipping("1\n", 2), &["ends within --skip-lines 2"]);
+}
+
+#[test]
+fn a_blank_line_below_a_header_needs_a_flag() {
+    let text = "Title\n\n1\n";
+    assert_refused(read_as(text, None), &["line 2", "--skip-lines 1", "--skip-lines 2"]);
+    assert_eq!(rows(skipping(text, 1)), "[[], [1]]");
+    assert_eq!(rows(skipping(text, 2)), "[[1]]");
+}
+
+#[test]
+fn holes_and_bad_fields_give_their_column() {
+    for (line, cause) in [
+        ("1,,3", "column 2: the value is missing"),
+        ("1; ;3", "column 2: the value is missing"),
+        ("1\t\t3", "column 2: the value is missing"),
+        ("1 \"\" 3", "column 2: the value is missing"),
+        (",2", "column 1: the value is missing"),
+        ("1,\"2", "column 2: the quote is never closed"),
+        ("\"1\"2", "column 1: expected a separator"),
+        ("1 2 -", "column 3: \"-\" is not a number"),
+    ] {
+        assert_refused(read_as(format!("0\n{line}\n"), None), &["line 2", cause]);
+    }
+}
+
+#[test]
+fn ambiguous_commas_need_a_flag() {
+    for text in ["1,5 2\n", "1,5\t2\n"] {
+        assert_refused(read_as(text, None), &["line 1", "\"1,5\"", "--decimal comma"]);
+        assert_eq!(rows(with_decimal(text, DecimalMark::Comma)), "[[1.5, 2.0]]");
+        assert_eq!(rows(with_decimal(text, DecimalMark::Point)), "[[1, 5, 2]]");
+    }
+    let text = "1,5\n2;3\n";
+    assert_refused(read_as(text, None), &["line 2", "--decimal comma"]);
+    assert_eq!(rows(with_decimal(text, DecimalMark::Comma)), "[[1.5], [2.0, 3.0]]");
+}
+
+#[test]
+fn other_lines_can_settle_a_doubt() {
+    assert_eq!(rows(read_as("1,5\n2,5\n", None)), "[[1, 5], [2, 5]]");
+    assert_eq!(rows(read_as("1,5 2\n3,4,5\n", None)), "[[1, 5, 2], [3, 4, 5]]");
+    assert_eq!(rows(read_as("1.234;2\n0.5\n", None)), "[[1.234, 2.0], [0.5]]");
+}
+
+#[test]
+fn thousands_separators_are_never_misread() {
+    for text in ["\"1,234\",5", "\"1,234.5\"", "1.234;5", "1.234;5,5", "1.234,5;6", "1 234,5;6"] {
+        assert_refused(read_as(text, None), &["line 1", "thousands"]);
+    }
+    assert_refused(read_as("1,234.5\t6", None), &["one number or several"]);
+    assert_refused(with_decimal("1.234 5", DecimalMark::Comma), &["--decimal"]);
+    assert_eq!(rows(with_decimal("1.234;5", DecimalMark::Point)), "[[1.234, 5.0]]");
+}

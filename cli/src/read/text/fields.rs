@@ -1,0 +1,89 @@
+//! Splits a line into fields.
+//!
+//! A CSV parser does not fit: runs of spaces separate too, and the separator is not known ahead.
+
+use anyhow::{Result, bail, ensure};
+
+use crate::read::lines::Place;
+
+pub struct Field<'a> {
+    /// Without its quotes, and never empty.
+    pub text: &'a [u8],
+    pub place: Place,
+    pub quoted: bool,
+    /// Whether only spaces or tabs part it from the field before.
+    pub after_blank: bool,
+}
+
+pub struct Fields<'a> {
+    rest: &'a [u8],
+    /// The place of the last field returned, with column 0 before the first.
+    place: Place,
+    commas_separate: bool,
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(text: &'a [u8], line: usize, commas_separate: bool) -> Self {
+        Self { rest: text, place: Place { line, column: 0 }, commas_separate }
+    }
+
+    /// The next field. Empty fields are padding at the end of a line, and an error before it.
+    #[inline]
+    pub fn next(&mut self) -> Result<Option<Field<'a>>> {
+        let is_first = self.place.column == 0;
+        self.place.column += 1;
+        let place = self.place;
+
+        let (mut marks, mut tabs, mut empty_quotes) = (0, 0, false);
+        loop {
+            self.rest = match self.rest {
+                [] => return Ok(None),
+                [b'"', b'"', rest @ ..] => {
+                    empty_quotes = true;
+                    rest
+                }
+                [byte, rest @ ..] if self.separates(*byte) => {
+                    marks += usize::from(matches!(byte, b',' | b';'));
+                    tabs += usize::from(*byte == b'\t');
+                    rest
+                }
+                _ => break,
+            };
+        }
+        // Beside a comma or a semicolon, tabs only align.
+        let separators = if marks > 0 { marks } else { tabs };
+
+        let quoted = self.rest[0] == b'"';
+        let text = if quoted { self.take_quoted()? } else { self.take_bare() };
+        ensure!(
+            separators <= usize::from(!is_first) && !empty_quotes && !text.is_empty(),
+            "{place}: the value is missing; write nan in the hole, or close it up"
+        );
+        Ok(Some(Field { text, place, quoted, after_blank: !is_first && marks == 0 }))
+    }
+
+    fn separates(&self, byte: u8) -> bool {
+        matches!(byte, b' ' | b'\t' | b';') || (byte == b',' && self.commas_separate)
+    }
+
+    fn take_bare(&mut self) -> &'a [u8] {
+        let length = self.rest.iter().position(|&byte| self.separates(byte));
+        let (text, rest) = self.rest.split_at(length.unwrap_or(self.rest.len()));
+        self.rest = rest;
+        text
+    }
+
+    fn take_quoted(&mut self) -> Result<&'a [u8]> {
+        let inside = &self.rest[1..];
+        let Some(length) = inside.iter().position(|&byte| byte == b'"') else {
+            bail!("{}: the quote is never closed", self.place);
+        };
+        self.rest = &inside[length + 1..];
+        ensure!(
+            self.rest.first().is_none_or(|&byte| self.separates(byte)),
+            "{}: expected a separator after the closing quote",
+            self.place
+        );
+        Ok(inside[..length].trim_ascii())
+    }
+}

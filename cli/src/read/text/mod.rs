@@ -1,0 +1,56 @@
+//! Text with a row on each line.
+
+mod fields;
+mod header;
+mod punctuation;
+
+use std::io::Read;
+
+use anyhow::{Result, anyhow};
+
+use super::collector::{Collector, Declared};
+use super::lines::Lines;
+use super::{Dtype, Options, Table, memory};
+use fields::Fields;
+use punctuation::Punctuation;
+
+pub fn read(mut lines: Lines<impl Read>, dtype: Option<Dtype>, options: &Options) -> Result<Table> {
+    let top = header::skip(&mut lines, options.skip_lines)?;
+    let mut offsets = memory::zeros(1 + top.empty_rows)?;
+    let mut values = Collector::new(dtype, Declared::Nothing);
+    let mut punctuation = Punctuation::new(options.decimal);
+
+    // An error on the first line of numbers may mean that it is a header after all.
+    let mut may_be_header = options.skip_lines.is_none();
+    let mut more = top.has_more;
+    while more {
+        let line = lines.number();
+        match read_row(lines.text(), line, &mut punctuation, &mut values) {
+            Err(error) if may_be_header && header::has_text(lines.text()) => {
+                return Err(anyhow!(
+                    "{error:#}; if this line is a header, pass --skip-lines {line}"
+                ));
+            }
+            result => result?,
+        }
+        memory::push(&mut offsets, values.len())?;
+        may_be_header = false;
+        more = lines.advance()?;
+    }
+    punctuation.finish()?;
+    Ok(Table { offsets, values: values.finish(), notes: top.note.into_iter().collect() })
+}
+
+fn read_row(
+    text: &[u8],
+    line: usize,
+    punctuation: &mut Punctuation,
+    values: &mut Collector,
+) -> Result<()> {
+    let commas_separate = punctuation.start_line(text, line)?;
+    let mut fields = Fields::new(text, line, commas_separate);
+    while let Some(field) = fields.next()? {
+        values.push(punctuation.with_decimal_point(&field)?, field.place)?;
+    }
+    Ok(())
+}

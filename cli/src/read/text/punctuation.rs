@@ -1,0 +1,182 @@
+//! Works out what a file's commas and points mean, and refuses to guess.
+//!
+//! A doubt is raised only at the end of the file, because any later line may settle it.
+
+use anyhow::{Result, bail, ensure};
+
+use super::fields::Field;
+use crate::read::DecimalMark;
+use crate::read::lines::{Place, quote};
+use crate::read::number::{is_digits, is_number, without_sign};
+
+/// What the file has shown so far about one question.
+#[derive(Default)]
+struct Question {
+    /// The message for the first text that could be read in two ways.
+    doubt: Option<String>,
+    settled: bool,
+}
+
+impl Question {
+    fn observe(&mut self, is_ambiguous: bool, message: impl FnOnce() -> String) {
+        if is_ambiguous {
+            self.doubt.get_or_insert_with(message);
+        } else {
+            self.settled = true;
+        }
+    }
+
+    fn open_doubt(&self) -> Option<&String> {
+        self.doubt.as_ref().filter(|_| !self.settled)
+    }
+}
+
+#[derive(Default)]
+pub struct Punctuation {
+    asked_for: Option<DecimalMark>,
+    has_semicolons: bool,
+    has_blank_separators: bool,
+    first_line_split_at_commas: Option<usize>,
+    first_mark: Option<(DecimalMark, Place)>,
+    /// Is `1,5` two numbers, in a file that also separates with blanks?
+    commas_separate: Question,
+    /// Is the mark in `"1,234"`, or in `1.234` between semicolons, a decimal one?
+    mark_is_decimal: Question,
+    rewritten: Vec<u8>,
+}
+
+impl Punctuation {
+    pub fn new(asked_for: Option<DecimalMark>) -> Self {
+        Self { asked_for, ..Self::default() }
+    }
+
+    /// Says whether commas outside quotes separate the fields of this line.
+    pub fn start_line(&mut self, text: &[u8], line: usize) -> Result<bool> {
+        if !self.has_semicolons && memchr::memchr(b';', text).is_some() {
+            if let Some(earlier) = self.first_line_split_at_commas {
+                bail!(
+                    "line {line}: semicolons separate the numbers here, but commas on line \
+                     {earlier}; if those are decimal commas, pass --decimal comma"
+                );
+            }
+            self.has_semicolons = true;
+        }
+        if self.has_semicolons || self.asked_for == Some(DecimalMark::Comma) {
+            return Ok(false);
+        }
+        if !self.commas_separate.settled && memchr::memchr(b',', text).is_some() {
+            self.observe_commas(text, line);
+        }
+        Ok(true)
+    }
+
+    fn observe_commas(&mut self, text: &[u8], line: usize) {
+        let outside_quotes = text.split(|&byte| byte == b'"').step_by(2);
+        let words = outside_quotes.flat_map(|part| part.split(u8::is_ascii_whitespace));
+        for word in words.filter(|word| word.contains(&b',')) {
+            self.first_line_split_at_commas.get_or_insert(line);
+            let is_ambiguous = self.asked_for.is_none() && could_be_one_number(word);
+            self.commas_separate.observe(is_ambiguous, || {
+                format!(
+                    "line {line}: {} could be one number or several; pass --decimal comma if it \
+                     has a decimal comma, or --decimal point if commas separate numbers",
+                    quote(word)
+                )
+            });
+        }
+    }
+
+    /// The field's text, with a decimal comma turned into a point.
+    #[inline]
+    pub fn with_decimal_point<'a>(&'a mut self, field: &Field<'a>) -> Result<&'a [u8]> {
+        self.has_blank_separators |= field.after_blank;
+        if field.quoted || self.has_semicolons || self.asked_for == Some(DecimalMark::Comma) {
+            self.check_mark(field)
+        } else {
+            Ok(field.text)
+        }
+    }
+
+    fn check_mark<'a>(&'a mut self, field: &Field<'a>) -> Result<&'a [u8]> {
+        let &Field { text, place, .. } = field;
+        ensure!(
+            !(self.has_semicolons && field.after_blank),
+            "{place}: only blanks come before {}, in a file separated by semicolons; \
+             thousands separators are not supported",
+            quote(text)
+        );
+        let Some(position) = text.iter().position(is_mark) else { return Ok(text) };
+        let mark = if text[position] == b',' { DecimalMark::Comma } else { DecimalMark::Point };
+        self.rewritten.clear();
+        self.rewritten.extend_from_slice(text);
+        self.rewritten[position] = b'.';
+
+        if !is_number(&self.rewritten) {
+            let hint = if is_grouped(text) { "; save it without thousands separators" } else { "" };
+            bail!("{place}: {} is not a number{hint}", quote(text));
+        }
+        let (first_mark, first_place) = *self.first_mark.get_or_insert((mark, place));
+        ensure!(
+            self.asked_for.is_none_or(|asked_for| asked_for == mark),
+            "{place}: {} has another decimal mark than --decimal gives",
+            quote(text)
+        );
+        ensure!(
+            mark == first_mark,
+            "{place}: {} has another decimal mark than {first_place}; \
+             thousands separators are not supported",
+            quote(text)
+        );
+
+        // Semicolons go with decimal commas, and other separators with decimal points.
+        let is_usual = self.has_semicolons == (mark == DecimalMark::Comma);
+        let is_ambiguous = self.asked_for.is_none() && !is_usual && is_grouped(text);
+        self.mark_is_decimal.observe(is_ambiguous, || {
+            let remedy = match mark {
+                DecimalMark::Point => "pass --decimal point",
+                DecimalMark::Comma => "separate with semicolons or tabs, and pass --decimal comma",
+            };
+            format!(
+                "{place}: {} could be thousands or a fraction; for thousands, save it without \
+                 the separator; for a fraction, {remedy}",
+                quote(text)
+            )
+        });
+        Ok(&self.rewritten)
+    }
+
+    /// Fails if the whole file has left a doubt.
+    pub fn finish(&self) -> Result<()> {
+        let about_commas = self.commas_separate.open_doubt().filter(|_| self.has_blank_separators);
+        match about_commas.or(self.mark_is_decimal.open_doubt()) {
+            Some(doubt) => bail!("{doubt}"),
+            None => Ok(()),
+        }
+    }
+}
+
+fn is_mark(byte: &u8) -> bool {
+    matches!(byte, b',' | b'.')
+}
+
+/// Whether `word` is like `1,5`, `1,5e3` or `1,234.5`.
+fn could_be_one_number(word: &[u8]) -> bool {
+    let mut parts = without_sign(word).splitn(2, |&byte| byte == b',');
+    let (whole, fraction) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let has_decimal_comma = is_digits(whole)
+        && fraction.first().is_some_and(u8::is_ascii_digit)
+        && !fraction.contains(&b'.')
+        && is_number(fraction);
+    has_decimal_comma || is_grouped(word)
+}
+
+/// Whether `word` could have thousands separators, as `1,234`, `1,234.5` and `1.234.567` do.
+fn is_grouped(word: &[u8]) -> bool {
+    let word = without_sign(word);
+    let Some(separator) = word.iter().find(|byte| is_mark(byte)) else { return false };
+    let mut parts = word.splitn(2, |byte| is_mark(byte) && byte != separator);
+    let mut groups = parts.next().unwrap_or_default().split(|byte| byte == separator);
+    groups.next().is_some_and(|first| is_digits(first) && first.len() <= 3 && first[0] != b'0')
+        && groups.all(|group| is_digits(group) && group.len() == 3)
+        && parts.all(is_digits)
+}
