@@ -1,1 +1,21 @@
-//! Ragged and pitched 2D arrays for NVIDIA GPUs.
+#![doc = include_str!("../README.md")]
+
+mod array;
+mod device;
+mod error;
+mod interop;
+pub mod layouts;
+mod ops;
+mod rows;
+
+pub use {approx, bytemuck, ndarray, num_traits};
+
+pub use array::{
+    ArrayRef, DeviceArray, DeviceVector, Flat, Layout, Pitch, Pitched, PitchedDeviceArray,
+    PitchedRef, PitchedView, PitchedViewMut, Ragged, RaggedDeviceArray, RaggedRef, RaggedView,
+    RaggedViewMut, RowItem, TwoDimensional, VectorRef, VectorView, VectorViewMut, View, ViewMut,
+};
+pub use device::{Device, DevicePtr, Element, Fallback};
+pub use error::{Error, Result};
+pub use ops::Number;
+pub use rows::{Index, Indices, Lengths, Offsets};

@@ -1,3 +1,49 @@
-//! The `serrate` command.
+//! The `serrate` command: layout benchmarks, and row operations on files.
 
-fn main() {}
+mod apply;
+mod bench;
+mod device;
+mod input;
+mod read;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Ragged and pitched arrays on the GPU. With no command, runs a small benchmark.
+#[derive(Parser)]
+#[command(name = "serrate", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Time each layout and access pattern, and say which wins
+    Bench(bench::Arguments),
+    /// Apply an operation to each row of a file, and print one JSON value per row
+    Apply(apply::Arguments),
+}
+
+fn main() -> ExitCode {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let outcome = match Cli::parse().command {
+        Some(Command::Bench(arguments)) => bench::run(&arguments, &mut out),
+        Some(Command::Apply(arguments)) => apply::run(&arguments, &mut out),
+        None => bench::run_small(&mut out),
+    };
+    match outcome.and_then(|()| Ok(out.flush()?)) {
+        Err(error) if !is_closed_pipe(&error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// A reader such as `head` has seen all that it wants.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,120 @@
+//! The benchmark's results for people.
+
+use std::io::Write;
+
+use anyhow::Result;
+use comfy_table::{CellAlignment, Table, presets};
+use indicatif::{BinaryBytes, HumanCount};
+use serrate::Device;
+use serrate::layouts::{Measurement, Op, Pattern, Storage, Timing, Verdict};
+
+use super::{Section, microseconds, verdict};
+use crate::device::why_cpu;
+
+pub fn print(out: &mut impl Write, device: &Device, sections: &[Section]) -> Result<()> {
+    match why_cpu(device) {
+        Some(reason) => writeln!(out, "Ran on the CPU, because {reason}.")?,
+        None => writeln!(out, "Ran on {} ({device}).", device.name())?,
+    }
+    for section in sections {
+        print_summary(out, device, section)?;
+        print_table(out, footprints(&section.measurements))?;
+        for &op in Op::ALL {
+            print_table(out, timings(&section.measurements, op))?;
+        }
+        print_skipped(out, &section.measurements)?;
+        if let Some(verdict) = Verdict::of(&section.measurements).filter(|_| sections.len() > 1) {
+            writeln!(out, "\nOn {}, {verdict}.", section.name)?;
+        }
+    }
+    Ok(writeln!(out, "\nVerdict: {}.", verdict(sections))?)
+}
+
+fn print_summary(out: &mut impl Write, device: &Device, section: &Section) -> Result<()> {
+    let [rows, elements, longest] = [section.rows, section.elements, section.longest].map(|count| HumanCount(count as u64));
+    let [read, write, copy] = [section.limits.read, section.limits.write, section.limits.copy].map(|rate| rate / 1e9);
+    writeln!(out, "\n{}: {elements} f32 in {rows} rows, the longest of {longest}.", section.name)?;
+    writeln!(out, "Limits at this size: read {read:.0}, write {write:.0}, copy {copy:.0} GB/s.")?;
+    if device.is_cuda() {
+        writeln!(out, "A first call takes {:.1} µs more, to plan.", microseconds(section.plan_time))?;
+    }
+    if section.fits_cache {
+        writeln!(out, "It fits the GPU's cache; --elements 2^27 repeats its rows until it does not.")?;
+    }
+    Ok(())
+}
+
+/// The first line is the heading. A table with no more is left out.
+fn print_table(out: &mut impl Write, lines: Vec<Vec<String>>) -> Result<()> {
+    if lines.len() < 2 {
+        return Ok(());
+    }
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).add_rows(lines);
+    for (number, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((if number == 0 { 0 } else { 2 }, 0));
+        column.set_cell_alignment(if number == 0 { CellAlignment::Left } else { CellAlignment::Right });
+    }
+    Ok(writeln!(out, "\n{}", table.trim_fmt())?)
+}
+
+fn timed(measurements: &[Measurement]) -> impl Iterator<Item = (&Measurement, &Timing)> + Clone {
+    measurements.iter().filter_map(|case| Some((case, case.outcome.as_ref().ok()?)))
+}
+
+fn footprints(measurements: &[Measurement]) -> Vec<Vec<String>> {
+    let lines = Storage::ALL.iter().filter_map(|&storage| {
+        let footprint = timed(measurements).find(|(case, _)| case.storage == storage)?.1.footprint;
+        Some(vec![
+            storage.to_string(),
+            BinaryBytes(footprint.memory_bytes as u64).to_string(),
+            format!("{:.0}%", 100.0 * footprint.padding_bytes as f64 / footprint.memory_bytes as f64),
+            format!("{:.1} ms", footprint.build_time.as_secs_f64() * 1e3),
+        ])
+    });
+    [["layout", "memory", "padding", "to build"].map(String::from).to_vec()].into_iter().chain(lines).collect()
+}
+
+/// A line for each layout, and a column for each pattern.
+fn timings(measurements: &[Measurement], op: Op) -> Vec<Vec<String>> {
+    let cases = timed(measurements).filter(|(case, _)| case.op == op);
+    let patterns: Vec<Pattern> = Pattern::ALL.iter().copied().filter(|&pattern| cases.clone().any(|(case, _)| case.pattern == pattern)).collect();
+    let heading = [format!("{op}: µs GB/s %limit")].into_iter().chain(patterns.iter().map(Pattern::to_string));
+
+    let lines = Storage::ALL.iter().filter_map(|&storage| {
+        let of_layout = cases.clone().filter(|(case, _)| case.storage == storage);
+        let cell = |&pattern| of_layout.clone().find(|(case, _)| case.pattern == pattern).map_or("-".into(), |(_, timing)| figures(timing));
+        of_layout.clone().next()?;
+        Some([storage.to_string()].into_iter().chain(patterns.iter().map(cell)).collect())
+    });
+    [heading.collect()].into_iter().chain(lines).collect()
+}
+
+fn figures(timing: &Timing) -> String {
+    let (time, rate, share) = (microseconds(timing.time), timing.bytes_per_second / 1e9, timing.share_of_limit * 100.0);
+    let decimals = |figure: f64| usize::from(figure < 99.95);
+    format!("{time:.*} {rate:>4.*} {share:>3.0}%", decimals(time), decimals(rate))
+}
+
+/// A line for each reason, with the layouts and patterns that it kept from running.
+fn print_skipped(out: &mut impl Write, measurements: &[Measurement]) -> Result<()> {
+    let skipped = measurements.iter().filter_map(|case| Some((case, case.outcome.as_ref().err()?)));
+    let mut lines: Vec<String> = Vec::new();
+    for (case, reason) in skipped {
+        let layout_ran = timed(measurements).any(|(other, _)| other.storage == case.storage);
+        let op_ran = timed(measurements).any(|(other, _)| other.op == case.op);
+        let what = match (op_ran, layout_ran) {
+            (false, _) => format!("{} on {}", case.op, case.storage),
+            (true, false) => case.storage.to_string(),
+            (true, true) => case.pattern.to_string(),
+        };
+        let line = format!("Skipped {what}: {reason}.");
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+    if !lines.is_empty() {
+        writeln!(out, "\n{}", lines.join("\n"))?;
+    }
+    Ok(())
+}

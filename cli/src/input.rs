@@ -1,0 +1,34 @@
+//! Reading the user's file, with a progress bar and its notes on standard error.
+
+use std::path::Path;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::read::{self, Dtype, Table};
+
+/// A bar that shows only on a terminal, and leaves nothing behind.
+pub fn progress_bar(template: &str) -> Result<ProgressBar> {
+    Ok(ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?).with_finish(ProgressFinish::AndClear))
+}
+
+pub fn load(path: &Path, dtype: Option<Dtype>, options: &read::Options) -> Result<Table> {
+    let table = read::read(path, dtype, options, &progress_bar("reading {wide_bar} {bytes}/{total_bytes}")?)?;
+    for note in &table.notes {
+        eprintln!("note: {}: {note}", path.display());
+    }
+    Ok(table)
+}
+
+/// Evaluates `$body` with `$values` bound to the table's `Vec`, whichever its type.
+macro_rules! with_values {
+    ($table_values:expr, |$values:ident| $body:expr) => {
+        $crate::input::with_values!($table_values, $values, $body, F32 F64 I32 I64 U32 U64 U8)
+    };
+    ($table_values:expr, $values:ident, $body:expr, $($variant:ident)*) => {
+        match $table_values {
+            $($crate::read::Values::$variant($values) => $body,)*
+        }
+    };
+}
+pub(crate) use with_values;

@@ -1,0 +1,106 @@
+//! The command, as a user runs it. With the `cuda` feature it takes the GPU.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+/// Runs the command in a folder that holds `rows.txt` and `rows.mtx`, both with this text.
+fn serrate(arguments: &str, text: &str) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["rows.txt", "rows.mtx"] {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_serrate"));
+    let output = command.current_dir(&folder).args(arguments.split_whitespace()).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+fn lines(arguments: &str, text: &str) -> String {
+    let run = serrate(arguments, text);
+    assert_eq!((run.status, &*run.err), (0, ""));
+    run.out.lines().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn apply_prints_a_value_per_row() {
+    let text = "3 -1 4\n\n9007199254740993\n";
+    assert_eq!(lines("apply sum rows.txt", text), "6 0 9007199254740993");
+    assert_eq!(lines("apply min rows.txt", text), "-1 null 9007199254740993");
+    assert_eq!(lines("apply max rows.txt --device cpu", text), "4 null 9007199254740993");
+    assert_eq!(serrate("apply sum rows.txt", "").out, "");
+}
+
+#[test]
+fn apply_spells_what_json_cannot() {
+    let text = "0.1 0.2\n1 nan\ninf 2\n-inf\n";
+    assert_eq!(lines("apply sum rows.txt", text), "0.30000000000000004 NaN Infinity -Infinity");
+    assert_eq!(lines("apply max rows.txt --dtype f32", text), "0.2 NaN Infinity -Infinity");
+}
+
+#[test]
+fn apply_expands_a_symmetric_matrix() {
+    let text = "%%MatrixMarket matrix coordinate integer skew-symmetric\n3 3 1\n3 1 5\n";
+    assert_eq!(lines("apply sum rows.mtx", text), "-5 0 5");
+}
+
+#[test]
+fn bad_input_gives_its_cause_and_a_status() {
+    let cases = [
+        ("apply sum rows.txt", "1 2\n3 4x\n", 1, "rows.txt: line 2"),
+        ("apply sum rows.txt --dtype u8", "300\n", 1, "line 1"),
+        ("apply sum missing.txt", "", 1, "missing.txt"),
+        ("apply sum rows.txt --device cuda:99", "1\n", 1, if cfg!(feature = "cuda") { "no GPU 99" } else { "`cuda` feature" }),
+        ("apply sum rows.txt --device tpu", "", 2, "auto, cpu, cuda or cuda:N"),
+        ("apply median rows.txt", "", 2, "median"),
+        ("bench rows.txt", "\n\n", 1, "no values"),
+        ("bench rows.txt --shape tiny", "1\n", 2, "cannot be used with"),
+        ("bench --shape round", "", 2, "`round` is not one of: tiny"),
+        ("bench --op sum,fly", "", 2, "`fly` is not one of: sum"),
+        ("bench --elements 0", "", 2, "positive whole number"),
+        ("bench --elements 2^50", "", 1, "no room"),
+        ("bench --elements 9 --device cpu --pattern warp_per_row", "", 1, "go together on cpu"),
+    ];
+    for (arguments, text, status, cause) in cases {
+        let run = serrate(arguments, text);
+        assert_eq!((run.status, &*run.out), (status, ""), "{arguments}");
+        assert!(run.err.contains(cause), "{arguments}: {}", run.err);
+    }
+}
+
+#[test]
+fn bench_gives_json_for_scripts() {
+    let run = serrate("bench rows.txt --elements 40 --json --layout ragged,pitched", "1 2 3\n\n4\n");
+    let report: Value = serde_json::from_str(&run.out).unwrap();
+    assert_eq!(report["device"], if cfg!(feature = "cuda") { "cuda:0" } else { "cpu" });
+    assert_eq!(report["shapes"][0]["rows"], 30);
+    let results = report["results"].as_array().unwrap();
+    assert_eq!(results.len(), if cfg!(feature = "cuda") { 24 } else { 16 });
+    assert!(results.iter().any(|case| case["op"] == "sum" && case["layout"] == "ragged" && case["pattern"] == "balanced"));
+    for case in results {
+        assert_eq!(case["shape"], "rows");
+        assert!(case["microseconds"].is_f64());
+        assert!((0.0..=1.0).contains(&case["share_of_limit"].as_f64().unwrap()));
+    }
+}
+
+#[test]
+fn bench_says_why_it_ran_on_the_cpu_and_ends_with_a_verdict() {
+    let run = serrate("bench --shape all --elements 2000 --device cpu", "");
+    assert!(run.out.starts_with("Ran on the CPU, because --device asks for it."), "{}", run.err);
+    assert!(run.out.contains("powerlaw: 2,000 f32"));
+    assert!(run.out.lines().last().unwrap().starts_with("Verdict: "));
+}
+
+#[test]
+fn bench_takes_values_that_are_not_finite() {
+    let run = serrate("bench rows.txt --layout ragged --op sum", "nan 1\ninf -inf\n1e300\n3e38 3e38 -3e38\n");
+    assert_eq!((run.status, &*run.err), (0, ""));
+}

@@ -1,0 +1,79 @@
+// Finding the row of every slot in a tile.
+#pragma once
+#include "block.cuh"
+#include "tile.cuh"
+
+namespace serrate {
+
+template <class T>
+struct alignas(16) Chunk : Array<T, CHUNK> {};
+
+// A value per slot in shared memory, padded so that neither chunks nor stripes clash in a bank.
+template <class T>
+class alignas(16) Staged {
+ public:
+  INLINE T& operator[](u32 slot) { return values[padded(slot)]; }
+  INLINE const T& operator[](u32 slot) const { return values[padded(slot)]; }
+
+  // No padding interrupts a chunk.
+  INLINE Chunk<T>& chunk(u32 index = threadIdx.x) { return *(Chunk<T>*)&(*this)[index * CHUNK]; }
+
+  // Slot `stripe_slot(k)`, at a constant distance from the thread's first.
+  INLINE T& stripe(u32 k) { return values[padded(threadIdx.x) + k * padded(THREADS)]; }
+
+ private:
+  static constexpr u32 PER_LINE = 128 / sizeof(T);
+  static constexpr u32 PADDING = 16 / sizeof(T);
+  static INLINE u32 padded(u32 slot) { return slot + slot / PER_LINE * PADDING; }
+  T values[TILE + TILE / PER_LINE * PADDING];
+};
+
+// For ragged shapes: writes each slot's row, and ends with a barrier.
+INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
+  const u32 rows = tile.rows();
+  if (rows > CROWD) {
+#pragma unroll 1
+    for (u32 k = 0; k < CHUNK; k++) row_of.stripe(k) = tile.search(stripe_slot(k));
+    __syncthreads();
+    return;
+  }
+
+  // Each row with elements marks its first slot, and a running maximum spreads the marks.
+  tile.prefetch_ends();
+  row_of.chunk() = {};
+  __syncthreads();
+#pragma unroll 1
+  for (u32 row = threadIdx.x + 1; row <= rows; row += THREADS) {
+    const u32 begin = tile.end_of(row - 1), end = row < rows ? tile.end_of(row) : TILE;
+    if (begin < end) row_of[begin] = row;
+  }
+  __syncthreads();
+  Chunk<u32> marks = row_of.chunk();
+#pragma unroll
+  for (u32 k = 1; k < CHUNK; k++) marks[k] = greater(marks[k], marks[k - 1]);
+  const u32 before = block_scan<Greatest<u32>>(marks[CHUNK - 1]).before;
+#pragma unroll
+  for (u32 k = 0; k < CHUNK; k++) marks[k] = greater(marks[k], before);
+  row_of.chunk() = marks;
+  __syncthreads();
+}
+
+// The cell in each slot, for any shape. The whole block makes it together.
+class Cells {
+ public:
+  INLINE Cells(const Tile& tile, Staged<u32>& row_of) : tile(tile), row_of(row_of) {
+    if (!tile.shape.uniform()) index_rows(tile, row_of);
+  }
+
+  INLINE Cell operator[](u32 slot) const {
+    const u64 row = tile.first_row + (tile.shape.uniform() ? tile.divide(slot) : row_of[slot]);
+    const u64 row_begin = tile.shape.begin_of(row);
+    return {row, row_begin, tile.begin + slot - row_begin};
+  }
+
+ private:
+  const Tile& tile;
+  const Staged<u32>& row_of;
+};
+
+}  // namespace serrate

@@ -1,0 +1,27 @@
+// Every size that the kernels and their launches agree on. build.rs hands each to Rust.
+#pragma once
+#include "types.cuh"
+
+namespace serrate {
+
+constexpr u32 WARP = 32;
+
+// Threads in a block that works on a tile.
+constexpr u32 THREADS = 256;
+
+// Neighbouring elements that one thread works on: enough to hide the cost of the block's scan.
+constexpr u32 CHUNK = 16;
+
+// Elements in a tile. A place within one, its end included, must fit 16 bits.
+constexpr u32 TILE = THREADS * CHUNK;
+
+// Only empty rows can put more rows than this in a tile. Beyond it, several blocks share them.
+constexpr u32 CROWD = 16384;
+
+// Threads in a block that works on one value per tile or row: few blocks, so few steps between them.
+constexpr u32 WIDE_THREADS = 1024;
+
+// Room for the partial result of any reduction.
+constexpr u32 STATE_BYTES = 32;
+
+}  // namespace serrate

@@ -1,0 +1,85 @@
+// Element types, and how a module names its kernels.
+#pragma once
+#ifndef PREFETCH
+#define PREFETCH 1
+#endif
+#ifndef GATHER
+#define GATHER __noinline__
+#endif
+#ifndef NARROW
+#define NARROW 0
+#endif
+#ifndef MARKS
+#define MARKS 0
+#endif
+#ifndef BLOCKS
+#define BLOCKS 6
+#endif
+#ifndef UNROLL_
+#define UNROLL_ 1
+#endif
+constexpr int UNROLL = UNROLL_;
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using i32 = int;
+using i64 = long long;
+using f32 = float;
+using f64 = double;
+
+// Sixteen bytes: the widest single access.
+struct alignas(16) u128 {
+  u64 low, high;
+};
+
+#define INLINE __device__ __forceinline__
+
+#define PASTE_(name, element) name##_##element
+#define PASTE(name, element) PASTE_(name, element)
+
+// Declares the kernel `name_ELEMENT`, as in `row_sum_f32`. The rest are its launch bounds.
+#define KERNEL(name, ...) \
+  extern "C" __global__ void __launch_bounds__(__VA_ARGS__) PASTE(name, ELEMENT)
+
+// Declares a kernel of a module that has no element type.
+#define UNTYPED_KERNEL(name, ...) extern "C" __global__ void __launch_bounds__(__VA_ARGS__) name
+
+namespace serrate {
+
+template <class T>
+INLINE T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+INLINE T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+INLINE T div_ceil(T a, T b) {
+  return (a + b - 1) / b;
+}
+
+template <class To, class From>
+INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// An array that can be copied and returned. Unroll loops over it, so that it stays in registers.
+template <class T, u32 N>
+struct Array {
+  T items[N];
+  INLINE T& operator[](u32 i) { return items[i]; }
+  INLINE const T& operator[](u32 i) const { return items[i]; }
+};
+
+INLINE u64 thread_in_grid() { return u64(blockIdx.x) * blockDim.x + threadIdx.x; }
+INLINE u64 threads_in_grid() { return u64(gridDim.x) * blockDim.x; }
+
+}  // namespace serrate

@@ -1,0 +1,161 @@
+// Offsets, plans, row-pointer tables and views: all that depends on where rows lie, but not on what
+// they hold.
+#include "common/block.cuh"
+#include "common/integers.cuh"
+#include "common/rows.cuh"
+
+namespace serrate {
+
+// All that the host reads back about new offsets. It starts as zeros.
+struct Summary {
+  u64 origin, elements, longest;
+  u64 not_first_bad_row;  // the complement, so that zero means none and the greatest is the first
+};
+
+// What a thread has seen of the rows' lengths.
+class Survey {
+ public:
+  INLINE void see(u64 row, u64 length) {
+    longest = greater(longest, length);
+    if (length >= INVALID) not_first_bad_row = greater(not_first_bad_row, ~row);
+  }
+
+  INLINE void report(Summary* summary) const {
+    const u64 longest_in_warp = warp_scan<Greatest<u64>>(longest);
+    if (lane_id() == WARP - 1) atomicMax(&summary->longest, longest_in_warp);
+    if (not_first_bad_row) atomicMax(&summary->not_first_bad_row, not_first_bad_row);
+  }
+
+ private:
+  u64 longest = 0, not_first_bad_row = 0;
+};
+
+struct SaturatingAdd {
+  using State = u64;
+  static INLINE u64 identity() { return 0; }
+  static INLINE u64 merge(u64 a, u64 b) { return a + b < a ? ~0ull : a + b; }
+};
+
+INLINE Scanned<u64> scan_lengths(u64 length) {
+  const auto scanned = block_scan<SaturatingAdd, WIDE_THREADS>(length);
+  __syncthreads();
+  return scanned;
+}
+
+// The run of rows that this block takes.
+struct Part {
+  u64 begin, end;
+  INLINE explicit Part(u64 rows) {
+    const u64 each = div_ceil<u64>(rows, threads_in_grid()) * blockDim.x;
+    begin = lesser(blockIdx.x * each, rows);
+    end = lesser(begin + each, rows);
+  }
+};
+
+// Row `i` of a view is `lengths[i]` elements of row `rows[i]`, from `starts[i]` on.
+struct Window {
+  Integers rows, starts, lengths;
+  u64 cut_back;  // elements at the end of each row that are left out
+  u64 clip;      // whether to shorten what does not fit, rather than refuse it
+};
+
+}  // namespace serrate
+
+using namespace serrate;
+
+// Copies `rows + 1` bounds, less the first.
+UNTYPED_KERNEL(offsets_from_bounds, WIDE_THREADS)
+(Integers bounds, u64 rows, u64* offsets, Summary* summary) {
+  const u64 origin = bounds[0];
+  Survey survey;
+  for (u64 row = thread_in_grid(); row < rows; row += threads_in_grid()) {
+    const u64 begin = bounds[row], end = bounds[row + 1];
+    offsets[row + 1] = end - origin;
+    survey.see(row, end < INVALID ? end - begin : INVALID);
+  }
+  survey.report(summary);
+  if (thread_in_grid() == 0) {
+    offsets[0] = 0;
+    summary->origin = origin;
+    summary->elements = bounds[rows] - origin;
+  }
+}
+
+UNTYPED_KERNEL(total_lengths, WIDE_THREADS)
+(Integers lengths, u64 rows, u64* block_totals, Summary* summary) {
+  const Part part(rows);
+  Survey survey;
+  u64 total = 0;
+  for (u64 row = part.begin + threadIdx.x; row < part.end; row += blockDim.x) {
+    const u64 length = lengths[row];
+    survey.see(row, length);
+    total = SaturatingAdd::merge(total, length);
+  }
+  survey.report(summary);
+  total = scan_lengths(total).total;
+  if (threadIdx.x == 0) block_totals[blockIdx.x] = total;
+}
+
+// Follows `total_lengths` with the same grid, of at most WIDE_THREADS blocks.
+UNTYPED_KERNEL(offsets_from_lengths, WIDE_THREADS)
+(Integers lengths, u64 rows, const u64* block_totals, u64* offsets, Summary* summary) {
+  const Part part(rows);
+  u64 total = scan_lengths(threadIdx.x < blockIdx.x ? block_totals[threadIdx.x] : 0).total;
+  for (u64 first = part.begin; first < part.end; first += blockDim.x) {
+    const u64 row = first + threadIdx.x;
+    const auto scanned = scan_lengths(row < part.end ? lengths[row] : 0);
+    if (row < part.end) offsets[row] = total + scanned.before;
+    total = SaturatingAdd::merge(total, scanned.total);
+  }
+  if (thread_in_grid() == threads_in_grid() - 1) summary->elements = offsets[rows] = total;
+}
+
+UNTYPED_KERNEL(plan_tiles, THREADS)(Shape shape, u64* first_rows, u16* ends) {
+  for (u64 tile = thread_in_grid(); tile <= shape.tiles(); tile += threads_in_grid()) {
+    u64 row = 0;
+    for (u64 left = shape.rows; left > 0; left /= 2) {
+      if (Shape::tile_ending(shape.offsets[row + left / 2 + 1]) < tile) row += (left + 1) / 2;
+    }
+    first_rows[tile] = row;
+  }
+#pragma unroll 4
+  for (u64 row = thread_in_grid(); row < shape.rows; row += threads_in_grid()) {
+    const u64 end = __ldg(shape.offsets + row + 1);
+    ends[row] = end - Shape::tile_ending(end) * TILE;
+  }
+}
+
+UNTYPED_KERNEL(point_at_rows, THREADS)
+(Shape shape, Rows<char> rows, u64 element_bytes, char** table) {
+  for (u64 row = thread_in_grid(); row < shape.rows; row += threads_in_grid()) {
+    table[row] = rows.row(row, shape.begin_of(row) * element_bytes);
+  }
+}
+
+// A row that cannot be had gets the length INVALID.
+UNTYPED_KERNEL(point_at_windows, THREADS)
+(Shape shape, Rows<char> rows, u64 element_bytes, Window window, u64 count, char** table,
+ u64* lengths) {
+  for (u64 i = thread_in_grid(); i < count; i += threads_in_grid()) {
+    const u64 row = window.rows[i];
+    if (row >= shape.rows) {
+      lengths[i] = INVALID;
+      continue;
+    }
+    const u64 room = greater(shape.length_of(row), window.cut_back) - window.cut_back;
+    const u64 start = lesser(window.starts[i], room);
+    const u64 length = lesser(window.lengths[i], room - start);
+    const bool fits = start == window.starts[i] && length == window.lengths[i];
+    table[i] = rows.row(row, shape.begin_of(row) * element_bytes) + start * element_bytes;
+    lengths[i] = fits || window.clip ? length : INVALID;
+  }
+}
+
+// Finds the first row whose lengths differ. `not_first` starts as zero, and gets its complement.
+UNTYPED_KERNEL(compare_shapes, THREADS)(Shape a, Shape b, u64* not_first) {
+  for (u64 row = thread_in_grid(); row < a.rows; row += threads_in_grid()) {
+    if (a.length_of(row) == b.length_of(row)) continue;
+    atomicMax(not_first, ~row);
+    return;
+  }
+}

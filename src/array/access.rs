@@ -1,0 +1,110 @@
+//! Single rows and elements, from the host.
+
+use super::{ArrayRef, TwoDimensional, VectorView, VectorViewMut};
+use crate::{DevicePtr, Element, Error, Result};
+use crate::rows::{Rows, Shape, Starts};
+
+/// Each of these waits for the device, and fails with [`Error::RowOutOfRange`] if there is no such
+/// row. To visit many rows, download them together.
+impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
+    /// One row, still on the device.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rain = RaggedDeviceArray::from_rows(&Device::best()?, [vec![2, 5], vec![4]])?;
+    /// rain.write_row(0, &[7, 8])?;
+    /// assert_eq!(rain.row(0)?.to_vec()?, [7, 8]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row(&self, row: usize) -> Result<VectorView<'_, T>> {
+        Ok(self.lend(self.placement().part_of_row(row, ..)?))
+    }
+
+    /// One row that may be written.
+    pub fn row_mut(&mut self, row: usize) -> Result<VectorViewMut<'_, T>> {
+        Ok(self.lend_mut(self.placement().part_of_row(row, ..)?))
+    }
+
+    /// Overwrites one row.
+    ///
+    /// # Errors
+    /// [`Error::RowLength`] unless `values` is as long as the row.
+    pub fn write_row(&mut self, row: usize, values: &[T]) -> Result<()> {
+        let mut target = self.row_mut(row)?;
+        if target.len() != values.len() {
+            return Err(Error::RowLength { row, expected: target.len(), found: values.len() });
+        }
+        target.upload(values)
+    }
+
+    /// Downloads one element.
+    ///
+    /// # Errors
+    /// [`Error::PositionOutOfRange`].
+    pub fn get(&self, row: usize, position: usize) -> Result<T> {
+        self.read_element(row, position)
+    }
+
+    /// Overwrites one element.
+    ///
+    /// # Errors
+    /// [`Error::PositionOutOfRange`].
+    pub fn set(&mut self, row: usize, position: usize, value: T) -> Result<()> {
+        self.write_element(row, position, value)
+    }
+}
+
+impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
+    /// Downloads every row. Waits.
+    pub fn to_rows(&self) -> Result<Vec<Vec<T>>> {
+        let (values, offsets) = self.to_values_and_offsets()?;
+        Ok(offsets.windows(2).map(|row| values[row[0]..row[1]].to_vec()).collect())
+    }
+
+    /// Downloads all values, and the offsets that cut them into rows. Waits.
+    pub fn to_values_and_offsets(&self) -> Result<(Vec<T>, Vec<usize>)> {
+        let offsets = match *self.shape() {
+            Shape::Ragged(ref offsets) => offsets.to_vec()?,
+            Shape::Uniform { rows, width } => {
+                let mut offsets = crate::device::host_vec(rows.saturating_add(1))?;
+                offsets.iter_mut().enumerate().for_each(|(row, offset)| *offset = row * width);
+                offsets
+            }
+        };
+        Ok((self.to_vec()?, offsets))
+    }
+
+    /// The row-pointer table: the `T**` that a kernel indexes as `data[i][j]`. A trivial kernel fills
+    /// it on first use.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::<f32>::zeros(&Device::best()?, &[3, 1])?;
+    /// let table = rows.row_table()?.to_vec()?;
+    /// assert_eq!(table[1].address() - table[0].address(), 3 * 4);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row_table(&self) -> Result<VectorView<'_, DevicePtr<T>>> {
+        let starts = Starts::Packed { base: self.placement().table()? };
+        Ok(self.lend(Rows::new(self.device(), Shape::flat(self.rows()), starts, size_of::<DevicePtr<T>>())))
+    }
+}
+
+impl<T: Element, L> ArrayRef<T, L> {
+    pub(super) fn read_element(&self, row: usize, position: usize) -> Result<T> {
+        let element: VectorView<T> = self.lend(self.element(row, position)?);
+        Ok(element.to_vec()?[0])
+    }
+
+    pub(super) fn write_element(&mut self, row: usize, position: usize, value: T) -> Result<()> {
+        let mut element: VectorViewMut<T> = self.lend_mut(self.element(row, position)?);
+        element.upload(&[value])
+    }
+
+    fn element(&self, row: usize, position: usize) -> Result<Rows> {
+        self.placement().part_of_row(row, position..=position).map_err(|error| match error {
+            Error::RangeOutOfBounds { len, .. } => Error::PositionOutOfRange { row, position: position as i128, length: len },
+            other => other,
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! Launches of `kernels/move.cu`, which sees an element as a number of unsigned words.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
+use crate::rows::{RawShape, Rows, Shape};
+use crate::{ArrayRef, Device, Element, Layout, PitchedDeviceArray, Result};
+
+const PIECE_BYTES: usize = 16;
+
+/// The kernel for the widest word that divides `T`, and how many words that makes.
+fn kernel<T>(name: &'static str) -> (Kernel, usize) {
+    let shift = size_of::<T>().trailing_zeros().min(PIECE_BYTES.ilog2()) as usize;
+    (Kernel::new("move", name).of(["u8", "u16", "u32", "u64", "u128"][shift]), size_of::<T>() >> shift)
+}
+
+/// One element over and over. The twin of `Pattern` in `kernels/move.cu`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Pattern {
+    piece: [u8; PIECE_BYTES],
+    pieces: Address,
+    period: usize,
+}
+
+impl Pattern {
+    /// The buffer, if there is one, must outlive the launch.
+    fn new<T: Element>(device: &Device, value: T) -> Result<(Self, Option<Buffer>)> {
+        let bytes = bytemuck::bytes_of(&value);
+        let piece = std::array::from_fn(|i| bytes[i % bytes.len()]);
+        if PIECE_BYTES.is_multiple_of(bytes.len()) {
+            return Ok((Self { piece, pieces: 0, period: 1 }, None));
+        }
+        let pieces = Buffer::from_slice(device, &bytes.repeat(PIECE_BYTES))?;
+        Ok((Self { piece, pieces: pieces.address(), period: bytes.len() }, Some(pieces)))
+    }
+}
+
+/// The shape to work through, which needs no rows or plan if none of the arrays has gaps.
+fn traversal(arrays: &[&Rows]) -> Result<(RawShape, Grid)> {
+    let shape = &arrays[0].shape;
+    let gapless = arrays.iter().all(|rows| rows.contiguous().is_some());
+    let raw = if gapless { Shape::flat(shape.elements()).raw() } else { shape.planned()? };
+    Ok((raw, Grid::of(shape.tiles())))
+}
+
+pub fn copy<T: Element>(gpu: &Gpu, from: &ArrayRef<T, impl Layout>, to: &mut ArrayRef<T, impl Layout>) -> Result<()> {
+    let (from, to) = (from.placement(), to.placement());
+    let bytes = from.shape.elements() * size_of::<T>();
+    if bytes == 0 {
+        return Ok(());
+    }
+    if let (Some(source), Some(target)) = (from.contiguous(), to.contiguous()) {
+        // SAFETY: both hold that many bytes, and `to` is borrowed exclusively.
+        return unsafe { gpu.copy(source, target, bytes) };
+    }
+    let ((kernel, words), (shape, grid)) = (kernel::<T>("copy"), traversal(&[from, to])?);
+    // SAFETY: the kernel takes `(Shape, Rows, Rows, u64)`. Both have that shape, with rows aligned
+    // to the word, and `to` is borrowed exclusively.
+    unsafe { gpu.launch(kernel, grid, (shape, from.raw(), to.raw(), words)) }
+}
+
+pub fn fill<T: Element>(gpu: &Gpu, to: &mut ArrayRef<T, impl Layout>, value: T) -> Result<()> {
+    let to = to.placement();
+    if to.shape.elements() == 0 {
+        return Ok(());
+    }
+    let ((kernel, words), (shape, grid)) = (kernel::<T>("fill"), traversal(&[to])?);
+    let (pattern, _pieces) = Pattern::new(&to.device, value)?;
+    // SAFETY: the kernel takes `(Shape, Pattern, Rows, u64)`, and `to` is borrowed exclusively.
+    unsafe { gpu.launch(kernel, grid, (shape, pattern, to.raw(), words)) }
+}
+
+pub fn pad<T: Element>(gpu: &Gpu, from: &ArrayRef<T, impl Layout>, fill: T, to: &mut PitchedDeviceArray<T>) -> Result<()> {
+    if to.elements() == 0 {
+        return Ok(());
+    }
+    let (kernel, words) = kernel::<T>("pad");
+    let (pattern, _pieces) = Pattern::new(from.device(), fill)?;
+    let pieces = Shape::Uniform { rows: to.rows(), width: (to.width() * size_of::<T>()).div_ceil(PIECE_BYTES) };
+    let arguments = (from.shape().raw(), from.placement().raw(), pattern, pieces.raw(), to.placement().raw(), words);
+    // SAFETY: the kernel takes these arguments. An owned array's rows start on whole pieces, and
+    // their padding has room for the rest of the last.
+    unsafe { gpu.launch(kernel, Grid::of(pieces.tiles()), arguments) }
+}

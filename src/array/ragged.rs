@@ -1,0 +1,131 @@
+//! Making ragged arrays, and what only they have.
+
+use super::{DeviceVector, RaggedDeviceArray, RaggedRef, VectorView, VectorViewMut};
+use crate::device::out_of_host_memory;
+use crate::error::expect_count;
+use crate::rows::{Rows, Shape, Starts};
+use crate::{Device, Element, Indices, Lengths, Offsets, Result};
+
+/// What a row may yield to [`RaggedDeviceArray::from_rows`]: a value, or a reference to one.
+pub trait RowItem<T>: sealed::RowItem<T> {}
+
+mod sealed {
+    pub trait RowItem<T> {
+        fn value(self) -> T;
+    }
+}
+
+impl<T: Element> RowItem<T> for T {}
+impl<T: Element> RowItem<T> for &T {}
+
+impl<T: Element> sealed::RowItem<T> for T {
+    fn value(self) -> T {
+        self
+    }
+}
+
+impl<T: Element> sealed::RowItem<T> for &T {
+    fn value(self) -> T {
+        *self
+    }
+}
+
+impl<T: Element> RaggedDeviceArray<T> {
+    /// Uploads rows, which may be slices, vectors, ndarray rows or any other iterators. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let triangle = RaggedDeviceArray::from_rows(&Device::best()?, (0..3).map(|n| 0..n))?;
+    /// assert_eq!(triangle.to_rows()?, [vec![], vec![0], vec![0, 1]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn from_rows<R>(device: &Device, rows: impl IntoIterator<Item = R>) -> Result<Self>
+    where
+        R: IntoIterator<Item: RowItem<T>>,
+    {
+        let (mut values, mut offsets) = (Vec::new(), vec![0]);
+        for row in rows {
+            let row = row.into_iter().map(sealed::RowItem::value);
+            let more = row.size_hint().0;
+            values.try_reserve(more).map_err(|_| out_of_host_memory(more.saturating_mul(size_of::<T>())))?;
+            values.extend(row);
+            offsets.push(values.len());
+        }
+        Self::from_offsets(device, &values, &offsets)
+    }
+
+    /// Uploads values, of which row `r` takes `offsets[r]..offsets[r + 1]`. Waits.
+    ///
+    /// # Errors
+    /// Those of [`Offsets::new`], or [`ValueCount`](crate::Error::ValueCount) unless the rows take
+    /// all the values.
+    pub fn from_offsets(device: &Device, values: &[T], offsets: &(impl Indices + ?Sized)) -> Result<Self> {
+        Self::from_lengths(device, values, &Offsets::new(device, offsets)?)
+    }
+
+    /// Uploads values, of which each row takes as many as its length. Waits.
+    ///
+    /// # Errors
+    /// Those of [`Offsets::from_lengths`], or [`ValueCount`](crate::Error::ValueCount) unless the
+    /// rows take all the values.
+    pub fn from_lengths(device: &Device, values: &[T], lengths: &(impl Lengths + ?Sized)) -> Result<Self> {
+        let offsets = Offsets::from_lengths(device, lengths)?;
+        expect_count!(ValueCount, offsets.elements(), values.len())?;
+        Self::from_parts(DeviceVector::from_slice(device, values)?, offsets)
+    }
+
+    /// Makes a vector the pool of a ragged array, with no copy.
+    ///
+    /// # Errors
+    /// [`ValueCount`](crate::Error::ValueCount) or [`DeviceMismatch`](crate::Error::DeviceMismatch).
+    /// To keep the vector if that happens, view it [`with_lengths`](crate::ArrayRef::with_lengths).
+    pub fn from_parts(values: DeviceVector<T>, offsets: Offsets) -> Result<Self> {
+        values.device().expect_same(offsets.device())?;
+        expect_count!(ValueCount, offsets.elements(), values.len())?;
+        Ok(Self::own(Shape::Ragged(offsets), values.rows.starts, values.memory))
+    }
+
+    /// Takes the array apart again, with no copy.
+    pub fn into_parts(self) -> (DeviceVector<T>, Offsets) {
+        let offsets = self.offsets().clone();
+        (DeviceVector::own(Shape::flat(offsets.elements()), self.rows.starts, self.memory), offsets)
+    }
+
+    /// Rows of these lengths, with every byte zero. Waits, unless given [`Offsets`].
+    ///
+    /// # Errors
+    /// Those of [`Offsets::from_lengths`].
+    pub fn zeros(device: &Device, lengths: &(impl Lengths + ?Sized)) -> Result<Self> {
+        Self::allocate(device, Shape::Ragged(Offsets::from_lengths(device, lengths)?))?.zeroed()
+    }
+
+    /// As [`zeros`](Self::zeros), with `value` in every element.
+    pub fn full(device: &Device, lengths: &(impl Lengths + ?Sized), value: T) -> Result<Self> {
+        Self::allocate(device, Shape::Ragged(Offsets::from_lengths(device, lengths)?))?.filled(value)
+    }
+
+    /// The pool: all values, row after row.
+    pub fn values(&self) -> VectorView<'_, T> {
+        self.lend(self.pool())
+    }
+
+    /// As [`values`](Self::values), for writing.
+    pub fn values_mut(&mut self) -> VectorViewMut<'_, T> {
+        let pool = self.pool();
+        self.lend_mut(pool)
+    }
+
+    fn pool(&self) -> Rows {
+        self.rows.rearranged(Shape::flat(self.elements()), Starts::Packed { base: self.memory.address() })
+    }
+}
+
+impl<T: Element> RaggedRef<T> {
+    /// The row boundaries. A view has its own, which start at zero and leave no gaps.
+    pub fn offsets(&self) -> &Offsets {
+        match self.shape() {
+            Shape::Ragged(offsets) => offsets,
+            Shape::Uniform { .. } => unreachable!("a ragged array has offsets"),
+        }
+    }
+}

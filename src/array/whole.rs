@@ -1,0 +1,83 @@
+//! Sizes and copies, for an array of any layout.
+
+use super::{ArrayRef, DeviceArray, Layout, View, ViewMut, moves};
+use crate::rows::Shape;
+use crate::{Device, Element, Offsets, Result};
+
+impl<T: Element, L: Layout> ArrayRef<T, L> {
+    /// The device that holds the values.
+    pub fn device(&self) -> &Device {
+        &self.placement().device
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.shape().rows()
+    }
+
+    /// The number of elements in all rows, without padding.
+    pub fn elements(&self) -> usize {
+        self.shape().elements()
+    }
+
+    /// A view of the whole.
+    pub fn view(&self) -> View<'_, T, L> {
+        self.lend(self.placement().clone())
+    }
+
+    /// A writable view of the whole.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T, L> {
+        self.lend_mut(self.placement().clone())
+    }
+
+    /// Copies the values into a new array from the pool. A view's rows come to lie in order, with no
+    /// gaps or overlaps.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let words = RaggedDeviceArray::from_rows(&Device::best()?, [b"to".to_vec(), b"be".to_vec()])?;
+    /// let echo = words.select_rows(&[1, 0, 1])?.to_array()?;
+    /// assert_eq!(echo.values().to_vec()?, b"betobe");
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn to_array(&self) -> Result<DeviceArray<T, L>> {
+        let mut copy = DeviceArray::allocate(self.device(), self.shape().clone())?;
+        moves::copy(self, &mut copy)?;
+        Ok(copy)
+    }
+
+    /// Copies the array to any device. If that is another one, it goes through the host and waits.
+    pub fn to_device(&self, device: &Device) -> Result<DeviceArray<T, L>> {
+        if device == self.device() {
+            return self.to_array();
+        }
+        let shape = match self.shape() {
+            Shape::Ragged(offsets) => Shape::Ragged(Offsets::new(device, &offsets.to_vec()?)?),
+            uniform => uniform.clone(),
+        };
+        let mut copy = DeviceArray::allocate(device, shape)?;
+        copy.upload(&self.to_vec()?)?;
+        Ok(copy)
+    }
+
+    /// Sets every element to `value`. Waits if the element's size does not divide 16.
+    pub fn fill(&mut self, value: T) -> Result<()> {
+        moves::fill(self, value)
+    }
+
+    /// Copies the values of an array of any layout that has the same row lengths. Waits if those
+    /// must be compared: see [`Offsets::same_as`].
+    ///
+    /// # Errors
+    /// [`RowCount`](crate::Error::RowCount), [`RowLength`](crate::Error::RowLength) or
+    /// [`DeviceMismatch`](crate::Error::DeviceMismatch).
+    pub fn assign(&mut self, source: &ArrayRef<T, impl Layout>) -> Result<()> {
+        self.expect_same_shape(source)?;
+        moves::copy(source, self)
+    }
+
+    pub(crate) fn expect_same_shape(&self, other: &ArrayRef<impl Element, impl Layout>) -> Result<()> {
+        self.device().expect_same(other.device())?;
+        self.shape().expect_same(other.shape(), self.device())
+    }
+}

@@ -1,0 +1,64 @@
+//! The CPU device's memory.
+
+use std::alloc::{self, Layout};
+use std::{ptr, slice};
+
+use super::{Address, Device, Element};
+use crate::error::checked_size;
+use crate::{Error, Result};
+
+/// Zeroed memory that starts on a cache line.
+pub struct HostMemory {
+    start: usize,
+    layout: Layout,
+    aligned: Address,
+}
+
+impl HostMemory {
+    pub fn new(bytes: usize, align: usize) -> Result<Self> {
+        // Aligned by hand, since only unaligned requests get their zeros lazily from the system.
+        let align = align.max(64);
+        let layout = Layout::array::<u8>(bytes + align).map_err(|_| Error::TooLarge)?;
+        // SAFETY: the size is not zero.
+        let start = unsafe { alloc::alloc_zeroed(layout) }.expose_provenance();
+        if start == 0 {
+            return Err(out_of_host_memory(bytes));
+        }
+        Ok(Self { start, layout, aligned: start.next_multiple_of(align) as Address })
+    }
+
+    pub fn address(&self) -> Address {
+        self.aligned
+    }
+}
+
+impl Drop for HostMemory {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated it with this layout.
+        unsafe { alloc::dealloc(ptr::with_exposed_provenance_mut(self.start), self.layout) }
+    }
+}
+
+pub fn out_of_host_memory(bytes: usize) -> Error {
+    Error::OutOfMemory { device: Device::cpu().to_string(), bytes }
+}
+
+/// Zeros, or an error where `vec!` would abort.
+pub fn host_vec<T: Element>(len: usize) -> Result<Vec<T>> {
+    let bytes = checked_size(len, size_of::<T>())?;
+    bytemuck::try_zeroed_vec(len).map_err(|()| out_of_host_memory(bytes))
+}
+
+/// # Safety
+/// `address` starts `len` values in host memory that lives, unwritten, for `'a`.
+pub unsafe fn host_slice<'a, T: Element>(address: Address, len: usize) -> &'a [T] {
+    // SAFETY: the caller's promise. The CPU device's memory is aligned and always initialised.
+    unsafe { slice::from_raw_parts(ptr::with_exposed_provenance(address as usize), len) }
+}
+
+/// # Safety
+/// `address` starts `len` values in host memory that lives, and nothing else uses, for `'a`.
+pub unsafe fn host_slice_mut<'a, T: Element>(address: Address, len: usize) -> &'a mut [T] {
+    // SAFETY: the caller's promise. The CPU device's memory is aligned and always initialised.
+    unsafe { slice::from_raw_parts_mut(ptr::with_exposed_provenance_mut(address as usize), len) }
+}

@@ -1,0 +1,62 @@
+//! What device memory can hold.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Address;
+
+/// Plain data, which any array can store and move: a number, or a `#[repr(C)]` struct that derives
+/// [`Pod`].
+///
+/// An array of a type with no size does not compile:
+///
+/// ```compile_fail
+/// serrate::DeviceVector::<()>::zeros(&serrate::Device::cpu(), 3);
+/// ```
+pub trait Element: Pod + Send + Sync {}
+
+impl<T: Pod + Send + Sync> Element for T {}
+
+/// A pointer into a device's memory, laid out as a `T*`. The host can store it, but not follow it.
+#[repr(transparent)]
+pub struct DevicePtr<T>(Address, PhantomData<fn() -> T>);
+
+impl<T> DevicePtr<T> {
+    pub(crate) fn new(address: Address) -> Self {
+        Self(address, PhantomData)
+    }
+
+    /// The address, as a `CUdeviceptr` holds it.
+    pub fn address(self) -> u64 {
+        self.0
+    }
+}
+
+// SAFETY: it is a `u64` and nothing else.
+unsafe impl<T> Zeroable for DevicePtr<T> {}
+// SAFETY: it is a `u64` and nothing else, and safe code cannot follow it.
+unsafe impl<T: 'static> Pod for DevicePtr<T> {}
+
+impl<T> Clone for DevicePtr<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for DevicePtr<T> {}
+
+impl<T> PartialEq for DevicePtr<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for DevicePtr<T> {}
+
+impl<T> fmt::Debug for DevicePtr<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "DevicePtr({:#x})", self.0)
+    }
+}

@@ -1,0 +1,104 @@
+//! How a launch is described: which kernel, how many threads, what arguments.
+#![cfg_attr(not(feature = "cuda"), allow(dead_code, reason = "only a GPU reads these"))]
+
+use std::ffi::c_void;
+use std::ptr;
+
+use bytemuck::NoUninit;
+
+/// The constants of `kernels/common/tuning.cuh`.
+#[allow(dead_code, reason = "some matter only to the kernels")]
+pub mod tuning {
+    include!(concat!(env!("OUT_DIR"), "/tuning.rs"));
+}
+
+/// The name and text of each file in `ptx/`.
+pub static MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
+
+/// A kernel in the committed PTX.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kernel {
+    source: &'static str,
+    name: &'static str,
+    /// Follows the name, for the later kernels of an operation that takes several.
+    step: &'static str,
+    element: &'static str,
+}
+
+impl Kernel {
+    /// The kernel `name` of `kernels/{source}.cu`.
+    pub const fn new(source: &'static str, name: &'static str) -> Self {
+        Self { source, name, step: "", element: "" }
+    }
+
+    /// As compiled for one element type.
+    pub const fn of(self, element: &'static str) -> Self {
+        Self { element, ..self }
+    }
+
+    pub const fn step(self, step: &'static str) -> Self {
+        Self { step, ..self }
+    }
+
+    pub fn module(&self) -> String {
+        underscored(&[self.source, self.element])
+    }
+
+    pub fn entry(&self) -> String {
+        underscored(&[self.name, self.step, self.element])
+    }
+
+    pub fn ptx(&self) -> Option<&'static str> {
+        let module = self.module();
+        MODULES.iter().find(|(name, _)| *name == module).map(|(_, text)| *text)
+    }
+}
+
+fn underscored(parts: &[&str]) -> String {
+    parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_")
+}
+
+/// The blocks of a launch, and the threads in each. A grid with no blocks does nothing.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub blocks: usize,
+    pub threads: usize,
+}
+
+impl Grid {
+    /// Blocks of the size that works on a tile.
+    pub fn of(blocks: usize) -> Self {
+        Self { blocks, threads: tuning::THREADS }
+    }
+
+    /// A thread for each of `items`.
+    pub fn covering(items: usize, threads: usize) -> Self {
+        Self { blocks: items.div_ceil(threads), threads }
+    }
+
+    /// For a kernel whose threads stride over `items`: enough blocks to fill any GPU, and at least one.
+    pub fn striding(items: usize, threads: usize) -> Self {
+        const MOST_THREADS: usize = tuning::WIDE_THREADS * tuning::WIDE_THREADS;
+        Self::covering(items.clamp(1, MOST_THREADS), threads)
+    }
+}
+
+/// A tuple of a kernel's arguments.
+pub trait Arguments {
+    fn pointers(&self) -> impl AsMut<[*mut c_void]>;
+}
+
+macro_rules! arguments {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<$first: NoUninit, $($rest: NoUninit),*> Arguments for ($first, $($rest,)*) {
+            #[allow(non_snake_case)]
+            fn pointers(&self) -> impl AsMut<[*mut c_void]> {
+                let ($first, $($rest,)*) = self;
+                [ptr::from_ref($first).cast_mut().cast(), $(ptr::from_ref($rest).cast_mut().cast()),*]
+            }
+        }
+        arguments!($($rest)*);
+    };
+}
+arguments!(A B C D E F G H I);

@@ -1,0 +1,160 @@
+//! Memory, copies, launches and timing, on the CPU or a GPU. Nothing else calls the driver.
+
+mod buffer;
+mod cpu;
+#[cfg_attr(not(feature = "cuda"), path = "no_cuda.rs")]
+mod cuda;
+mod element;
+mod launch;
+mod transfer;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub(crate) use buffer::{Address, Buffer};
+pub(crate) use cpu::{host_slice, host_slice_mut, host_vec, out_of_host_memory};
+pub(crate) use cuda::Gpu;
+pub use element::{DevicePtr, Element};
+pub(crate) use launch::{Grid, Kernel, tuning};
+pub(crate) use transfer::Rectangle;
+
+use crate::{Error, Result};
+
+/// Where arrays live and operations run: the CPU, or one GPU with one stream and a memory pool.
+///
+/// A handle is cheap to clone and may be used from any thread. On a GPU, operations queue on the
+/// stream and return; those that wait say so.
+///
+/// ```
+/// let device = serrate::Device::best()?;
+/// if let Some(reason) = device.fallback() {
+///     eprintln!("running on the CPU, since {reason}");
+/// }
+/// # Ok::<(), serrate::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Device {
+    gpu: Option<Arc<Gpu>>,
+    fallback: Option<Fallback>,
+}
+
+/// Why [`Device::best`] took the CPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fallback {
+    /// The `cuda` feature is off.
+    CudaDisabled,
+    /// The driver finds no GPU.
+    NoGpu,
+}
+
+impl Device {
+    /// The CPU, working on rayon's current thread pool.
+    pub fn cpu() -> Self {
+        Self { gpu: None, fallback: None }
+    }
+
+    /// The GPU with this number. Every call gives the same stream and memory pool.
+    ///
+    /// # Errors
+    /// [`Error::CudaDisabled`], [`Error::NoSuchGpu`], or [`Error::Driver`] if it does not start.
+    pub fn cuda(ordinal: usize) -> Result<Self> {
+        Ok(Self { gpu: Some(Gpu::open(ordinal)?), fallback: None })
+    }
+
+    /// The first GPU, or the CPU if there is none. [`fallback`](Self::fallback) then says why.
+    ///
+    /// # Errors
+    /// [`Error::Driver`] if a GPU is present but does not start.
+    pub fn best() -> Result<Self> {
+        let fallback = match Self::cuda(0) {
+            Err(Error::CudaDisabled) => Fallback::CudaDisabled,
+            Err(Error::NoSuchGpu { .. }) => Fallback::NoGpu,
+            found => return found,
+        };
+        Ok(Self { gpu: None, fallback: Some(fallback) })
+    }
+
+    /// Why [`best`](Self::best) took the CPU, if it did.
+    pub fn fallback(&self) -> Option<Fallback> {
+        self.fallback
+    }
+
+    /// Whether this is a GPU.
+    pub fn is_cuda(&self) -> bool {
+        self.gpu.is_some()
+    }
+
+    /// The GPU's product name, or `CPU`.
+    pub fn name(&self) -> &str {
+        self.gpu().map_or("CPU", Gpu::name)
+    }
+
+    /// Waits for all queued work.
+    ///
+    /// # Errors
+    /// [`Error::Driver`] if any of that work failed.
+    pub fn synchronize(&self) -> Result<()> {
+        self.gpu().map_or(Ok(()), Gpu::synchronize)
+    }
+
+    /// Runs `work`, waits, and returns its result with the time that the device spent on it.
+    ///
+    /// A GPU is held back briefly while `work` queues, so the host's cost of a few launches is left
+    /// out. Whatever other threads queue meanwhile is counted.
+    ///
+    /// # Errors
+    /// That of `work`, or [`Error::Driver`].
+    pub fn time<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<(R, Duration)> {
+        if let Some(gpu) = self.gpu() {
+            return gpu.time(work);
+        }
+        let start = Instant::now();
+        Ok((work()?, start.elapsed()))
+    }
+
+    pub(crate) fn gpu(&self) -> Option<&Gpu> {
+        self.gpu.as_deref()
+    }
+
+    pub(crate) fn expect_same(&self, other: &Self) -> Result<()> {
+        if self == other {
+            return Ok(());
+        }
+        Err(Error::DeviceMismatch { expected: self.to_string(), found: other.to_string() })
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        self.gpu.as_ref().map(Arc::as_ptr) == other.gpu.as_ref().map(Arc::as_ptr)
+    }
+}
+
+impl Eq for Device {}
+
+/// `cpu` or `cuda:N`.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.gpu() {
+            Some(gpu) => write!(f, "cuda:{}", gpu.ordinal()),
+            None => f.write_str("cpu"),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl fmt::Display for Fallback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::CudaDisabled => "this program was built without the `cuda` feature",
+            Self::NoGpu => "the NVIDIA driver finds no GPU",
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! Stands in for `cuda/` when that feature is off, so that no other code needs a `cfg`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::launch::Arguments;
+use super::{Address, Grid, Kernel, Rectangle};
+use crate::{Error, Result};
+
+/// Has no values, so the compiler drops all code that would use one.
+pub enum Gpu {}
+
+macro_rules! never_called {
+    ($($({$unsafe:tt})? fn $name:ident$(<$generic:ident>)?($($argument:ty),*) -> $result:ty;)*) => {$(
+        pub $($unsafe)? fn $name$(<$generic>)?(&self, $(_: $argument),*) -> $result {
+            match *self {}
+        }
+    )*};
+}
+
+impl Gpu {
+    pub fn open(_: usize) -> Result<Arc<Self>> {
+        Err(Error::CudaDisabled)
+    }
+
+    never_called! {
+        fn name() -> &str;
+        fn ordinal() -> usize;
+        fn cache_bytes() -> usize;
+        fn memory_bytes() -> usize;
+        fn synchronize() -> Result<()>;
+        fn time<R>(impl FnOnce() -> Result<R>) -> Result<(R, Duration)>;
+        fn allocate(usize) -> Result<Address>;
+        fn allocate_unpooled(usize) -> Result<Address>;
+        fn allocate_pitched(usize, usize) -> Result<(Address, usize)>;
+        {unsafe} fn free(Address) -> Result<()>;
+        {unsafe} fn free_unpooled(Address) -> Result<()>;
+        {unsafe} fn zero(Address, usize) -> Result<()>;
+        {unsafe} fn copy(Address, Address, usize) -> Result<()>;
+        {unsafe} fn upload(*const u8, Address, Rectangle) -> Result<()>;
+        {unsafe} fn download(Address, *mut u8, Rectangle) -> Result<()>;
+        {unsafe} fn launch(Kernel, Grid, impl Arguments) -> Result<()>;
+    }
+}

@@ -1,0 +1,4 @@
+//! Working with other crates' types and traits.
+
+mod approx;
+mod ndarray;

@@ -1,0 +1,153 @@
+//! Running cases on one dataset and one device.
+
+use std::time::Duration;
+
+use super::limits::per_second;
+use super::walk::Walk;
+use super::{Dataset, Footprint, Limits, Op, Pattern, Shape, Skipped, Storage, Stored, Trial, patterns};
+use crate::{Device, Error, RaggedDeviceArray, Result, rows};
+
+/// A dataset and a device, with the device's limits measured on that data.
+pub struct Bench<'a> {
+    device: Device,
+    data: &'a Dataset,
+    limits: Limits,
+    plan_time: Duration,
+}
+
+/// How one case went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// What was done.
+    pub op: Op,
+    /// To rows in which layout.
+    pub storage: Storage,
+    /// In which pattern.
+    pub pattern: Pattern,
+    /// Its figures, or why there are none.
+    pub outcome: Result<Timing, Skipped>,
+}
+
+/// The figures of a case whose result was right.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The median device time.
+    pub time: Duration,
+    /// The bytes that the case must move, over that time.
+    pub bytes_per_second: f64,
+    /// That rate over the [limit](Limits), from 0 to 1.
+    pub share_of_limit: f64,
+    /// What its layout costs.
+    pub footprint: Footprint,
+}
+
+impl<'a> Bench<'a> {
+    /// Measures the device's limits.
+    pub fn new(device: &Device, data: &'a Dataset) -> Result<Self> {
+        // Loading kernels would otherwise count towards the first layout's time to build.
+        Stored::build(device, &Dataset::generate(Shape::Tiny, 100)?, Storage::PitchedTight)?;
+
+        let ragged = RaggedDeviceArray::from_offsets(device, data.values(), data.offsets())?;
+        let limits = Limits::measure(&ragged.values(), data.values())?;
+        let plan = || rows::Shape::planned(ragged.shape());
+        let plan_time = if device.is_cuda() { device.time(plan)?.1 } else { Duration::ZERO };
+        Ok(Self { device: device.clone(), data, limits, plan_time })
+    }
+
+    /// How fast the device moves this much flat data.
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// What the first operation on new offsets takes beyond a later one. The CPU needs no plan.
+    pub fn plan_time(&self) -> Duration {
+        self.plan_time
+    }
+
+    /// Whether the values fit the GPU's cache, so that the cases never wait for its memory.
+    pub fn fits_cache(&self) -> bool {
+        self.device.gpu().is_some_and(|gpu| size_of_val(self.data.values()) <= gpu.cache_bytes())
+    }
+
+    /// The pairs of these operations and patterns that exist for a layout on a device.
+    pub fn cases(device: &Device, _storage: Storage, ops: &[Op], patterns: &[Pattern]) -> Vec<(Op, Pattern)> {
+        let pairs = ops.iter().flat_map(|&op| patterns.iter().map(move |&pattern| (op, pattern)));
+        pairs.filter(|(_, pattern)| pattern.runs_on(device)).collect()
+    }
+
+    /// Builds one layout, and times and checks each of its [`cases`](Self::cases). `done` hears of
+    /// each as it ends.
+    ///
+    /// # Errors
+    /// [`Error::WrongResult`], or a failure of the device. A lack of memory only skips the case.
+    pub fn run(&self, storage: Storage, ops: &[Op], patterns: &[Pattern], mut done: impl FnMut(&Measurement)) -> Result<Vec<Measurement>> {
+        let cases = Self::cases(&self.device, storage, ops, patterns);
+        if cases.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut stored = self.store(storage)?;
+        let run_case = |(op, pattern)| {
+            let outcome = match &mut stored {
+                Ok(stored) => skip_if_too_big(self.measure(stored, op, pattern))?,
+                Err(skipped) => Err(skipped.clone()),
+            };
+            let measurement = Measurement { op, storage, pattern, outcome };
+            done(&measurement);
+            Ok(measurement)
+        };
+        cases.into_iter().map(run_case).collect()
+    }
+
+    /// Puts the data on the device in one layout, unless that would not fit or take too long.
+    pub fn store(&self, storage: Storage) -> Result<Result<Stored, Skipped>> {
+        match Stored::refuse(&self.device, self.data, storage)? {
+            Some(skipped) => Ok(Err(skipped)),
+            None => skip_if_too_big(Stored::build(&self.device, self.data, storage).map(Ok)),
+        }
+    }
+
+    /// Readies one case, for a harness that does its own timing. `stored` must be this bench's.
+    pub fn trial<'t>(&'t self, stored: &'t mut Stored, op: Op, pattern: Pattern) -> Result<Result<Trial<'t>, Skipped>> {
+        let Stored { storage, view, overwritten, .. } = stored;
+        // The walk is sized from the data, and a kernel follows it over the stored rows.
+        crate::error::expect_count!(RowCount, self.data.rows(), view.rows())?;
+        self.device.expect_same(view.device())?;
+        if Self::cases(&self.device, *storage, &[op], &[pattern]).is_empty() {
+            return Ok(Err(Skipped(format!("there is no such case on {}", self.device))));
+        }
+        if let Some(skipped) = Walk::new(pattern, self.data).refuse(self.data, self.device.is_cuda()) {
+            return Ok(Err(skipped));
+        }
+        if *overwritten && op != Op::Write {
+            view.upload(self.data.values())?;
+        }
+        *overwritten = op == Op::Write;
+
+        let mut trial = match op {
+            Op::Sum => patterns::sum(self.data, view, pattern),
+            Op::Write => patterns::write(self.data, view, pattern)?,
+        };
+        trial.name = format!("{op} of {} as {storage}, {pattern}", self.data.name());
+        Ok(Ok(trial))
+    }
+
+    fn measure(&self, stored: &mut Stored, op: Op, pattern: Pattern) -> Result<Result<Timing, Skipped>> {
+        let footprint = stored.footprint();
+        let mut trial = match self.trial(stored, op, pattern)? {
+            Ok(trial) => trial,
+            Err(skipped) => return Ok(Err(skipped)),
+        };
+        let time = trial.measure()?;
+        let share_of_limit = trial.share_of_limit(&self.limits, time);
+        Ok(Ok(Timing { time, bytes_per_second: per_second(trial.bytes(), time), share_of_limit, footprint }))
+    }
+}
+
+fn skip_if_too_big<T>(result: Result<Result<T, Skipped>>) -> Result<Result<T, Skipped>> {
+    match result {
+        Err(error @ (Error::OutOfMemory { .. } | Error::TooLarge)) => Ok(Err(Skipped(error.to_string()))),
+        other => other,
+    }
+}

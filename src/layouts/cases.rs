@@ -1,0 +1,117 @@
+//! The three things that make a case: an operation, a layout and an access pattern.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// A name that is none of the choices.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{name}` is not one of: {choices}")]
+pub struct UnknownName {
+    pub(super) name: String,
+    pub(super) choices: String,
+}
+
+/// Why a case was not run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Skipped(pub(super) String);
+
+macro_rules! choices {
+    ($(#[$doc:meta])* $kind:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum $kind {
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        impl $kind {
+            /// Every choice, in the order of a report.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name in reports and on the command line.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+
+        impl fmt::Display for $kind {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl FromStr for $kind {
+            type Err = UnknownName;
+
+            fn from_str(name: &str) -> Result<Self, UnknownName> {
+                let unknown = || UnknownName { name: name.into(), choices: [$($name),*].join(", ") };
+                Self::ALL.iter().copied().find(|choice| choice.name() == name).ok_or_else(unknown)
+            }
+        }
+    };
+}
+
+choices! {
+    /// What is done to the values.
+    Op {
+        /// Reads them, and adds them up.
+        Sum = "sum",
+        /// Overwrites them.
+        Write = "write",
+    }
+}
+
+choices! {
+    /// How the rows are kept.
+    Storage {
+        /// An allocation for each row, and a table of pointers to them.
+        PerRow = "per_row_alloc",
+        /// One pool, reached through the row-pointer table.
+        RaggedTable = "ragged_table",
+        /// One pool, reached through the offsets.
+        Ragged = "ragged",
+        /// Padded to the driver's pitch.
+        Pitched = "pitched",
+        /// As `Pitched`, but with every row starting one element late.
+        PitchedMisaligned = "pitched_misaligned",
+        /// Padded to a multiple of 16 elements.
+        PitchedTight = "pitched_tight",
+        /// A rectangle exactly as wide as the longest row.
+        Dense = "dense",
+    }
+}
+
+choices! {
+    /// How threads share out the values.
+    Pattern {
+        /// Each row is walked by one thread.
+        ThreadPerRow = "thread_per_row",
+        /// Each row is walked by 32 threads. GPU only.
+        WarpPerRow = "warp_per_row",
+        /// Each row is walked by 256 threads. GPU only.
+        BlockPerRow = "block_per_row",
+        /// Each thread walks down one column of a band of rows.
+        ColumnWalk = "column_walk",
+        /// `data[i][j]` for random `i` and `j`.
+        Random = "random_access",
+        /// The library's own kernel.
+        Balanced = "balanced",
+    }
+}
+
+impl Storage {
+    /// Whether every row takes as much room as the longest.
+    pub fn is_rectangle(self) -> bool {
+        !matches!(self, Self::PerRow | Self::RaggedTable | Self::Ragged)
+    }
+}
+
+impl Pattern {
+    /// Whether it means anything on this device.
+    pub fn runs_on(self, device: &crate::Device) -> bool {
+        device.is_cuda() || !matches!(self, Self::WarpPerRow | Self::BlockPerRow)
+    }
+}

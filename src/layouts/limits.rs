@@ -1,0 +1,72 @@
+//! How fast a device moves flat data: the limit that every case is held against.
+
+use std::time::Duration;
+
+use super::trial::{Expected, Traffic, Trial, check_each};
+use crate::device::tuning::TILE;
+use crate::device::{Buffer, Grid, Kernel};
+use crate::{DeviceVector, Result, VectorRef};
+
+/// Bytes per second, measured on as many values as the benchmark has.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Of a flat sum.
+    pub read: f64,
+    /// Of setting every byte to zero.
+    pub write: f64,
+    /// Of a copy, counting both what it reads and what it writes.
+    pub copy: f64,
+}
+
+impl Limits {
+    /// `values` holds `host`.
+    pub(super) fn measure(values: &VectorRef<f32>, host: &[f32]) -> Result<Self> {
+        let (device, bytes) = (values.device(), size_of_val(host));
+        let rate = |mut trial: Trial| -> Result<f64> { Ok(per_second(trial.bytes(), trial.measure()?)) };
+        let holds = |vector: &VectorRef<f32>, value: &(dyn Fn(usize) -> f32 + Sync)| {
+            check_each(&vector.to_vec()?, host.len(), |i| Expected::exactly(value(i)))
+        };
+
+        let part = if device.is_cuda() { TILE } else { host.len() };
+        let check_sums = |_: &(), sums: &DeviceVector<f32>| {
+            let sum = |i| Expected::sum(host[i * part..].iter().take(part).map(|&value| f64::from(value)), 32);
+            check_each(&sums.to_vec()?, host.len().div_ceil(part), sum)
+        };
+        let read = rate(Trial::new(device, Traffic::Reads(bytes), (), |()| flat_sum(values), check_sums))?;
+
+        let mut target = DeviceVector::<f32>::zeros(device, host.len())?;
+        let copy = rate(Trial::new(
+            device,
+            Traffic::Copies(2 * bytes),
+            &mut target,
+            |target| target.assign(values),
+            |target, ()| holds(target, &|i| host[i]),
+        ))?;
+        let write = rate(Trial::new(device, Traffic::Writes(bytes), target, |target| clear(target), |target, ()| holds(target, &|_| 0.0)))?;
+        Ok(Self { read, write, copy })
+    }
+}
+
+pub(super) fn per_second(bytes: usize, time: Duration) -> f64 {
+    bytes as f64 / time.max(Duration::from_nanos(1)).as_secs_f64()
+}
+
+fn flat_sum(values: &VectorRef<f32>) -> Result<DeviceVector<f32>> {
+    let Some(gpu) = values.device().gpu() else { return values.row_sum() };
+    let blocks = values.len().div_ceil(TILE);
+    let sums = Buffer::new::<f32>(values.device(), blocks)?;
+    let arguments = (values.address(), values.len(), sums.address());
+    // SAFETY: the kernel takes `(const f32*, u64, f32*)` and writes a sum per block. The values are
+    // a whole pool, and so aligned for its wide loads.
+    unsafe { gpu.launch(Kernel::new("patterns", "flat_sum"), Grid::of(blocks), arguments)? };
+    Ok(DeviceVector::from_buffer(sums))
+}
+
+fn clear(vector: &mut VectorRef<f32>) -> Result<()> {
+    match vector.device().gpu() {
+        // SAFETY: these are the vector's own bytes, borrowed exclusively.
+        Some(gpu) => unsafe { gpu.zero(vector.address(), vector.len() * size_of::<f32>()) },
+        None => vector.fill(0.0),
+    }
+}

@@ -1,0 +1,143 @@
+//! Where rows lie, whatever they hold: offsets, the work plan and the row-pointer table.
+
+mod host;
+mod integers;
+mod offsets;
+mod plan;
+mod raw;
+mod scan;
+mod shape;
+mod table;
+mod window;
+
+use std::ops::{Bound, Range, RangeBounds};
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use host::{HostRows, HostRowsMut};
+pub use integers::{Index, Indices};
+pub(crate) use integers::{Integers, List, sealed};
+pub use offsets::{Lengths, Offsets};
+pub(crate) use raw::{RawRows, RawShape};
+pub(crate) use shape::Shape;
+pub(crate) use window::Window;
+
+use crate::device::{Address, Buffer, Device, Kernel};
+use crate::{Error, Result};
+
+const fn kernel(name: &'static str) -> Kernel {
+    Kernel::new("rows", name)
+}
+
+/// A shape, and where each of its rows starts. It owns none of the values.
+///
+/// The array or view that holds it guarantees that
+/// 1. every row lies within memory on `device` that outlives the holder, and
+/// 2. every row starts on a multiple of the element's alignment, and of the largest power of two up
+///    to 16 that divides its size.
+#[derive(Clone)]
+pub(crate) struct Rows {
+    pub device: Device,
+    pub shape: Shape,
+    pub starts: Starts,
+    pub element_bytes: usize,
+    /// Built on first use, unless `starts` is a table already.
+    table: Arc<OnceLock<Buffer>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Starts {
+    /// Back to back.
+    Packed { base: Address },
+    Pitched { base: Address, pitch_bytes: usize },
+    /// At a table's pointers, from number `first` on. Only ragged shapes have these.
+    Table { table: Arc<Buffer>, first: usize },
+}
+
+impl Rows {
+    pub fn new(device: &Device, shape: Shape, starts: Starts, element_bytes: usize) -> Self {
+        Self { device: device.clone(), shape, starts, element_bytes, table: Arc::default() }
+    }
+
+    /// Other rows over the same memory.
+    pub fn rearranged(&self, shape: Shape, starts: Starts) -> Self {
+        Self::new(&self.device, shape, starts, self.element_bytes)
+    }
+
+    /// Where the values start, if there is no gap between them.
+    pub fn contiguous(&self) -> Option<Address> {
+        match (&self.starts, &self.shape) {
+            (&Starts::Packed { base }, _) => Some(base),
+            (&Starts::Pitched { base, pitch_bytes }, &Shape::Uniform { rows, width }) => {
+                (rows <= 1 || pitch_bytes == width * self.element_bytes).then_some(base)
+            }
+            _ => None,
+        }
+    }
+
+    /// Some neighbouring rows. Waits if they are ragged.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let range = checked_range(range, self.shape.rows(), "rows")?;
+        let (shape, skipped) = self.shape.slice(range.clone())?;
+        let starts = match self.starts.clone() {
+            Starts::Packed { base } => Starts::Packed { base: self.advance(base, skipped) },
+            Starts::Pitched { base, pitch_bytes } => {
+                Starts::Pitched { base: base + (range.start * pitch_bytes) as Address, pitch_bytes }
+            }
+            Starts::Table { table, first } => Starts::Table { table, first: first + range.start },
+        };
+        Ok(self.rearranged(shape, starts))
+    }
+
+    /// Some positions of one row, as a flat run. Waits if the rows are ragged.
+    pub fn part_of_row(&self, row: usize, positions: impl RangeBounds<usize>) -> Result<Self> {
+        let span = self.shape.span_of(row)?;
+        let positions = checked_range(positions, span.len(), "elements")?;
+        let start = match &self.starts {
+            Starts::Packed { base } => self.advance(*base, span.start),
+            Starts::Pitched { base, pitch_bytes } => base + (row * pitch_bytes) as Address,
+            Starts::Table { table, first } => table.read(first + row, 1)?[0],
+        };
+        Ok(self.flat(self.advance(start, positions.start), positions.len()))
+    }
+
+    /// One row of `len` elements over the same memory.
+    pub fn flat(&self, base: Address, len: usize) -> Self {
+        self.rearranged(Shape::flat(len), Starts::Packed { base })
+    }
+
+    pub fn advance(&self, address: Address, elements: usize) -> Address {
+        address + (elements * self.element_bytes) as Address
+    }
+}
+
+/// `range` as two bounds, if it lies within `len` of something.
+pub(crate) fn checked_range(
+    range: impl RangeBounds<usize>,
+    len: usize,
+    of: &'static str,
+) -> Result<Range<usize>> {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(before) => before.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(last) => last.saturating_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    if start <= end && end <= len {
+        Ok(start..end)
+    } else {
+        Err(Error::RangeOutOfBounds { start, end, len, of })
+    }
+}
+
+/// The cell's value, made on first use. Two threads may both make it, and one is then dropped.
+fn get_or_try_init<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = make()?;
+    Ok(cell.get_or_init(|| value))
+}

@@ -1,0 +1,84 @@
+//! Making offsets from bounds or from lengths, and noting on the way whether they are valid.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::integers::INVALID;
+use super::{Integers, kernel};
+use crate::Result;
+use crate::device::tuning::WIDE_THREADS;
+use crate::device::{Buffer, Grid};
+
+/// All that the host needs to know of new offsets. The twin of `Summary` in `kernels/rows.cu`.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Summary {
+    pub origin: u64,
+    pub elements: u64,
+    pub longest: u64,
+    pub not_first_bad_row: u64,
+}
+
+impl Summary {
+    fn see(&mut self, row: usize, length: u64) {
+        self.longest = self.longest.max(length);
+        if length >= INVALID {
+            self.not_first_bad_row = self.not_first_bad_row.max(!(row as u64));
+        }
+    }
+}
+
+/// Kernels find the first of something as the greatest complement, so that zero can mean none.
+pub fn from_complement(not_first: u64) -> Option<usize> {
+    (not_first != 0).then_some(!not_first as usize)
+}
+
+/// Copies at least one bound, less the first.
+pub fn from_bounds(bounds: &Integers) -> Result<(Buffer, Summary)> {
+    let (device, rows) = (bounds.device(), bounds.len() - 1);
+    let mut offsets = Buffer::new::<u64>(device, rows + 1)?;
+    let Some(gpu) = device.gpu() else {
+        let mut summary = Summary { origin: bounds.on_host(0), ..Summary::default() };
+        for (row, offset) in offsets.on_host_mut::<u64>()[1..].iter_mut().enumerate() {
+            let (begin, end) = (bounds.on_host(row), bounds.on_host(row + 1));
+            summary.see(row, if end < INVALID { end.wrapping_sub(begin) } else { INVALID });
+            summary.elements = end.wrapping_sub(summary.origin);
+            *offset = summary.elements;
+        }
+        return Ok((offsets, summary));
+    };
+
+    let summary = Buffer::new::<Summary>(device, 1)?.zeroed()?;
+    let arguments = (bounds.raw(), rows, offsets.address(), summary.address());
+    // SAFETY: the kernel takes `(Integers, u64, u64*, Summary*)`. Both lists have `rows + 1` entries.
+    unsafe { gpu.launch(kernel("offsets_from_bounds"), Grid::striding(rows, WIDE_THREADS), arguments)? };
+    Ok((offsets, summary.read(0, 1)?[0]))
+}
+
+/// Adds up lengths. The total saturates.
+pub fn from_lengths(lengths: &Integers) -> Result<(Buffer, Summary)> {
+    let (device, rows) = (lengths.device(), lengths.len());
+    let mut offsets = Buffer::new::<u64>(device, rows + 1)?;
+    let Some(gpu) = device.gpu() else {
+        let mut summary = Summary::default();
+        for (row, offset) in offsets.on_host_mut::<u64>()[1..].iter_mut().enumerate() {
+            let length = lengths.on_host(row);
+            summary.see(row, length);
+            summary.elements = summary.elements.saturating_add(length);
+            *offset = summary.elements;
+        }
+        return Ok((offsets, summary));
+    };
+
+    let grid = Grid::striding(rows, WIDE_THREADS);
+    let totals = Buffer::new::<u64>(device, grid.blocks)?;
+    let summary = Buffer::new::<Summary>(device, 1)?.zeroed()?;
+    let (lengths, totals_at, summary_at) = (lengths.raw(), totals.address(), summary.address());
+    // SAFETY: the kernels take these arguments. There is a length for each row, a total for each
+    // of at most `WIDE_THREADS` blocks, and one offset more than rows.
+    unsafe {
+        gpu.launch(kernel("total_lengths"), grid, (lengths, rows, totals_at, summary_at))?;
+        let arguments = (lengths, rows, totals_at, offsets.address(), summary_at);
+        gpu.launch(kernel("offsets_from_lengths"), grid, arguments)?;
+    }
+    Ok((offsets, summary.read(0, 1)?[0]))
+}

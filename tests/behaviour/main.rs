@@ -1,0 +1,14 @@
+//! One test body per behaviour. Built with the `cuda` feature they run on a GPU, or on the stand-in
+//! driver; built without it, on the CPU. `scripts/test` does both.
+
+mod devices;
+mod elements;
+mod formatting;
+mod layouts;
+mod ndarrays;
+mod offsets;
+mod pitched;
+mod ragged;
+mod reduce;
+mod support;
+mod views;

@@ -1,0 +1,127 @@
+//! The device under test, and rows that reach every path through a kernel.
+
+use std::fmt::Debug;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serrate::*;
+
+pub const TILE: usize = 4096;
+
+/// A GPU if the `cuda` feature is on. Having none is then a failure, never a skip.
+pub fn device() -> Device {
+    if cfg!(feature = "cuda") { Device::cuda(0).expect("a GPU or the stand-in driver") } else { Device::cpu() }
+}
+
+pub fn ragged<T: Element>(rows: &[&[T]]) -> RaggedDeviceArray<T> {
+    RaggedDeviceArray::from_rows(&device(), rows.iter().copied()).unwrap()
+}
+
+pub fn vector<T: Element>(values: &[T]) -> DeviceVector<T> {
+    DeviceVector::from_slice(&device(), values).unwrap()
+}
+
+pub fn values<T: Element, L: Layout>(result: Result<DeviceArray<T, L>>) -> Vec<T> {
+    result.unwrap().to_vec().unwrap()
+}
+
+/// The message of a call that must fail.
+pub fn message<T: Debug>(result: Result<T>) -> String {
+    result.unwrap_err().to_string()
+}
+
+/// Well-mixed bits that depend only on `i`.
+pub fn hash(i: usize) -> u64 {
+    let mixed = (i as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    (mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 11
+}
+
+/// Rows of these lengths, holding `value` of each element's hash.
+pub fn rows_of<T>(lengths: &[usize], value: impl Fn(u64) -> T) -> Vec<Vec<T>> {
+    let mut counter = 0..;
+    lengths.iter().map(|&length| counter.by_ref().take(length).map(|i| value(hash(i))).collect()).collect()
+}
+
+/// A whole number from 0 to 200, or from -100 to 100 if `T` has a sign. Sums of them are exact.
+pub fn small<T: Number>(bits: u64) -> T {
+    let signed = T::from(-1).is_some();
+    T::from((bits % 201) as i64 - if signed { 100 } else { 0 }).unwrap()
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 100, ..Config::default() }
+}
+
+/// Runs of empty, short and long rows, many of which end on or next to a chunk's or a tile's edge.
+pub fn lengths() -> impl Strategy<Value = Vec<usize>> {
+    let near = |edge: usize| edge - 1..=edge + 1;
+    let run = prop_oneof![
+        (1..600usize).prop_map(|rows| vec![0; rows]),
+        prop::collection::vec(0..4usize, 1..1500),
+        prop::collection::vec(0..70usize, 1..100),
+        prop::collection::vec(prop_oneof![near(16), near(32), near(512)], 1..12),
+        prop::collection::vec(prop_oneof![near(TILE), near(2 * TILE), 0..3 * TILE], 1..3),
+    ];
+    prop::collection::vec(run, 0..5).prop_map(|runs| runs.concat())
+}
+
+/// Shapes that random draws would seldom give.
+pub fn awkward_lengths() -> Vec<Vec<usize>> {
+    vec![
+        vec![],
+        vec![0],
+        vec![1],
+        vec![TILE],
+        vec![0, 0, TILE, 0, 0, TILE, 0],
+        vec![TILE - 1, 1, 1, TILE - 1, 3 * TILE, 16, 16],
+        vec![1; 2 * TILE + 5],
+        // So many rows end in one tile that several blocks share them.
+        [vec![7], vec![0; 20_000], vec![3, 0, 40], vec![0; 33_000], vec![TILE, 2]].concat(),
+        (0..50_000).map(|row| usize::from(row % 23 == 0)).collect(),
+    ]
+}
+
+/// Calls `check` with the same rows stored in each way that a kernel treats differently.
+pub fn in_every_placement<T: Element>(rows: &[Vec<T>], mut check: impl FnMut(&RaggedRef<T>)) {
+    let (device, junk) = (device(), bytemuck::pod_read_unaligned(&vec![0x4D; size_of::<T>()]));
+    let packed = RaggedDeviceArray::<T>::from_rows(&device, rows).unwrap();
+    check(&packed);
+
+    let after_one = RaggedDeviceArray::<T>::from_rows(&device, [&vec![junk]].into_iter().chain(rows)).unwrap();
+    check(&after_one.slice_rows(1..).unwrap());
+
+    let reversed = RaggedDeviceArray::<T>::from_rows(&device, rows.iter().rev()).unwrap();
+    check(&reversed.select_rows(&(0..rows.len()).rev().collect::<Vec<_>>()).unwrap());
+
+    let width = packed.offsets().longest() + 1;
+    if rows.len() * width < 1 << 18 {
+        let padded = packed.to_pitched_with(junk, width, Pitch::Tight).unwrap();
+        check(&padded.with_lengths(packed.offsets()).unwrap());
+    }
+}
+
+/// Declares a test for each of the listed types.
+macro_rules! for_types {
+    ([$($element:ident)*] $check:ident) => {
+        mod $check {
+            #[allow(unused_imports)]
+            use super::*;
+            $(
+                #[test]
+                #[allow(non_snake_case)]
+                fn $element() {
+                    super::$check::<$element>();
+                }
+            )*
+        }
+    };
+}
+pub(crate) use for_types;
+
+macro_rules! for_numbers {
+    ($check:ident) => {
+        $crate::support::for_types!([f32 f64 i32 i64 u32 u64 u8] $check);
+    };
+}
+pub(crate) use for_numbers;
