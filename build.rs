@@ -68,7 +68,9 @@ fn list_modules() -> Result<String> {
 fn translate_constants() -> Result<String> {
     let mut constants = String::new();
     for line in fs::read_to_string("kernels/common/tuning.cuh")?.lines() {
-        if let Some((name, value)) = line.strip_prefix("constexpr u32 ").and_then(|l| l.split_once(" =")) {
+        if let Some((name, value)) =
+            line.strip_prefix("constexpr u32 ").and_then(|l| l.split_once(" ="))
+        {
             writeln!(constants, "pub const {name}: usize ={value}")?;
         }
     }
@@ -83,7 +85,8 @@ fn link_driver(out: &Path) -> Result {
     let cache = std::process::Command::new("/sbin/ldconfig").arg("-p").output();
     let cache = String::from_utf8(cache.map(|output| output.stdout).unwrap_or_default())?;
     let installed = cache.lines().filter_map(|line| line.split(" => ").nth(1)).map(PathBuf::from);
-    let mut candidates = env::split_paths(&search_path).map(|folder| folder.join(DRIVER)).chain(installed);
+    let mut candidates =
+        env::split_paths(&search_path).map(|folder| folder.join(DRIVER)).chain(installed);
 
     let link = out.join("libcuda.so");
     // With no driver the link is missing, so that cargo looks again next time.

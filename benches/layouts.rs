@@ -36,7 +36,9 @@ fn layouts(criterion: &mut Criterion) {
                         group.throughput(criterion::Throughput::Bytes(trial.bytes() as u64));
                         group.bench_function(name, |bencher| {
                             ran = true;
-                            bencher.iter_custom(|runs| (0..runs).map(|_| trial.time().expect("it runs")).sum());
+                            bencher.iter_custom(|runs| {
+                                (0..runs).map(|_| trial.time().expect("it runs")).sum()
+                            });
                         });
                         if ran {
                             trial.check().expect("its result is right");

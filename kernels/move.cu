@@ -43,7 +43,8 @@ INLINE void move_words(const Shape& shape, u64 words, Load load, Store store) {
     for (u64 i = threadIdx.x; i < tile.size * words; i += THREADS) {
       const Cell cell = cells[i / words];
       const u64 word = i % words;
-      const WordCell place = {{cell.row, cell.row_begin * words, cell.position * words + word}, word};
+      const WordCell place = {{cell.row, cell.row_begin * words, cell.position * words + word},
+                              word};
       store(place, load(place));
     }
     return;
@@ -82,7 +83,7 @@ KERNEL(pad, THREADS)
   const Tile tile(pieces, blockIdx.x);
 #pragma unroll 2
   for (u32 slot = threadIdx.x; slot < tile.size; slot += THREADS) {
-    const u64 row = tile.first_row + tile.divide(slot);
+    const u64 row = tile.first_row + tile.uniform.holding(slot);
     const u64 column = tile.begin + slot - row * pieces.width;
     const u64 first = column * WORDS_PER_PIECE, length = shape.length_of(row) * words;
     const Word* source = from.row(row, shape.begin_of(row) * words) + first;

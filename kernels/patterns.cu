@@ -88,7 +88,8 @@ UNTYPED_KERNEL(random_access, THREADS)(Data data, f32* sums, u64 walkers, u64 dr
   if (sums) sums[walker] = sum;
 }
 
-// The fastest read we know: the yardstick for the rest. Leaves a sum per block.
+// The fastest read we know: the yardstick for the rest. Leaves a sum per block, so it takes
+// another launch for each factor of TILE in the count.
 UNTYPED_KERNEL(flat_sum, THREADS)(const f32* values, u64 count, f32* sums) {
   const u64 begin = u64(blockIdx.x) * TILE;
   f32 part = 0;

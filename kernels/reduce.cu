@@ -1,58 +1,40 @@
-// Row sums, minima and maxima. The twins of src/ops/reduce/basic.rs.
+// Sums and extremes of rows. The twins of src/ops/reduce/basic.rs.
 #include "common/number.cuh"
 #include "common/reduce.cuh"
 
-namespace serrate {
+using namespace serrate;
+using T = ELEMENT;
 
 // Only the additions within a chunk round to `f32`, which bounds the error at any row length.
-template <class T>
-struct Sum : Add<typename Number<T>::Carry> {
-  using Item = T;
-  using State = typename Number<T>::Carry;
-  using Output = typename Number<T>::Total;
+struct Sum : Reduction<T>, Add<Carry<T>> {
+  using Output = Total<T>;
 
   static INLINE State fold(const Run<T>& run) {
-    typename Number<T>::Subtotal sum = 0;
-    run.each([&](T value, u32) { sum += value; });
+    Subtotal<T> sum = 0;
+    run.each([&](Work<T> value, u32) { sum += value; });
     return sum;
   }
 
-  static INLINE Output finish(State sum, Span) { return sum; }
+  static INLINE Output finish(State sum, Span, u64) { return sum; }
 };
 
-// A reduction whose items, states and result are all of one type.
-template <class Monoid>
-struct Plain : Monoid {
-  using Item = typename Monoid::State;
-  using Output = Item;
+// The maximum, or with the option set the minimum.
+struct Extreme : Reduction<T> {
+  using State = Work<T>;
+  using Output = T;
 
-  static INLINE Item fold(const Run<Item>& run) {
-    Item state = Monoid::identity();
-    run.each([&](Item value, u32) { state = Monoid::merge(state, value); });
-    return state;
+  static INLINE T lift(T value, u64 least) { return mirrored(value, least); }
+  static INLINE State identity() { return Number<T>::lowest(); }
+  static INLINE State merge(State earlier, State later) { return maximum(earlier, later); }
+
+  static INLINE State fold(const Run<T>& run) {
+    State greatest = identity();
+    run.each([&](State value, u32) { greatest = maximum(greatest, value); });
+    return greatest;
   }
 
-  static INLINE Output finish(Item state, Span) { return state; }
+  static INLINE T finish(State greatest, Span, u64 least) { return mirrored(T(greatest), least); }
 };
 
-template <class T>
-struct Min {
-  using State = T;
-  static INLINE T identity() { return Number<T>::highest(); }
-  static INLINE T merge(T a, T b) { return a <= b || is_nan(a) ? a : b; }
-};
-
-template <class T>
-struct Max {
-  using State = T;
-  static INLINE T identity() { return Number<T>::lowest(); }
-  static INLINE T merge(T a, T b) { return a >= b || is_nan(a) ? a : b; }
-};
-
-}  // namespace serrate
-
-using namespace serrate;
-
-REDUCTION(row_sum, Sum<ELEMENT>)
-REDUCTION(row_min, Plain<Min<ELEMENT>>)
-REDUCTION(row_max, Plain<Max<ELEMENT>>)
+REDUCTION(row_sum, Sum)
+REDUCTION(row_extreme, Extreme)

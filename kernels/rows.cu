@@ -111,7 +111,7 @@ UNTYPED_KERNEL(offsets_from_lengths, WIDE_THREADS)
 }
 
 UNTYPED_KERNEL(plan_tiles, THREADS)(Shape shape, u64* first_rows, u16* ends) {
-  for (u64 tile = thread_in_grid(); tile <= shape.tiles(); tile += threads_in_grid()) {
+  for (u64 tile = thread_in_grid(); tile <= shape.tiles; tile += threads_in_grid()) {
     u64 row = 0;
     for (u64 left = shape.rows; left > 0; left /= 2) {
       if (Shape::tile_ending(shape.offsets[row + left / 2 + 1]) < tile) row += (left + 1) / 2;

@@ -61,8 +61,16 @@ pub enum Error {
     #[error("the range {start}..{end} does not lie within {len} {of}")]
     RangeOutOfBounds { start: usize, end: usize, len: usize, of: &'static str },
 
-    #[error("row {row} would take {length} elements from position {start}, where there are {available}")]
+    #[error(
+        "row {row} would take {length} elements from position {start}, where there are {available}"
+    )]
     SpanOutOfRange { row: usize, start: i128, length: i128, available: usize },
+
+    #[error("entry {entry} is {index}, which is not an index below {len}")]
+    IndexOutOfRange { entry: usize, index: i128, len: usize },
+
+    #[error("row {row} names column {column}, but there are {columns}")]
+    ColumnOutOfRange { row: usize, column: i128, columns: usize },
 
     #[error("a pitch of {pitch_elements} elements is less than the width, {width}")]
     PitchTooSmall { pitch_elements: usize, width: usize },

@@ -8,6 +8,8 @@ pub mod layouts;
 mod ops;
 mod rows;
 
+#[cfg(feature = "half")]
+pub use half;
 pub use {approx, bytemuck, ndarray, num_traits};
 
 pub use array::{
@@ -17,5 +19,5 @@ pub use array::{
 };
 pub use device::{Device, DevicePtr, Element, Fallback};
 pub use error::{Error, Result};
-pub use ops::Number;
+pub use ops::{Float, Number, Position};
 pub use rows::{Index, Indices, Lengths, Offsets};

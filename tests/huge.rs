@@ -21,15 +21,25 @@ fn padding_does_not_wrap() {
     let values: Vec<u8> = (0..70_000).map(|row| (row % 251) as u8).collect();
     let rows = RaggedDeviceArray::from_lengths(&device(), &values, &vec![1; 70_000]).unwrap();
     for width in [32_768, 65_536] {
-        let sums = rows.to_pitched_with(2, width, Pitch::Driver).unwrap().row_sum().unwrap().to_vec().unwrap();
-        assert!(sums.into_iter().eq(values.iter().map(|&first| u64::from(first) + 2 * (width as u64 - 1))));
+        let sums = rows
+            .to_pitched_with(2, width, Pitch::Driver)
+            .unwrap()
+            .row_sum()
+            .unwrap()
+            .to_vec()
+            .unwrap();
+        assert!(
+            sums.into_iter()
+                .eq(values.iter().map(|&first| u64::from(first) + 2 * (width as u64 - 1)))
+        );
     }
 }
 
 #[test]
 #[ignore = "takes 5 GiB"]
 fn a_repeated_row_does_not_wrap() {
-    let row = RaggedDeviceArray::from_rows(&device(), [(0..40_000).map(|i| (i % 200) as u8)]).unwrap();
+    let row =
+        RaggedDeviceArray::from_rows(&device(), [(0..40_000).map(|i| (i % 200) as u8)]).unwrap();
     let repeated = row.select_rows(&vec![0; 110_000]).unwrap();
     let copy = repeated.to_array().unwrap();
     assert_eq!((copy.elements(), copy.get(109_999, 39_999).unwrap()), (4_400_000_000, 199));

@@ -50,7 +50,11 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     })
 }
 
-fn print_per_row<T: Number + Serialize>(out: &mut impl Write, results: &VectorRef<T>, exists: impl Fn(usize) -> bool) -> Result<()> {
+fn print_per_row<T: Number + Serialize>(
+    out: &mut impl Write,
+    results: &VectorRef<T>,
+    exists: impl Fn(usize) -> bool,
+) -> Result<()> {
     for (row, result) in results.to_vec()?.into_iter().enumerate() {
         if exists(row) { print_number(out, result) } else { write!(out, "null") }?;
         writeln!(out)?;

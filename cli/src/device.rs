@@ -20,7 +20,9 @@ impl FromStr for Choice {
             "auto" => Some(Self::Auto),
             "cpu" => Some(Self::Cpu),
             "cuda" => Some(Self::Cuda(0)),
-            _ => text.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse().ok()).map(Self::Cuda),
+            _ => {
+                text.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse().ok()).map(Self::Cuda)
+            }
         }
         .ok_or("expected auto, cpu, cuda or cuda:N")
     }
@@ -38,6 +40,7 @@ impl Choice {
 
 /// Why the command is on the CPU, if it is.
 pub fn why_cpu(device: &Device) -> Option<String> {
-    let reason = device.fallback().map_or("--device asks for it".into(), |reason| reason.to_string());
+    let reason =
+        device.fallback().map_or("--device asks for it".into(), |reason| reason.to_string());
     (!device.is_cuda()).then_some(reason)
 }

@@ -9,11 +9,18 @@ use crate::read::{self, Dtype, Table};
 
 /// A bar that shows only on a terminal, and leaves nothing behind.
 pub fn progress_bar(template: &str) -> Result<ProgressBar> {
-    Ok(ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?).with_finish(ProgressFinish::AndClear))
+    Ok(ProgressBar::no_length()
+        .with_style(ProgressStyle::with_template(template)?)
+        .with_finish(ProgressFinish::AndClear))
 }
 
 pub fn load(path: &Path, dtype: Option<Dtype>, options: &read::Options) -> Result<Table> {
-    let table = read::read(path, dtype, options, &progress_bar("reading {wide_bar} {bytes}/{total_bytes}")?)?;
+    let table = read::read(
+        path,
+        dtype,
+        options,
+        &progress_bar("reading {wide_bar} {bytes}/{total_bytes}")?,
+    )?;
     for note in &table.notes {
         eprintln!("note: {}: {note}", path.display());
     }

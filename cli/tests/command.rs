@@ -20,7 +20,11 @@ fn serrate(arguments: &str, text: &str) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_serrate"));
     let output = command.current_dir(&folder).args(arguments.split_whitespace()).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    Run {
+        status: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 fn lines(arguments: &str, text: &str) -> String {
@@ -57,7 +61,12 @@ fn bad_input_gives_its_cause_and_a_status() {
         ("apply sum rows.txt", "1 2\n3 4x\n", 1, "rows.txt: line 2"),
         ("apply sum rows.txt --dtype u8", "300\n", 1, "line 1"),
         ("apply sum missing.txt", "", 1, "missing.txt"),
-        ("apply sum rows.txt --device cuda:99", "1\n", 1, if cfg!(feature = "cuda") { "no GPU 99" } else { "`cuda` feature" }),
+        (
+            "apply sum rows.txt --device cuda:99",
+            "1\n",
+            1,
+            if cfg!(feature = "cuda") { "no GPU 99" } else { "`cuda` feature" },
+        ),
         ("apply sum rows.txt --device tpu", "", 2, "auto, cpu, cuda or cuda:N"),
         ("apply median rows.txt", "", 2, "median"),
         ("bench rows.txt", "\n\n", 1, "no values"),
@@ -77,13 +86,16 @@ fn bad_input_gives_its_cause_and_a_status() {
 
 #[test]
 fn bench_gives_json_for_scripts() {
-    let run = serrate("bench rows.txt --elements 40 --json --layout ragged,pitched", "1 2 3\n\n4\n");
+    let run =
+        serrate("bench rows.txt --elements 40 --json --layout ragged,pitched", "1 2 3\n\n4\n");
     let report: Value = serde_json::from_str(&run.out).unwrap();
     assert_eq!(report["device"], if cfg!(feature = "cuda") { "cuda:0" } else { "cpu" });
     assert_eq!(report["shapes"][0]["rows"], 30);
     let results = report["results"].as_array().unwrap();
     assert_eq!(results.len(), if cfg!(feature = "cuda") { 24 } else { 16 });
-    assert!(results.iter().any(|case| case["op"] == "sum" && case["layout"] == "ragged" && case["pattern"] == "balanced"));
+    assert!(results.iter().any(|case| case["op"] == "sum"
+        && case["layout"] == "ragged"
+        && case["pattern"] == "balanced"));
     for case in results {
         assert_eq!(case["shape"], "rows");
         assert!(case["microseconds"].is_f64());
@@ -101,6 +113,9 @@ fn bench_says_why_it_ran_on_the_cpu_and_ends_with_a_verdict() {
 
 #[test]
 fn bench_takes_values_that_are_not_finite() {
-    let run = serrate("bench rows.txt --layout ragged --op sum", "nan 1\ninf -inf\n1e300\n3e38 3e38 -3e38\n");
+    let run = serrate(
+        "bench rows.txt --layout ragged --op sum",
+        "nan 1\ninf -inf\n1e300\n3e38 3e38 -3e38\n",
+    );
     assert_eq!((run.status, &*run.err), (0, ""));
 }

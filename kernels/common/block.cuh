@@ -52,7 +52,8 @@ struct Scanned {
   bool restarted;  // whether an earlier thread restarts
 };
 
-// Scans one state per thread. Holds one barrier, and needs another before the same `Op` scans again.
+// Scans one state per thread. Holds one barrier, and needs another before the same `Op` scans
+// again.
 template <class Op, u32 BLOCK = THREADS>
 INLINE Scanned<typename Op::State> block_scan(typename Op::State state, bool restart = false) {
   using State = typename Op::State;

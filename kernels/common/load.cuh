@@ -1,77 +1,152 @@
-// Reading a tile's values, wherever its rows lie.
-//
-// Slots past the end of the last tile repeat its last value.
+// Reading a tile's values, wherever its rows lie. Slots past the end of the last tile hold zeros.
 #pragma once
 #include "locate.cuh"
 
 namespace serrate {
 
-// A block's shared memory for values of one type. Loading indexes the rows there first.
+// The blocks that a multiprocessor should hold, which caps a kernel's registers. Loads in flight
+// are what sets the speed, so that is as many as a chunk of `T` in registers allows.
 template <class T>
-union Staging {
-  Staged<T> values;
-  Staged<u32> row_of;
+constexpr u32 resident_blocks = sizeof(T) <= 4 ? 8 : 4;
 
-  static INLINE Staging& of_block() {
-    __shared__ Staging staging;
-    return staging;
+// A block's one staging area, which holds a tile of any type up to `Room`, or a row index.
+template <class T, class Room = T>
+INLINE Staged<T>& staging() {
+  using Widest = Bits<Wider<Room, u32>>;
+  static_assert(sizeof(T) <= sizeof(Widest));
+  if constexpr (Same<T, Widest> && Same<Room, Widest>) {
+    __shared__ Staged<Widest> area;
+    return area;
+  } else {
+    return *(Staged<T>*)&staging<Widest>();
   }
+}
+
+// Reads a value that will not be needed again, so that results can have its place in the cache.
+template <class T>
+INLINE T read_once(const T* address) {
+  if constexpr (sizeof(T) == sizeof(uint4)) {
+    return bit_cast<T>(__ldcs((const uint4*)address));
+  } else {
+    return bit_cast<T>(__ldcs((const Bits<T>*)address));
+  }
+}
+
+// Fetches a later tile, a line per thread, so that memory stays busy while blocks compute. Lines
+// would bring padding along, so rows with gaps are left alone.
+template <class T>
+INLINE void prefetch_values(const Shape& shape, u32 tile, const Rows<T>& rows) {
+  const u32 slot = threadIdx.x * (128 / sizeof(T));
+  const bool gapless = rows.access != Access::BY_ROW && !rows.gap_bytes;
+  if (gapless && tile < shape.prefetching_tiles && slot < TILE) {
+    prefetch(rows.base + u64(tile + shape.tiles_ahead) * TILE + slot);
+  }
+}
+
+// Where the slots of a tile lie, for rows that need no lookup.
+template <class T>
+class Strided {
+ public:
+  INLINE Strided(const Shape& shape, u32 tile, const Rows<T>& rows)
+      : first(rows.base + u64(tile) * TILE), gap_bytes(rows.gap_bytes) {
+    if (!gap_bytes) return;
+    uniform = {shape, tile};
+    first = offset_bytes(first, uniform.first * gap_bytes);
+  }
+
+  INLINE T* operator()(u32 slot) const {
+    return offset_bytes(first + slot, u64(uniform.holding(slot)) * gap_bytes);
+  }
+
+  // Calls `use(address)` with the cheapest function that gives the same addresses.
+  template <class Use>
+  INLINE auto simplified(Use use) const {
+    return gap_bytes ? use(*this) : use([&](u32 slot) { return first + slot; });
+  }
+
+ private:
+  T* first;
+  u32 gap_bytes;
+  UniformRows uniform = {};
 };
+
+template <class T>
+INLINE bool is_wide(const Shape& shape, u32 tile, const Rows<T>& rows) {
+  return rows.access == Access::WIDE && tile < shape.full_tiles;
+}
 
 // All the loads are issued before the first is used.
 template <class T, class Address>
-INLINE Chunk<T> read_stripe(const Tile& tile, Address address) {
+INLINE Chunk<T> read_stripe(Address address) {
   Chunk<T> values;
 #pragma unroll
-  for (u32 k = 0; k < CHUNK; k++) values[k] = __ldg(address(lesser(stripe_slot(k), tile.size - 1)));
+  for (u32 k = 0; k < CHUNK; k++) values[k] = read_once(address(k));
   return values;
 }
 
-// Copies a tile to the block's staging, and ends with a barrier. A module needs only one copy of it.
 template <class T>
-__device__ GATHER void stage_tile(Shape shape, u64 index, Rows<const T> rows) {
-  Staging<T>& staging = Staging<T>::of_block();
-  const Tile tile(shape, index);
-  if (tile.size == 0) return;
-
-  Chunk<T> stripe;
-  if (rows.packed() || shape.uniform()) {
-    const u64 gap_bytes = rows.packed() ? 0 : rows.pitch_bytes - shape.width * sizeof(T);
-    const T* first = offset_bytes(rows.base + tile.begin, tile.first_row * gap_bytes);
-    stripe = read_stripe<T>(
-        tile, [&](u32 slot) { return offset_bytes(first + slot, tile.divide(slot) * gap_bytes); });
-  } else {
-    index_rows(tile, staging.row_of);
-    stripe = read_stripe<T>(tile, [&](u32 slot) {
-      const u64 row = tile.first_row + staging.row_of[slot];
-      return rows.row(row, 0) + (tile.begin + slot - __ldg(shape.offsets + row));
-    });
-    __syncthreads();
-  }
+INLINE void stage_stripe(const Chunk<T>& stripe, Staged<T>& staged) {
 #pragma unroll
-  for (u32 k = 0; k < CHUNK; k++) staging.values.stripe(k) = stripe[k];
+  for (u32 k = 0; k < CHUNK; k++) staged.stripe(k) = stripe[k];
   __syncthreads();
 }
 
-// Whether the tile can be moved sixteen bytes at a time.
-template <class T>
-INLINE bool is_wide(const Tile& tile, Rows<T> rows) {
-  return !NARROW && rows.packed() && tile.size == TILE && u64(rows.base) % sizeof(u128) == 0;
+// The general way to load: through the staging area. A module needs only one copy of it.
+template <class T, class Room>
+__device__ __noinline__ void stage_tile(Shape shape, u32 index, Rows<const T> rows) {
+  Chunk<T> stripe = {};
+  if (rows.access != Access::BY_ROW && index < shape.full_tiles) {
+    const Strided address(shape, index, rows);
+    stripe = read_stripe<T>([&](u32 k) { return address(stripe_slot(k)); });
+  } else if (const Tile tile(shape, index);
+             shape.ragged && rows.access == Access::BY_ROW && tile.size == TILE) {
+    stripe = Scattered(tile, rows, staging<u32, Room>()).simplified([](auto address) {
+      return read_stripe<T>(address);
+    });
+    __syncthreads();
+  } else {
+    // A last tile, and little else, so it may be slow.
+    Staged<T>& staged = staging<T, Room>();
+#pragma unroll 2
+    for (u32 slot = threadIdx.x; slot < TILE; slot += THREADS) {
+      const bool lookup = rows.table || rows.pitch_bytes;
+      staged[slot] = slot >= tile.size ? 0
+                     : lookup          ? *rows.at(tile.cell(slot))
+                                       : rows.base[tile.begin + slot];
+    }
+    __syncthreads();
+    return;
+  }
+  stage_stripe(stripe, staging<T, Room>());
 }
 
-// This thread's chunk. Afterwards a thread may write its own chunk of the staging, but no other.
-template <class T>
-INLINE Chunk<T> load_chunk(const Tile& tile, Rows<const T> rows) {
-  if (!is_wide(tile, rows)) {
-    stage_tile(tile.shape, tile.index, rows);
-    return Staging<T>::of_block().values.chunk();
+// This thread's chunk. The staging area must be free, and is so again afterwards.
+template <class T, class Room = T>
+INLINE Chunk<T> load_chunk(const Shape& shape, u32 tile, const Rows<const T>& rows) {
+  if (!is_wide(shape, tile, rows)) {
+    stage_tile<Bits<T>, Bits<Room>>(shape, tile, bit_cast<Rows<const Bits<T>>>(rows));
+    const Chunk<T> chunk = staging<T, Room>().chunk();
+    __syncthreads();
+    return chunk;
   }
-  constexpr u32 PIECES = sizeof(Chunk<T>) / sizeof(uint4);
-  const uint4* first = (const uint4*)(rows.base + tile.begin + chunk_begin());
-  Array<uint4, PIECES> pieces;
+  return Strided(shape, tile, rows).simplified([&](auto address) {
+    constexpr u32 PIECES = sizeof(Chunk<T>) / sizeof(u128);
+    Array<uint4, PIECES> pieces;
 #pragma unroll
-  for (u32 k = 0; k < PIECES; k++) pieces[k] = __ldg(first + k);
-  return bit_cast<Chunk<T>>(pieces);
+    for (u32 k = 0; k < PIECES; k++) {
+      pieces[k] = read_once((const uint4*)address(chunk_begin() + k * (CHUNK / PIECES)));
+    }
+    return bit_cast<Chunk<T>>(pieces);
+  });
+}
+
+// A chunk with `map` applied to each item.
+template <class T, class Map>
+INLINE auto map_chunk(const Chunk<T>& chunk, Map map) {
+  Chunk<decltype(map(chunk[0], 0u))> mapped;
+#pragma unroll
+  for (u32 k = 0; k < CHUNK; k++) mapped[k] = map(chunk[k], k);
+  return mapped;
 }
 
 }  // namespace serrate

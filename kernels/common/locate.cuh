@@ -30,7 +30,7 @@ class alignas(16) Staged {
 
 // For ragged shapes: writes each slot's row, and ends with a barrier.
 INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
-  const u32 rows = tile.rows();
+  const u32 rows = tile.rows;
   if (rows > CROWD) {
 #pragma unroll 1
     for (u32 k = 0; k < CHUNK; k++) row_of.stripe(k) = tile.search(stripe_slot(k));
@@ -39,7 +39,7 @@ INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
   }
 
   // Each row with elements marks its first slot, and a running maximum spreads the marks.
-  tile.prefetch_ends();
+  tile.prefetch_plan();
   row_of.chunk() = {};
   __syncthreads();
 #pragma unroll 1
@@ -62,11 +62,12 @@ INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
 class Cells {
  public:
   INLINE Cells(const Tile& tile, Staged<u32>& row_of) : tile(tile), row_of(row_of) {
-    if (!tile.shape.uniform()) index_rows(tile, row_of);
+    if (tile.shape.ragged) index_rows(tile, row_of);
   }
 
   INLINE Cell operator[](u32 slot) const {
-    const u64 row = tile.first_row + (tile.shape.uniform() ? tile.divide(slot) : row_of[slot]);
+    const u64 row =
+        tile.first_row + (tile.shape.ragged ? row_of[slot] : tile.uniform.holding(slot));
     const u64 row_begin = tile.shape.begin_of(row);
     return {row, row_begin, tile.begin + slot - row_begin};
   }
@@ -74,6 +75,45 @@ class Cells {
  private:
   const Tile& tile;
   const Staged<u32>& row_of;
+};
+
+// Where the slots of a full tile lie, for ragged rows behind a table or a pitch. The whole block
+// makes it together.
+template <class T>
+class Scattered {
+ public:
+  INLINE Scattered(const Tile& tile, const Rows<T>& rows, Staged<u32>& row_of)
+      : tile(tile), rows(rows), row_of(row_of), cached(tile.rows < THREADS) {
+    // Asked for now, so that the wait overlaps with making the index.
+    const u64 row = lesser<u64>(tile.first_row + threadIdx.x, tile.shape.rows - 1);
+    if (cached && threadIdx.x <= tile.rows) cache()[threadIdx.x] = origin(row);
+    index_rows(tile, row_of);
+  }
+
+  // Calls `use(address)`, where `address(k)` is that of `stripe_slot(k)`.
+  template <class Use>
+  INLINE auto simplified(Use use) const {
+    if (cached) return use([&](u32 k) { return cache()[row_of.stripe(k)] + stripe_slot(k); });
+    return use([&](u32 k) { return origin(tile.first_row + row_of.stripe(k)) + stripe_slot(k); });
+  }
+
+ private:
+  // Where slot 0 would be, if it were in this row.
+  INLINE T* origin(u64 row) const {
+    T* start = offset_bytes(rows.base, row * rows.pitch_bytes);
+    if (rows.table) start = (T*)__ldg(rows.table + row);
+    return start + (tile.begin - __ldg(tile.shape.offsets + row));
+  }
+
+  static INLINE T** cache() {
+    __shared__ T* origins[THREADS];
+    return origins;
+  }
+
+  const Tile& tile;
+  const Rows<T>& rows;
+  Staged<u32>& row_of;
+  const bool cached;
 };
 
 }  // namespace serrate

@@ -1,36 +1,75 @@
 // What arithmetic needs to know about each element type. The twin of src/ops/number.rs.
 #pragma once
-#include "types.cuh"
+#include "half.cuh"
 
 namespace serrate {
 
 template <class T>
 struct Number;
 
-// Subtotal: holds the sum of one chunk. Carry: holds any sum. Total: is returned to the user.
-// Integer carries are unsigned, so that they wrap.
-#define NUMBER(T, SUBTOTAL, CARRY, TOTAL, LOWEST, HIGHEST) \
-  template <>                                              \
-  struct Number<T> {                                       \
-    using Subtotal = SUBTOTAL;                             \
-    using Carry = CARRY;                                   \
-    using Total = TOTAL;                                   \
-    static INLINE T lowest() { return LOWEST; }            \
-    static INLINE T highest() { return HIGHEST; }          \
+// Work: what arithmetic on single values is done in. Subtotal: holds the sum of one chunk.
+// Carry: holds any sum; unsigned for integers, so that it wraps. Total: a sum, as the user gets it.
+// Real: a mean, as the user gets it.
+#define NUMBER(T, WORK, SUBTOTAL, CARRY, TOTAL, REAL, LOWEST, HIGHEST)            \
+  template <>                                                                     \
+  struct Number<T> {                                                              \
+    using Work = WORK;                                                            \
+    using Subtotal = SUBTOTAL;                                                    \
+    using Carry = CARRY;                                                          \
+    using Total = TOTAL;                                                          \
+    using Real = REAL;                                                            \
+    static constexpr bool FLOAT = CARRY(0.5) != 0, SIGNED = TOTAL(-1) < TOTAL(1); \
+    static INLINE Work lowest() { return LOWEST; }                                \
+    static INLINE Work highest() { return HIGHEST; }                              \
   }
 
-NUMBER(f32, f32, f64, f32, -__builtin_huge_valf(), __builtin_huge_valf());
-NUMBER(f64, f64, f64, f64, -__builtin_huge_val(), __builtin_huge_val());
-NUMBER(i32, u64, u64, i64, -0x7FFFFFFF - 1, 0x7FFFFFFF);
-NUMBER(i64, u64, u64, i64, -0x7FFFFFFFFFFFFFFF - 1, 0x7FFFFFFFFFFFFFFF);
-NUMBER(u32, u64, u64, u64, 0, ~0u);
-NUMBER(u64, u64, u64, u64, 0, ~0ull);
-NUMBER(u8, u32, u64, u64, 0, 0xFF);
+NUMBER(f16, f32, f32, f64, f32, f32, -__builtin_huge_valf(), __builtin_huge_valf());
+NUMBER(bf16, f32, f32, f64, f32, f32, -__builtin_huge_valf(), __builtin_huge_valf());
+NUMBER(f32, f32, f32, f64, f32, f32, -__builtin_huge_valf(), __builtin_huge_valf());
+NUMBER(f64, f64, f64, f64, f64, f64, -__builtin_huge_val(), __builtin_huge_val());
+NUMBER(i32, i32, u64, u64, i64, f64, -0x7FFFFFFF - 1, 0x7FFFFFFF);
+NUMBER(i64, i64, u64, u64, i64, f64, -0x7FFFFFFFFFFFFFFF - 1, 0x7FFFFFFFFFFFFFFF);
+NUMBER(u32, u32, u64, u64, u64, f64, 0, ~0u);
+NUMBER(u64, u64, u64, u64, u64, f64, 0, ~0ull);
+NUMBER(u8, u32, u32, u64, u64, f64, 0, 0xFF);
 #undef NUMBER
+
+template <class T>
+using Work = typename Number<T>::Work;
+template <class T>
+using Subtotal = typename Number<T>::Subtotal;
+template <class T>
+using Carry = typename Number<T>::Carry;
+template <class T>
+using Total = typename Number<T>::Total;
+template <class T>
+using Real = typename Number<T>::Real;
 
 template <class T>
 INLINE bool is_nan(T value) {
   return value != value;
 }
+
+// The greater or the lesser of two values: a NaN if either is one, and the earlier of equals.
+template <class T>
+INLINE T maximum(T earlier, T later) {
+  return earlier >= later || is_nan(earlier) ? earlier : later;
+}
+
+template <class T>
+INLINE T minimum(T earlier, T later) {
+  return earlier <= later || is_nan(earlier) ? earlier : later;
+}
+
+// Reverses the order of all values if `mirror` is set, so that one kernel finds both extremes.
+// Doing it twice gives the value back.
+template <class T>
+INLINE T mirrored(T value, bool mirror) {
+  constexpr Bits<T> ALL = Bits<T>(~0ull), FLIP = Number<T>::FLOAT ? ALL - ALL / 2 : ALL;
+  return bit_cast<T>(Bits<T>(bit_cast<Bits<T>>(value) ^ (mirror ? FLIP : 0)));
+}
+
+// A position that may be missing. The twin of src/ops/position.rs.
+constexpr u64 NO_POSITION = ~0ull;
 
 }  // namespace serrate

@@ -1,10 +1,12 @@
 // The traversal behind every row reduction.
 //
-// `reduce_tile` finishes the rows that lie within a tile, and `join_tiles` those that may span tiles.
-// An operation `Op` is a monoid (see block.cuh) that also has
-//   Item                 what it reads,
-//   fold(run)            the state of at most CHUNK neighbouring items, which `run.each` visits,
-//   finish(state, span)  the row's `Output`.
+// `reduce_tile` finishes the rows that lie within a tile, and `join_tiles` those that may span
+// tiles. An operation `Op` is a monoid (see block.cuh) that also has
+//   Source                       the arrays that it reads,
+//   lift(value, option)          an `Item` for each of their values,
+//   fold(run)                    the state of at most CHUNK neighbouring items,
+//   finish(state, span, option)  the row's `Output`.
+// `option` lets related operations share a kernel.
 #pragma once
 #include "load.cuh"
 
@@ -43,58 +45,87 @@ struct Edges {
 
 // A block's work: one tile, and at most CROWD of its rows.
 //
-// The grid has a block for each tile, after a spare one for every CROWD rows of the shape. Each full
-// share of a tile holds one such row, whose spare block takes the next share, if there is one.
+// The grid has a block for each tile, after a spare one for every CROWD rows of the shape. Each
+// full share of a tile holds one such row, whose spare block takes the next share, if there is one.
 struct Share {
-  u64 tile;
+  u32 tile;
   u32 first_row;
+  bool idle;
 
   static INLINE Share of_block(const Shape& shape) {
-    const u32 spares = gridDim.x - shape.tiles();
-    if (blockIdx.x >= spares) return {blockIdx.x - spares, 0};
+    const u32 spares = gridDim.x - shape.tiles;
+    if (blockIdx.x >= spares) return {blockIdx.x - spares, 0, false};
     const u64 row = u64(blockIdx.x) * CROWD;
-    const u64 tile = Shape::tile_ending(shape.begin_of(row + 1));
-    const u32 full_shares = (row - Tile(shape, tile).first_row) / CROWD + 1;
-    return {tile, full_shares * CROWD};
+    const Tile tile(shape, Shape::tile_ending(shape.begin_of(row + 1)));
+    const u32 first_row = (u32(row - tile.first_row) / CROWD + 1) * CROWD;
+    return {tile.index, first_row, first_row >= tile.rows};
   }
 };
 
 // How many of this thread's slots belong to rows that end in its chunk.
 INLINE u32 slots_closed(const Tile& tile) {
-#if MARKS
-  if (tile.rows() == 0) return 0;
-  if (tile.rows() <= CROWD) {
+  if (tile.rows == 0) return 0;
+  if (tile.shape.ragged && tile.rows <= CROWD) {
+    // The last row to end in each chunk leaves a mark, which is quicker than a search per thread.
     __shared__ u8 closed[THREADS];
     closed[threadIdx.x] = 0;
     __syncthreads();
-    const u32 last = tile.rows() - 1;
+    const u16* ends = tile.shape.ends + tile.first_row;
+    const u32 last = tile.rows - 1;
 #pragma unroll 1
     for (u32 row = threadIdx.x; row <= last; row += THREADS) {
-      const u32 slot = tile.end_of(row) - 1, next = row < last ? tile.end_of(row + 1) - 1 : 2 * TILE;
+      const u32 slot = ends[row] - 1;
+      const u32 next = row < last ? ends[row + 1] - 1 : 2 * TILE;
       if (slot < TILE && (slot ^ next) >= CHUNK) closed[slot / CHUNK] = slot % CHUNK + 1;
     }
     __syncthreads();
     return closed[threadIdx.x];
   }
-#endif
-  const u32 open_row = tile.search(chunk_begin() + CHUNK);
+  const u32 next = chunk_begin() + CHUNK;
+  const u32 open_row = tile.search(next);
   return greater(tile.begin_of(open_row), chunk_begin()) - chunk_begin();
 }
 
-// `load(tile)` gives this thread's chunk of items.
-template <class Op, class Load>
-INLINE void reduce_tile(const Shape& shape, Load load, Edges<typename Op::State>* edges,
-                        typename Op::Output* out) {
+// The values of one array.
+template <class T>
+struct OneArray {
+  Rows<const T> rows;
+
+  template <class Op>
+  INLINE Chunk<typename Op::Item> load(const Shape& shape, u32 tile, u64 option) const {
+    const Chunk<T> values = load_chunk<T, Wider<T, typename Op::Item>>(shape, tile, rows);
+    return map_chunk(values, [&](T value, u32) { return Op::lift(value, option); });
+  }
+
+  INLINE void prefetch(const Shape& shape, u32 tile) const { prefetch_values(shape, tile, rows); }
+};
+
+// What most operations have in common.
+template <class T>
+struct Reduction {
+  using Source = OneArray<T>;
+  using Item = T;
+  static constexpr u32 BLOCKS = resident_blocks<T>;
+  // Whether memory would idle while it computes, even on long rows. If not, prefetching values
+  // costs more than it gains, unless rows are very short.
+  static constexpr bool HEAVY = false;
+  static INLINE T lift(T value, u64) { return value; }
+};
+
+template <class Op, class Room>
+INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u64 option,
+                        Edges<typename Op::State>* edges, typename Op::Output* out) {
   using Item = typename Op::Item;
   using State = typename Op::State;
-  Staged<Item>& staged = Staging<Item>::of_block().values;
+  Staged<Item>& staged = staging<Item, Room>();
   __shared__ State carries[THREADS];
 
   const Share share = Share::of_block(shape);
+  if (share.idle) return;
+  const Chunk<Item> items = source.template load<Op>(shape, share.tile, option);
   const Tile tile(shape, share.tile);
-  if (share.first_row > 0 && share.first_row >= tile.rows()) return;
-  const Chunk<Item> items = load(tile);
-  tile.prefetch_ends();
+  tile.prefetch_plan();
+  if (Op::HEAVY || tile.rows > 2 * THREADS) source.prefetch(shape, tile.index);
 
   // Threads fold what their chunks leave open. A scan carries that to the chunk where the row ends.
   const u32 closed = slots_closed(tile);
@@ -102,71 +133,85 @@ INLINE void reduce_tile(const Shape& shape, Load load, Edges<typename Op::State>
   const State tail = Op::fold(Run<Item>{items, closed, CHUNK, tile.begin + chunk_begin()});
   const auto open = block_scan<Op>(tail, closed);
   if (threadIdx.x == 0 && share.first_row == 0) edges[tile.index].tail = open.total;
-  if (tile.rows() == 0) return;
+  if (tile.rows == 0) return;
   carries[threadIdx.x] = open.before;
   __syncthreads();
 
   // Threads now take a row each, and add its last chunk to the carry.
-  const u32 end_row = lesser(tile.rows(), share.first_row + CROWD);
-#pragma unroll UNROLL
+  const u32 end_row = lesser(tile.rows, share.first_row + CROWD);
+#pragma unroll 1
   for (u32 row = share.first_row + threadIdx.x; row < end_row; row += THREADS) {
     const u32 begin = tile.begin_of(row), end = tile.end_of(row);
     State state = Op::identity();
     if (begin < end) {
       const u32 chunk = (end - 1) / CHUNK, first = chunk * CHUNK, from = greater(begin, first);
-      state = Op::fold(Run<Item>{staged.chunk(chunk), from - first, end - first, tile.begin + first});
+      state =
+          Op::fold(Run<Item>{staged.chunk(chunk), from - first, end - first, tile.begin + first});
       if (begin < first) state = Op::merge(carries[chunk], state);
     }
     if (row == 0) {
       edges[tile.index].head = state;
     } else {
-      out[tile.first_row + row] = Op::finish(state, {tile.begin + begin, end - begin});
+      out[tile.first_row + row] = Op::finish(state, {tile.begin + begin, end - begin}, option);
     }
   }
 }
 
 // Merges the tails of tiles `from..to` across the block, in order.
-template <class Op>
-INLINE typename Op::State merge_tails(const Edges<typename Op::State>* edges, u64 from, u64 to) {
-  const u64 each = div_ceil<u64>(to - from, WIDE_THREADS);
-  const u64 first = from + threadIdx.x * each, end = lesser(first + each, to);
-  auto state = Op::identity();
-#pragma unroll 4
-  for (u64 tile = first; tile < end; tile++) state = Op::merge(state, edges[tile].tail);
+template <class Op, class State>
+INLINE State merge_tails(const Edges<State>* edges, u32 from, u32 to) {
+  const u32 each = div_ceil(to - from, WIDE_THREADS);
+  const u32 first = from + threadIdx.x * each, end = lesser(first + each, to);
+  State state = Op::identity();
+#pragma unroll 2
+  for (u32 tile = first; tile < end; tile++) state = Op::merge(state, edges[tile].tail);
   return block_scan<Op, WIDE_THREADS>(state).total;
 }
 
-// A thread per tile finishes the first row that ends there.
-template <class Op>
-INLINE void join_tiles(const Shape& shape, const Edges<typename Op::State>* edges,
-                       typename Op::Output* out) {
-  const Tile tile(shape, lesser(thread_in_grid(), shape.tiles() - 1));
-  const bool ends_row = tile.index == thread_in_grid() && tile.rows() > 0;
-  const auto own = edges[tile.index];
-  const Span span = {shape.begin_of(tile.first_row), shape.length_of(tile.first_row)};
-  auto open = block_scan<Op, WIDE_THREADS>(own.tail, ends_row);
+// What earlier tiles hold of the first row that ends in this thread's, which `began_in` one of
+// them.
+template <class Op, class State>
+INLINE State scan_tails(const Edges<State>* edges, State tail, bool ends_row, u32 began_in) {
+  __shared__ u32 first_began_in;
+  const u32 first_tile = blockIdx.x * WIDE_THREADS;
+  if (threadIdx.x == 0) first_began_in = first_tile;
+  const auto open = block_scan<Op, WIDE_THREADS>(tail, ends_row);
 
   // Only the block's first such row can have begun before its first tile.
-  __shared__ u64 began_in;
   const bool is_first = ends_row && !open.restarted;
-  if (is_first) began_in = span.begin / TILE;
-  if (!__syncthreads_or(is_first)) return;
-  const u64 first_tile = u64(blockIdx.x) * WIDE_THREADS;
-  if (began_in < first_tile) {
-    const auto earlier = merge_tails<Op>(edges, began_in, first_tile);
-    if (is_first) open.before = Op::merge(earlier, open.before);
-  }
-  if (ends_row) out[tile.first_row] = Op::finish(Op::merge(open.before, own.head), span);
+  if (is_first) first_began_in = began_in;
+  __syncthreads();
+  if (first_began_in >= first_tile) return open.before;
+  const State earlier = merge_tails<Op>(edges, first_began_in, first_tile);
+  return is_first ? Op::merge(earlier, open.before) : open.before;
+}
+
+// A thread per tile finishes the first row that ends there. If any row is longer than a tile,
+// blocks have WIDE_THREADS threads.
+template <class Op>
+INLINE void join_tiles(const Shape& shape, u64 option, const Edges<typename Op::State>* edges,
+                       typename Op::Output* out) {
+  const u32 index = lesser<u64>(thread_in_grid(), shape.tiles - 1);
+  const auto own = edges[index];
+  auto before = index > 0 ? edges[index - 1].tail : Op::identity();
+  const Tile tile(shape, index);
+  const bool ends_row = index == thread_in_grid() && tile.rows > 0;
+  const auto span = [&] {
+    return Span{shape.begin_of(tile.first_row), shape.length_of(tile.first_row)};
+  };
+  if (shape.longest > TILE) before = scan_tails<Op>(edges, own.tail, ends_row, span().begin / TILE);
+  if (ends_row) out[tile.first_row] = Op::finish(Op::merge(before, own.head), span(), option);
 }
 
 }  // namespace serrate
 
-// Declares `name_ELEMENT` and `name_join_ELEMENT`, which reduce one array's rows with `Op`.
-#define REDUCTION(name, Op)                                                                   \
-  KERNEL(name, THREADS, BLOCKS)                                                                       \
-  (Shape shape, Rows<const ELEMENT> rows, Edges<Op::State> * edges, Op::Output * out) {       \
-    const auto load = [&](const Tile& tile) { return load_chunk(tile, rows); }; \
-    reduce_tile<Op>(shape, load, edges, out);                                                 \
-  }                                                                                           \
-  KERNEL(name##_join, WIDE_THREADS)                                                           \
-  (Shape shape, const Edges<Op::State>* edges, Op::Output* out) { join_tiles<Op>(shape, edges, out); }
+// Declares `name_ELEMENT` and `name_join_ELEMENT`, which reduce rows with `Op`.
+#define REDUCTION(name, Op)                                                                  \
+  KERNEL(name, THREADS, Op::BLOCKS)                                                          \
+  (Shape shape, Op::Source source, u64 option, Edges<Op::State> * edges, Op::Output * out) { \
+    reduce_tile<Op, Wider<ELEMENT, Op::Item>>(shape, source, option, edges, out);            \
+  }                                                                                          \
+  KERNEL(name##_join, WIDE_THREADS)                                                          \
+  (Shape shape, u64 option, const Edges<Op::State>* edges, Op::Output* out) {                \
+    join_tiles<Op>(shape, option, edges, out);                                               \
+  }

@@ -1,4 +1,6 @@
 // How elements fall into rows, and where the rows lie. The twins of src/rows/raw.rs.
+//
+// Every warp repeats whatever a kernel derives from these, so the host works out all that it can.
 #pragma once
 #include "tuning.cuh"
 
@@ -6,28 +8,27 @@ namespace serrate {
 
 // Elements are numbered from 0, row after row, wherever in memory the rows are.
 struct Shape {
-  u64 rows, elements;
-  u64 width;           // of every row, if there are no offsets
-  u64 reciprocal;      // (2^64 - 1) / width
-  const u64* offsets;  // or null
+  u64 rows, elements, longest;
+  u32 ragged;
+  u32 tiles, full_tiles;
+  u32 prefetching_tiles;  // those with a tile `tiles_ahead` further on
+  u32 tiles_ahead, rows_ahead;
 
-  // The plan, for kernels that work on tiles. A row belongs to the tile that it ends in.
+  // If ragged. The plan is there for kernels that work on tiles; a row belongs to the tile it ends
+  // in.
+  const u64* offsets;
   const u64* first_rows;  // each tile's first row, and then the number of rows
   const u16* ends;        // where each row ends, counted from the start of its tile
 
-  INLINE bool uniform() const { return offsets == nullptr; }
-  INLINE u64 begin_of(u64 row) const { return uniform() ? row * width : offsets[row]; }
-  INLINE u64 length_of(u64 row) const { return begin_of(row + 1) - begin_of(row); }
-  INLINE u64 tiles() const { return greater<u64>(div_ceil<u64>(elements, TILE), 1); }
+  // If uniform.
+  u64 width, width_reciprocal;  // (2^64 - 1) / width
+  u32 span, span_reciprocal;    // the width, or WIDEST_SPAN if that is less; and 2^31 / span
 
-  // The row that holds `element`, in a uniform shape.
-  INLINE u64 row_holding(u64 element) const {
-    const u64 estimate = __umul64hi(element, reciprocal);
-    return estimate + (element - estimate * width >= width);
-  }
+  INLINE u64 begin_of(u64 row) const { return ragged ? offsets[row] : row * width; }
+  INLINE u64 length_of(u64 row) const { return ragged ? offsets[row + 1] - offsets[row] : width; }
 
   // The tile of a row that ends at `end`. Empty rows at the very start belong to the first.
-  static INLINE u64 tile_ending(u64 end) { return (greater<u64>(end, 1) - 1) / TILE; }
+  static INLINE u32 tile_ending(u64 end) { return (greater<u64>(end, 1) - 1) / TILE; }
 };
 
 // One element's place in a shape.
@@ -42,14 +43,21 @@ INLINE T* offset_bytes(T* pointer, u64 bytes) {
   return (T*)((const char*)pointer + bytes);
 }
 
+// The quickest way to reach the elements of a full tile.
+enum class Access : u32 {
+  WIDE,     // as STRIDED, and sixteen bytes at a time
+  STRIDED,  // from `base` on, skipping `gap_bytes` after each row
+  BY_ROW,   // by looking up each element's row
+};
+
 // Rows lie at the pointers of a table (ragged shapes only), or a pitch apart, or back to back.
 template <class T>
 struct Rows {
   T* base;
   u64 pitch_bytes;
   const u64* table;
-
-  INLINE bool packed() const { return !table && !pitch_bytes; }
+  Access access;
+  u32 gap_bytes;
 
   // `begin` counts the `T`s in earlier rows.
   INLINE T* row(u64 row, u64 begin) const {

@@ -6,82 +6,95 @@
 
 namespace serrate {
 
+// Starts moving some memory to the L2 cache. The address need not be valid.
 INLINE void prefetch(const void* address) {
 #ifdef __CUDA_ARCH__
-#if PREFETCH == 1
-  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
-#elif PREFETCH == 2
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
 #endif
 }
 
-// Rows are numbered from the tile's first here. Row `rows()` is the one left open at its end.
-class Tile {
+// The rows of one tile of a uniform shape, found by multiplying instead of dividing.
+class UniformRows {
  public:
-  const Shape shape;
-  const u64 index;
+  u64 first;
+
+  UniformRows() = default;
+
+  INLINE UniformRows(const Shape& shape, u32 tile) : reciprocal(shape.span_reciprocal) {
+    const u64 begin = u64(tile) * TILE;
+    first = __umul64hi(begin, shape.width_reciprocal);
+    u64 to_end = (first + 1) * shape.width - begin;
+    if (i64(to_end) <= 0 && tile) first++, to_end += shape.width;  // the product can be one short
+    lead = shape.span - u32(lesser<u64>(to_end, WIDEST_SPAN));
+  }
+
+  // The row that holds `slot`, counted from the first.
+  INLINE u32 holding(u32 slot) const { return __umulhi(2 * (lead + slot), reciprocal); }
+
+  // One past the last slot of a row that ends in the tile.
+  INLINE u32 end_of(u32 row, u32 span) const { return (row + 1) * span - lead; }
+
+ private:
+  u32 lead, reciprocal;
+};
+
+// Rows are numbered from the tile's first here. Row `rows` is the one left open at its end.
+struct Tile {
+  const Shape& shape;
+  const u32 index;
   const u64 begin;
   const u32 size;
   u64 first_row;
+  u32 rows;
+  UniformRows uniform = {};
 
-  INLINE Tile(const Shape& shape, u64 index)
+  INLINE Tile(const Shape& shape, u32 index)
       : shape(shape),
         index(index),
-        begin(index * TILE),
-        size(lesser<u64>(shape.elements - begin, TILE)) {
-    if (shape.uniform()) {
-      first_row = index ? shape.row_holding(begin) : 0;
-      end_row = begin + size < shape.elements ? shape.row_holding(begin + TILE) : shape.rows;
-    } else {
+        begin(u64(index) * TILE),
+        size(index < shape.full_tiles ? TILE : u32(shape.elements) % TILE) {
+    if (shape.ragged) {
       first_row = shape.first_rows[index];
-      end_row = shape.first_rows[index + 1];
+      rows = u32(shape.first_rows[u64(index) + 1]) - u32(first_row);
+    } else {
+      uniform = {shape, index};
+      first_row = uniform.first;
+      rows = size ? uniform.holding(size) : shape.rows;
     }
   }
 
-  INLINE u32 rows() const { return end_row - u32(first_row); }
-
   // One past the last slot of a row that ends here.
   INLINE u32 end_of(u32 row) const {
-    u32 end = first_end() + row * u32(shape.width);
-    if (!shape.uniform()) end = (shape.ends + first_row)[row];
-    return end;
+    return shape.ragged ? (shape.ends + first_row)[row] : uniform.end_of(row, shape.span);
   }
 
   // A row's first slot, or 0 if it began in an earlier tile.
   INLINE u32 begin_of(u32 row) const { return row ? end_of(row - 1) : 0; }
 
-  // The row that holds `slot`, in a uniform shape: a division, done as one multiplication.
-  INLINE u32 divide(u32 slot) const {
-    // A wider row leaves at most one end in the tile, just as one of TILE elements does.
-    const u32 lead = rows() ? u32(lesser<u64>(shape.width, TILE)) - first_end() : 0;
-    const u32 reciprocal = greater(u32(shape.reciprocal >> 33) + 1, (1u << 31) / TILE);
-    return __umulhi(2 * (lead + slot), reciprocal);
-  }
-
-  // The row that holds `slot`, in any shape.
+  // The row that holds `slot`.
   INLINE u32 search(u32 slot) const {
-    if (shape.uniform()) return lesser(divide(slot), rows());
-    const u16* ends = shape.ends + first_row;
+    if (!shape.ragged) return uniform.holding(slot);
     u32 row = 0;
 #pragma unroll 1
-    for (u32 left = rows(); left > 0; left /= 2) {
-      if (ends[row + left / 2] <= slot) row += left - left / 2;
+    for (u32 left = rows; left > 0; left /= 2) {
+      if (end_of(row + left / 2) <= slot) row += left - left / 2;
     }
     return row;
   }
 
-  // Asks for the row ends all at once, so that a search does not miss the cache at each step.
-  INLINE void prefetch_ends() const {
-    constexpr u32 PER_SECTOR = 32 / sizeof(u16);
-    const u32 row = threadIdx.x * PER_SECTOR;
-    if (!shape.uniform() && row < rows()) prefetch(shape.ends + first_row + row);
+  INLINE Cell cell(u32 slot) const {
+    const u64 row = first_row + search(slot), row_begin = shape.begin_of(row);
+    return {row, row_begin, begin + slot - row_begin};
   }
 
- private:
-  INLINE u32 first_end() const { return (u32(first_row) + 1) * u32(shape.width) - u32(begin); }
-
-  u32 end_row;  // its low half, which is enough to count rows with
+  // Fetches a later part of the plan, whose blocks then do not wait for memory twice in a row.
+  INLINE void prefetch_plan() const {
+    constexpr u32 PER_SECTOR = 32 / sizeof(u16);
+    const u32 row = threadIdx.x * PER_SECTOR;
+    if (!shape.ragged || index >= shape.prefetching_tiles || row >= rows) return;
+    prefetch(shape.ends + first_row + (shape.rows_ahead + row));
+    if (row == 0) prefetch(shape.first_rows + (index + 2 * shape.tiles_ahead));
+  }
 };
 
 // A thread's chunk is the CHUNK neighbouring slots from here on.

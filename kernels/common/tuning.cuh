@@ -15,11 +15,19 @@ constexpr u32 CHUNK = 16;
 // Elements in a tile. A place within one, its end included, must fit 16 bits.
 constexpr u32 TILE = THREADS * CHUNK;
 
+// Within one tile, all rows wider than this look alike.
+constexpr u32 WIDEST_SPAN = 2 * TILE;
+
 // Only empty rows can put more rows than this in a tile. Beyond it, several blocks share them.
 constexpr u32 CROWD = 16384;
 
-// Threads in a block that works on one value per tile or row: few blocks, so few steps between them.
+// Threads in a block that works on one value per tile or row: few blocks, so few steps between
+// them.
 constexpr u32 WIDE_THREADS = 1024;
+
+// A block prefetches the tile that is one further on for each this many bytes of L2 cache: 200
+// tiles on an H100, where 128 to 256 are as good and at 512 some are evicted before they are used.
+constexpr u32 CACHE_BYTES_PER_TILE_AHEAD = 256 * 1024;
 
 // Room for the partial result of any reduction.
 constexpr u32 STATE_BYTES = 32;

@@ -1,24 +1,5 @@
 // Element types, and how a module names its kernels.
 #pragma once
-#ifndef PREFETCH
-#define PREFETCH 1
-#endif
-#ifndef GATHER
-#define GATHER __noinline__
-#endif
-#ifndef NARROW
-#define NARROW 0
-#endif
-#ifndef MARKS
-#define MARKS 0
-#endif
-#ifndef BLOCKS
-#define BLOCKS 6
-#endif
-#ifndef UNROLL_
-#define UNROLL_ 1
-#endif
-constexpr int UNROLL = UNROLL_;
 
 using u8 = unsigned char;
 using u16 = unsigned short;
@@ -70,6 +51,46 @@ INLINE To bit_cast(const From& from) {
   memcpy(&to, &from, sizeof to);
   return to;
 }
+
+template <u32 BYTES>
+struct UnsignedOf;
+template <>
+struct UnsignedOf<1> {
+  using Type = u8;
+};
+template <>
+struct UnsignedOf<2> {
+  using Type = u16;
+};
+template <>
+struct UnsignedOf<4> {
+  using Type = u32;
+};
+template <>
+struct UnsignedOf<8> {
+  using Type = u64;
+};
+
+// The unsigned integer of the same size. Code that only moves values needs one copy per size.
+template <class T>
+using Bits = typename UnsignedOf<sizeof(T)>::Type;
+
+template <bool CONDITION, class Then, class Else>
+struct Choice {
+  using Type = Then;
+};
+template <class Then, class Else>
+struct Choice<false, Then, Else> {
+  using Type = Else;
+};
+
+template <class A, class B>
+constexpr bool Same = false;
+template <class A>
+constexpr bool Same<A, A> = true;
+
+template <class A, class B>
+using Wider = typename Choice<sizeof(A) >= sizeof(B), A, B>::Type;
 
 // An array that can be copied and returned. Unroll loops over it, so that it stays in registers.
 template <class T, u32 N>

@@ -1,8 +1,8 @@
 //! Single rows and elements, from the host.
 
 use super::{ArrayRef, TwoDimensional, VectorView, VectorViewMut};
-use crate::{DevicePtr, Element, Error, Result};
 use crate::rows::{Rows, Shape, Starts};
+use crate::{DevicePtr, Element, Error, Result};
 
 /// Each of these waits for the device, and fails with [`Error::RowOutOfRange`] if there is no such
 /// row. To visit many rows, download them together.
@@ -86,7 +86,12 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// ```
     pub fn row_table(&self) -> Result<VectorView<'_, DevicePtr<T>>> {
         let starts = Starts::Packed { base: self.placement().table()? };
-        Ok(self.lend(Rows::new(self.device(), Shape::flat(self.rows()), starts, size_of::<DevicePtr<T>>())))
+        Ok(self.lend(Rows::new(
+            self.device(),
+            Shape::flat(self.rows()),
+            starts,
+            size_of::<DevicePtr<T>>(),
+        )))
     }
 }
 
@@ -103,7 +108,9 @@ impl<T: Element, L> ArrayRef<T, L> {
 
     fn element(&self, row: usize, position: usize) -> Result<Rows> {
         self.placement().part_of_row(row, position..=position).map_err(|error| match error {
-            Error::RangeOutOfBounds { len, .. } => Error::PositionOutOfRange { row, position: position as i128, length: len },
+            Error::RangeOutOfBounds { len, .. } => {
+                Error::PositionOutOfRange { row, position: position as i128, length: len }
+            }
             other => other,
         })
     }

@@ -53,7 +53,11 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
 
 /// The whole of an axis, or its two edges.
 fn shown(len: usize, abbreviate: bool) -> Vec<Range<usize>> {
-    if abbreviate && len > 2 * EDGE + 1 { vec![0..EDGE, len - EDGE..len] } else { std::iter::once(0..len).collect() }
+    if abbreviate && len > 2 * EDGE + 1 {
+        vec![0..EDGE, len - EDGE..len]
+    } else {
+        std::iter::once(0..len).collect()
+    }
 }
 
 /// Writes items in brackets, with an ellipsis between one part and the next.

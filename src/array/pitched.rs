@@ -3,8 +3,8 @@
 use std::ops::RangeBounds;
 
 use super::{
-    ArrayRef, PitchedDeviceArray, PitchedRef, PitchedView, PitchedViewMut, RaggedDeviceArray, RaggedView,
-    RaggedViewMut, TwoDimensional, moves,
+    ArrayRef, PitchedDeviceArray, PitchedRef, PitchedView, PitchedViewMut, RaggedDeviceArray,
+    RaggedView, RaggedViewMut, TwoDimensional, moves,
 };
 use crate::device::{Address, Buffer};
 use crate::error::{checked_size, expect_count};
@@ -42,7 +42,12 @@ impl<T: Element> PitchedDeviceArray<T> {
     /// assert_eq!(narrow.pitch_bytes(), 64);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn zeros_with_pitch(device: &Device, rows: usize, width: usize, pitch: Pitch) -> Result<Self> {
+    pub fn zeros_with_pitch(
+        device: &Device,
+        rows: usize,
+        width: usize,
+        pitch: Pitch,
+    ) -> Result<Self> {
         Self::with_pitch(device, rows, width, pitch)?.zeroed()
     }
 
@@ -52,7 +57,13 @@ impl<T: Element> PitchedDeviceArray<T> {
     }
 
     /// As [`full`](Self::full), with a choice of pitch.
-    pub fn full_with_pitch(device: &Device, rows: usize, width: usize, value: T, pitch: Pitch) -> Result<Self> {
+    pub fn full_with_pitch(
+        device: &Device,
+        rows: usize,
+        width: usize,
+        value: T,
+        pitch: Pitch,
+    ) -> Result<Self> {
         Self::with_pitch(device, rows, width, pitch)?.filled(value)
     }
 
@@ -65,7 +76,13 @@ impl<T: Element> PitchedDeviceArray<T> {
     }
 
     /// As [`from_slice`](Self::from_slice), with a choice of pitch.
-    pub fn from_slice_with_pitch(device: &Device, rows: usize, width: usize, values: &[T], pitch: Pitch) -> Result<Self> {
+    pub fn from_slice_with_pitch(
+        device: &Device,
+        rows: usize,
+        width: usize,
+        values: &[T],
+        pitch: Pitch,
+    ) -> Result<Self> {
         expect_count!(ValueCount, checked_size(rows, width)?, values.len())?;
         let mut array = Self::with_pitch(device, rows, width, pitch)?;
         array.upload(values)?;
@@ -78,7 +95,12 @@ impl<T: Element> PitchedDeviceArray<T> {
     }
 
     /// An array for the caller to fill.
-    pub(crate) fn with_pitch(device: &Device, rows: usize, width: usize, pitch: Pitch) -> Result<Self> {
+    pub(crate) fn with_pitch(
+        device: &Device,
+        rows: usize,
+        width: usize,
+        pitch: Pitch,
+    ) -> Result<Self> {
         let shape = Shape::Uniform { rows, width };
         if pitch == Pitch::Tight {
             return Self::allocate(device, shape);
@@ -115,12 +137,20 @@ impl<T: Element> PitchedRef<T> {
     ///
     /// # Errors
     /// [`Error::RangeOutOfBounds`].
-    pub fn slice(&self, rows: impl RangeBounds<usize>, columns: impl RangeBounds<usize>) -> Result<PitchedView<'_, T>> {
+    pub fn slice(
+        &self,
+        rows: impl RangeBounds<usize>,
+        columns: impl RangeBounds<usize>,
+    ) -> Result<PitchedView<'_, T>> {
         Ok(self.lend(self.columns(columns)?.slice(rows)?))
     }
 
     /// As [`slice`](Self::slice), for writing.
-    pub fn slice_mut(&mut self, rows: impl RangeBounds<usize>, columns: impl RangeBounds<usize>) -> Result<PitchedViewMut<'_, T>> {
+    pub fn slice_mut(
+        &mut self,
+        rows: impl RangeBounds<usize>,
+        columns: impl RangeBounds<usize>,
+    ) -> Result<PitchedViewMut<'_, T>> {
         Ok(self.lend_mut(self.columns(columns)?.slice(rows)?))
     }
 
@@ -140,7 +170,10 @@ impl<T: Element> PitchedRef<T> {
     }
 
     /// As [`with_lengths`](Self::with_lengths), for writing.
-    pub fn with_lengths_mut(&mut self, lengths: &(impl Lengths + ?Sized)) -> Result<RaggedViewMut<'_, T>> {
+    pub fn with_lengths_mut(
+        &mut self,
+        lengths: &(impl Lengths + ?Sized),
+    ) -> Result<RaggedViewMut<'_, T>> {
         Ok(self.lend_mut(self.shortened(lengths)?))
     }
 
@@ -186,7 +219,12 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     }
 
     /// As [`to_pitched`](Self::to_pitched), with a choice of width and pitch. Longer rows are cut.
-    pub fn to_pitched_with(&self, fill: T, width: usize, pitch: Pitch) -> Result<PitchedDeviceArray<T>> {
+    pub fn to_pitched_with(
+        &self,
+        fill: T,
+        width: usize,
+        pitch: Pitch,
+    ) -> Result<PitchedDeviceArray<T>> {
         let mut padded = PitchedDeviceArray::with_pitch(self.device(), self.rows(), width, pitch)?;
         moves::pad(self, fill, &mut padded)?;
         Ok(padded)

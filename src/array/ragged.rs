@@ -47,7 +47,9 @@ impl<T: Element> RaggedDeviceArray<T> {
         for row in rows {
             let row = row.into_iter().map(sealed::RowItem::value);
             let more = row.size_hint().0;
-            values.try_reserve(more).map_err(|_| out_of_host_memory(more.saturating_mul(size_of::<T>())))?;
+            values
+                .try_reserve(more)
+                .map_err(|_| out_of_host_memory(more.saturating_mul(size_of::<T>())))?;
             values.extend(row);
             offsets.push(values.len());
         }
@@ -59,7 +61,11 @@ impl<T: Element> RaggedDeviceArray<T> {
     /// # Errors
     /// Those of [`Offsets::new`], or [`ValueCount`](crate::Error::ValueCount) unless the rows take
     /// all the values.
-    pub fn from_offsets(device: &Device, values: &[T], offsets: &(impl Indices + ?Sized)) -> Result<Self> {
+    pub fn from_offsets(
+        device: &Device,
+        values: &[T],
+        offsets: &(impl Indices + ?Sized),
+    ) -> Result<Self> {
         Self::from_lengths(device, values, &Offsets::new(device, offsets)?)
     }
 
@@ -68,7 +74,11 @@ impl<T: Element> RaggedDeviceArray<T> {
     /// # Errors
     /// Those of [`Offsets::from_lengths`], or [`ValueCount`](crate::Error::ValueCount) unless the
     /// rows take all the values.
-    pub fn from_lengths(device: &Device, values: &[T], lengths: &(impl Lengths + ?Sized)) -> Result<Self> {
+    pub fn from_lengths(
+        device: &Device,
+        values: &[T],
+        lengths: &(impl Lengths + ?Sized),
+    ) -> Result<Self> {
         let offsets = Offsets::from_lengths(device, lengths)?;
         expect_count!(ValueCount, offsets.elements(), values.len())?;
         Self::from_parts(DeviceVector::from_slice(device, values)?, offsets)
@@ -101,7 +111,8 @@ impl<T: Element> RaggedDeviceArray<T> {
 
     /// As [`zeros`](Self::zeros), with `value` in every element.
     pub fn full(device: &Device, lengths: &(impl Lengths + ?Sized), value: T) -> Result<Self> {
-        Self::allocate(device, Shape::Ragged(Offsets::from_lengths(device, lengths)?))?.filled(value)
+        Self::allocate(device, Shape::Ragged(Offsets::from_lengths(device, lengths)?))?
+            .filled(value)
     }
 
     /// The pool: all values, row after row.
@@ -116,7 +127,10 @@ impl<T: Element> RaggedDeviceArray<T> {
     }
 
     fn pool(&self) -> Rows {
-        self.rows.rearranged(Shape::flat(self.elements()), Starts::Packed { base: self.memory.address() })
+        self.rows.rearranged(
+            Shape::flat(self.elements()),
+            Starts::Packed { base: self.memory.address() },
+        )
     }
 }
 

@@ -34,7 +34,8 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     pub fn upload(&mut self, values: &[T]) -> Result<()> {
         expect_count!(ValueCount, self.elements(), values.len())?;
         let Some(width) = self.copied_width() else {
-            let mut packed = DeviceArray::<T, Ragged>::allocate(self.device(), self.shape().clone())?;
+            let mut packed =
+                DeviceArray::<T, Ragged>::allocate(self.device(), self.shape().clone())?;
             packed.upload(values)?;
             return moves::copy(&packed, self);
         };
@@ -54,7 +55,11 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
 
     /// # Safety
     /// As for [`download_pitched`](Self::download_pitched), with `from` being read.
-    pub(crate) unsafe fn upload_pitched(&mut self, from: *const T, pitch_elements: usize) -> Result<()> {
+    pub(crate) unsafe fn upload_pitched(
+        &mut self,
+        from: *const T,
+        pitch_elements: usize,
+    ) -> Result<()> {
         let (to, part) = self.rectangle().expect("promised by the caller");
         let part = Rectangle { from_pitch_bytes: pitch_elements * size_of::<T>(), ..part };
         // SAFETY: the rectangle is our own rows, and the caller answers for the other side.
@@ -76,9 +81,20 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         match (self.shape(), &self.placement().starts) {
             (&Shape::Uniform { rows, width }, &Starts::Pitched { base, pitch_bytes }) => {
                 let width_bytes = width * size_of::<T>();
-                Some((base, Rectangle { rows, width_bytes, from_pitch_bytes: pitch_bytes, to_pitch_bytes: pitch_bytes }))
+                Some((
+                    base,
+                    Rectangle {
+                        rows,
+                        width_bytes,
+                        from_pitch_bytes: pitch_bytes,
+                        to_pitch_bytes: pitch_bytes,
+                    },
+                ))
             }
-            _ => Some((self.placement().contiguous()?, Rectangle::line(self.elements() * size_of::<T>()))),
+            _ => Some((
+                self.placement().contiguous()?,
+                Rectangle::line(self.elements() * size_of::<T>()),
+            )),
         }
     }
 }

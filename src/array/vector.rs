@@ -3,7 +3,8 @@
 use std::ops::RangeBounds;
 
 use super::{
-    DeviceVector, PitchedView, PitchedViewMut, RaggedView, RaggedViewMut, VectorRef, VectorView, VectorViewMut,
+    DeviceVector, PitchedView, PitchedViewMut, RaggedView, RaggedViewMut, VectorRef, VectorView,
+    VectorViewMut,
 };
 use crate::device::{Address, Buffer};
 use crate::error::{checked_size, expect_count};
@@ -35,7 +36,11 @@ impl<T: Element> DeviceVector<T> {
 
     /// The buffer must have been made for `T`.
     pub(crate) fn from_buffer(memory: Buffer) -> Self {
-        Self::own(Shape::flat(memory.bytes() / size_of::<T>()), Starts::Packed { base: memory.address() }, memory)
+        Self::own(
+            Shape::flat(memory.bytes() / size_of::<T>()),
+            Starts::Packed { base: memory.address() },
+            memory,
+        )
     }
 }
 
@@ -80,7 +85,10 @@ impl<T: Element> VectorRef<T> {
     }
 
     /// As [`slice`](Self::slice), for writing.
-    pub fn slice_mut(&mut self, positions: impl RangeBounds<usize>) -> Result<VectorViewMut<'_, T>> {
+    pub fn slice_mut(
+        &mut self,
+        positions: impl RangeBounds<usize>,
+    ) -> Result<VectorViewMut<'_, T>> {
         Ok(self.lend_mut(self.placement().part_of_row(0, positions)?))
     }
 
@@ -93,7 +101,10 @@ impl<T: Element> VectorRef<T> {
     }
 
     /// As [`with_lengths`](Self::with_lengths), for writing.
-    pub fn with_lengths_mut(&mut self, lengths: &(impl Lengths + ?Sized)) -> Result<RaggedViewMut<'_, T>> {
+    pub fn with_lengths_mut(
+        &mut self,
+        lengths: &(impl Lengths + ?Sized),
+    ) -> Result<RaggedViewMut<'_, T>> {
         Ok(self.lend_mut(self.cut(lengths)?))
     }
 
@@ -117,11 +128,21 @@ impl<T: Element> VectorRef<T> {
     ///
     /// # Errors
     /// [`Error::SpanOutOfRange`], or [`Error::RowCount`] unless there are as many starts as lengths.
-    pub fn spans(&self, starts: &(impl Indices + ?Sized), lengths: &(impl Indices + ?Sized)) -> Result<RaggedView<'_, T>> {
+    pub fn spans(
+        &self,
+        starts: &(impl Indices + ?Sized),
+        lengths: &(impl Indices + ?Sized),
+    ) -> Result<RaggedView<'_, T>> {
         let device = self.device();
         let (starts, lengths) = (starts.list().on(device)?, lengths.list().on(device)?);
         let rows = Integers::repeating(device, 0, starts.len());
-        Ok(self.lend(self.placement().through(&Window { rows, starts, lengths, cut_back: 0, clip: false })?))
+        Ok(self.lend(self.placement().through(&Window {
+            rows,
+            starts,
+            lengths,
+            cut_back: 0,
+            clip: false,
+        })?))
     }
 
     /// A rectangle whose rows start `pitch_elements` apart. With that equal to `width`, it is dense.
@@ -135,12 +156,22 @@ impl<T: Element> VectorRef<T> {
     ///
     /// # Errors
     /// [`Error::PitchTooSmall`], or [`Error::RangeOutOfBounds`] if the rectangle does not fit.
-    pub fn as_pitched(&self, rows: usize, width: usize, pitch_elements: usize) -> Result<PitchedView<'_, T>> {
+    pub fn as_pitched(
+        &self,
+        rows: usize,
+        width: usize,
+        pitch_elements: usize,
+    ) -> Result<PitchedView<'_, T>> {
         Ok(self.lend(self.folded(rows, width, pitch_elements)?))
     }
 
     /// As [`as_pitched`](Self::as_pitched), for writing.
-    pub fn as_pitched_mut(&mut self, rows: usize, width: usize, pitch_elements: usize) -> Result<PitchedViewMut<'_, T>> {
+    pub fn as_pitched_mut(
+        &mut self,
+        rows: usize,
+        width: usize,
+        pitch_elements: usize,
+    ) -> Result<PitchedViewMut<'_, T>> {
         Ok(self.lend_mut(self.folded(rows, width, pitch_elements)?))
     }
 
@@ -151,7 +182,9 @@ impl<T: Element> VectorRef<T> {
     fn cut(&self, lengths: &(impl Lengths + ?Sized)) -> Result<Rows> {
         let offsets = Offsets::from_lengths(self.device(), lengths)?;
         expect_count!(ValueCount, offsets.elements(), self.len())?;
-        Ok(self.placement().rearranged(Shape::Ragged(offsets), Starts::Packed { base: self.address() }))
+        Ok(self
+            .placement()
+            .rearranged(Shape::Ragged(offsets), Starts::Packed { base: self.address() }))
     }
 
     fn folded(&self, rows: usize, width: usize, pitch_elements: usize) -> Result<Rows> {

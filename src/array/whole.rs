@@ -41,7 +41,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn to_array(&self) -> Result<DeviceArray<T, L>> {
-        let mut copy = DeviceArray::allocate(self.device(), self.shape().clone())?;
+        let mut copy = self.allocate_like()?;
         moves::copy(self, &mut copy)?;
         Ok(copy)
     }
@@ -76,7 +76,15 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         moves::copy(source, self)
     }
 
-    pub(crate) fn expect_same_shape(&self, other: &ArrayRef<impl Element, impl Layout>) -> Result<()> {
+    /// An array of the same shape and layout, for an operation to fill.
+    pub(crate) fn allocate_like<U: Element>(&self) -> Result<DeviceArray<U, L>> {
+        DeviceArray::allocate(self.device(), self.shape().clone())
+    }
+
+    pub(crate) fn expect_same_shape(
+        &self,
+        other: &ArrayRef<impl Element, impl Layout>,
+    ) -> Result<()> {
         self.device().expect_same(other.device())?;
         self.shape().expect_same(other.shape(), self.device())
     }

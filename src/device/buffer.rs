@@ -53,7 +53,11 @@ impl Buffer {
     }
 
     /// Room for `rows` rows of `width` values, and the pitch in bytes that the driver chose.
-    pub fn pitched<T: Element>(device: &Device, rows: usize, width: usize) -> Result<(Self, usize)> {
+    pub fn pitched<T: Element>(
+        device: &Device,
+        rows: usize,
+        width: usize,
+    ) -> Result<(Self, usize)> {
         let width_bytes = checked_size(width, size_of::<T>())?;
         let len = checked_size(rows, width_bytes)? / size_of::<T>();
         let Some(gpu) = device.gpu().filter(|_| len > 0) else {

@@ -39,7 +39,9 @@ impl Rectangle {
     unsafe fn copy_on_host(self, from: *const u8, to: *mut u8) {
         for (from_offset, to_offset) in self.row_offsets() {
             // SAFETY: the caller's promise.
-            unsafe { to.add(to_offset).copy_from_nonoverlapping(from.add(from_offset), self.width_bytes) };
+            unsafe {
+                to.add(to_offset).copy_from_nonoverlapping(from.add(from_offset), self.width_bytes)
+            };
         }
     }
 }
@@ -49,13 +51,20 @@ impl Device {
     ///
     /// # Safety
     /// Both sides hold the whole rectangle, and nothing else is using the destination.
-    pub(crate) unsafe fn upload(&self, from: *const u8, to: Address, part: Rectangle) -> Result<()> {
+    pub(crate) unsafe fn upload(
+        &self,
+        from: *const u8,
+        to: Address,
+        part: Rectangle,
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
             match self.gpu() {
                 _ if part.is_empty() => {}
                 Some(gpu) => gpu.upload(from, to, part.joined())?,
-                None => part.joined().copy_on_host(from, ptr::with_exposed_provenance_mut(to as usize)),
+                None => {
+                    part.joined().copy_on_host(from, ptr::with_exposed_provenance_mut(to as usize))
+                }
             }
         }
         Ok(())
@@ -65,7 +74,12 @@ impl Device {
     ///
     /// # Safety
     /// As for [`upload`](Self::upload).
-    pub(crate) unsafe fn download(&self, from: Address, to: *mut u8, part: Rectangle) -> Result<()> {
+    pub(crate) unsafe fn download(
+        &self,
+        from: Address,
+        to: *mut u8,
+        part: Rectangle,
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
             match self.gpu() {

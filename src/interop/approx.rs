@@ -11,7 +11,11 @@ use approx::{AbsDiffEq, RelativeEq, UlpsEq};
 use crate::rows::Shape;
 use crate::{ArrayRef, DeviceArray, Element, Layout, Result, View, ViewMut};
 
-fn all_pairs<T: Element, L: Layout>(a: &ArrayRef<T, L>, b: &ArrayRef<T, L>, agree: impl Fn(&T, &T) -> bool) -> bool {
+fn all_pairs<T: Element, L: Layout>(
+    a: &ArrayRef<T, L>,
+    b: &ArrayRef<T, L>,
+    agree: impl Fn(&T, &T) -> bool,
+) -> bool {
     let sizes = |shape: &Shape| (shape.rows(), shape.elements(), shape.longest());
     let compare = || -> Result<bool> {
         if let (Shape::Ragged(a), Shape::Ragged(b)) = (a.shape(), b.shape())

@@ -59,7 +59,11 @@ impl<T: Element> PitchedDeviceArray<T> {
     }
 
     /// As [`from_ndarray`](Self::from_ndarray), with a choice of pitch.
-    pub fn from_ndarray_with_pitch(device: &Device, array: &ArrayRef2<T>, pitch: Pitch) -> Result<Self> {
+    pub fn from_ndarray_with_pitch(
+        device: &Device,
+        array: &ArrayRef2<T>,
+        pitch: Pitch,
+    ) -> Result<Self> {
         let mut pitched = Self::with_pitch(device, array.nrows(), array.ncols(), pitch)?;
         pitched.upload_ndarray(array)?;
         Ok(pitched)
@@ -69,7 +73,8 @@ impl<T: Element> PitchedDeviceArray<T> {
 impl<T: Element> PitchedRef<T> {
     /// Downloads the rectangle, without its padding. Waits.
     pub fn to_ndarray(&self) -> Result<Array2<T>> {
-        Array2::from_shape_vec((self.rows(), self.width()), self.to_vec()?).map_err(|_| Error::TooLarge)
+        Array2::from_shape_vec((self.rows(), self.width()), self.to_vec()?)
+            .map_err(|_| Error::TooLarge)
     }
 
     /// Overwrites the rectangle. Waits.
@@ -98,9 +103,13 @@ impl<T: Element> PitchedRef<T> {
 
     /// Checks the array's shape, and gives its pitch in elements if one 2D copy can follow its strides.
     fn pitch_of(&self, array: &ArrayRef2<T>) -> Result<Option<usize>> {
-        self.shape().expect_same(&Shape::Uniform { rows: array.nrows(), width: array.ncols() }, self.device())?;
+        self.shape().expect_same(
+            &Shape::Uniform { rows: array.nrows(), width: array.ncols() },
+            self.device(),
+        )?;
         let &[down, across] = array.strides() else { unreachable!("it has two axes") };
-        Ok((across == 1 && !array.is_empty() && down >= self.width() as isize).then_some(down as usize))
+        Ok((across == 1 && !array.is_empty() && down >= self.width() as isize)
+            .then_some(down as usize))
     }
 }
 
@@ -149,16 +158,23 @@ impl<T: Element> RaggedRef<T> {
     }
 }
 
-fn upload_in_order<T: Element, D: Dimension>(to: &mut ArrayRef<T, impl Layout>, from: &ndarray::ArrayRef<T, D>) -> Result<()> {
+fn upload_in_order<T: Element, D: Dimension>(
+    to: &mut ArrayRef<T, impl Layout>,
+    from: &ndarray::ArrayRef<T, D>,
+) -> Result<()> {
     if let Some(values) = from.as_slice() {
         return to.upload(values);
     }
-    let mut ordered = Array::from_shape_vec(from.raw_dim(), host_vec(from.len())?).expect("it has that many");
+    let mut ordered =
+        Array::from_shape_vec(from.raw_dim(), host_vec(from.len())?).expect("it has that many");
     ordered.assign(from);
     upload_in_order(to, &ordered)
 }
 
-fn download_in_order<T: Element, D: Dimension>(from: &ArrayRef<T, impl Layout>, to: &mut ndarray::ArrayRef<T, D>) -> Result<()> {
+fn download_in_order<T: Element, D: Dimension>(
+    from: &ArrayRef<T, impl Layout>,
+    to: &mut ndarray::ArrayRef<T, D>,
+) -> Result<()> {
     if let Some(values) = to.as_slice_mut() {
         return from.download(values);
     }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::limits::per_second;
 use super::walk::Walk;
-use super::{Dataset, Footprint, Limits, Op, Pattern, Shape, Skipped, Storage, Stored, Trial, patterns};
-use crate::{Device, Error, RaggedDeviceArray, Result, rows};
+use super::{Dataset, Footprint, Limits, Op, Pattern, Shape, Skipped, Storage, Stored, Trial, ops};
+use crate::{Device, Error, RaggedDeviceArray, Result};
 
 /// A dataset and a device, with the device's limits measured on that data.
 pub struct Bench<'a> {
@@ -51,8 +51,10 @@ impl<'a> Bench<'a> {
 
         let ragged = RaggedDeviceArray::from_offsets(device, data.values(), data.offsets())?;
         let limits = Limits::measure(&ragged.values(), data.values())?;
-        let plan = || rows::Shape::planned(ragged.shape());
-        let plan_time = if device.is_cuda() { device.time(plan)?.1 } else { Duration::ZERO };
+        let plan_time = match device.gpu() {
+            Some(gpu) => device.time(|| ragged.shape().planned(gpu))?.1,
+            None => Duration::ZERO,
+        };
         Ok(Self { device: device.clone(), data, limits, plan_time })
     }
 
@@ -72,9 +74,16 @@ impl<'a> Bench<'a> {
     }
 
     /// The pairs of these operations and patterns that exist for a layout on a device.
-    pub fn cases(device: &Device, _storage: Storage, ops: &[Op], patterns: &[Pattern]) -> Vec<(Op, Pattern)> {
+    pub fn cases(
+        device: &Device,
+        storage: Storage,
+        ops: &[Op],
+        patterns: &[Pattern],
+    ) -> Vec<(Op, Pattern)> {
         let pairs = ops.iter().flat_map(|&op| patterns.iter().map(move |&pattern| (op, pattern)));
-        pairs.filter(|(_, pattern)| pattern.runs_on(device)).collect()
+        pairs
+            .filter(|&(op, pattern)| pattern.runs_on(device) && op.runs_as(storage, pattern))
+            .collect()
     }
 
     /// Builds one layout, and times and checks each of its [`cases`](Self::cases). `done` hears of
@@ -82,7 +91,13 @@ impl<'a> Bench<'a> {
     ///
     /// # Errors
     /// [`Error::WrongResult`], or a failure of the device. A lack of memory only skips the case.
-    pub fn run(&self, storage: Storage, ops: &[Op], patterns: &[Pattern], mut done: impl FnMut(&Measurement)) -> Result<Vec<Measurement>> {
+    pub fn run(
+        &self,
+        storage: Storage,
+        ops: &[Op],
+        patterns: &[Pattern],
+        mut done: impl FnMut(&Measurement),
+    ) -> Result<Vec<Measurement>> {
         let cases = Self::cases(&self.device, storage, ops, patterns);
         if cases.is_empty() {
             return Ok(Vec::new());
@@ -109,7 +124,12 @@ impl<'a> Bench<'a> {
     }
 
     /// Readies one case, for a harness that does its own timing. `stored` must be this bench's.
-    pub fn trial<'t>(&'t self, stored: &'t mut Stored, op: Op, pattern: Pattern) -> Result<Result<Trial<'t>, Skipped>> {
+    pub fn trial<'t>(
+        &'t self,
+        stored: &'t mut Stored,
+        op: Op,
+        pattern: Pattern,
+    ) -> Result<Result<Trial<'t>, Skipped>> {
         let Stored { storage, view, overwritten, .. } = stored;
         // The walk is sized from the data, and a kernel follows it over the stored rows.
         crate::error::expect_count!(RowCount, self.data.rows(), view.rows())?;
@@ -117,7 +137,9 @@ impl<'a> Bench<'a> {
         if Self::cases(&self.device, *storage, &[op], &[pattern]).is_empty() {
             return Ok(Err(Skipped(format!("there is no such case on {}", self.device))));
         }
-        if let Some(skipped) = Walk::new(pattern, self.data).refuse(self.data, self.device.is_cuda()) {
+        if let Some(skipped) =
+            Walk::new(pattern, self.data).refuse(self.data, self.device.is_cuda())
+        {
             return Ok(Err(skipped));
         }
         if *overwritten && op != Op::Write {
@@ -125,15 +147,16 @@ impl<'a> Bench<'a> {
         }
         *overwritten = op == Op::Write;
 
-        let mut trial = match op {
-            Op::Sum => patterns::sum(self.data, view, pattern),
-            Op::Write => patterns::write(self.data, view, pattern)?,
-        };
-        trial.name = format!("{op} of {} as {storage}, {pattern}", self.data.name());
-        Ok(Ok(trial))
+        let name = format!("{op} of {} as {storage}, {pattern}", self.data.name());
+        Ok(ops::trial(op, pattern, self.data, stored)?.map(|trial| trial.named(name)))
     }
 
-    fn measure(&self, stored: &mut Stored, op: Op, pattern: Pattern) -> Result<Result<Timing, Skipped>> {
+    fn measure(
+        &self,
+        stored: &mut Stored,
+        op: Op,
+        pattern: Pattern,
+    ) -> Result<Result<Timing, Skipped>> {
         let footprint = stored.footprint();
         let mut trial = match self.trial(stored, op, pattern)? {
             Ok(trial) => trial,
@@ -141,13 +164,20 @@ impl<'a> Bench<'a> {
         };
         let time = trial.measure()?;
         let share_of_limit = trial.share_of_limit(&self.limits, time);
-        Ok(Ok(Timing { time, bytes_per_second: per_second(trial.bytes(), time), share_of_limit, footprint }))
+        Ok(Ok(Timing {
+            time,
+            bytes_per_second: per_second(trial.bytes(), time),
+            share_of_limit,
+            footprint,
+        }))
     }
 }
 
 fn skip_if_too_big<T>(result: Result<Result<T, Skipped>>) -> Result<Result<T, Skipped>> {
     match result {
-        Err(error @ (Error::OutOfMemory { .. } | Error::TooLarge)) => Ok(Err(Skipped(error.to_string()))),
+        Err(error @ (Error::OutOfMemory { .. } | Error::TooLarge)) => {
+            Ok(Err(Skipped(error.to_string())))
+        }
         other => other,
     }
 }

@@ -61,6 +61,8 @@ choices! {
         Sum = "sum",
         /// Overwrites them.
         Write = "write",
+        /// `row_max`.
+        Max = "max",
     }
 }
 
@@ -102,6 +104,16 @@ choices! {
     }
 }
 
+impl Op {
+    /// Only `Sum` and `Write` are tried in every layout and pattern. The rest are the library's own.
+    pub(super) fn runs_as(self, storage: Storage, pattern: Pattern) -> bool {
+        match self {
+            Self::Sum | Self::Write => true,
+            _ => storage == Storage::Ragged && pattern == Pattern::Balanced,
+        }
+    }
+}
+
 impl Storage {
     /// Whether every row takes as much room as the longest.
     pub fn is_rectangle(self) -> bool {
@@ -111,7 +123,7 @@ impl Storage {
 
 impl Pattern {
     /// Whether it means anything on this device.
-    pub fn runs_on(self, device: &crate::Device) -> bool {
+    pub(super) fn runs_on(self, device: &crate::Device) -> bool {
         device.is_cuda() || !matches!(self, Self::WarpPerRow | Self::BlockPerRow)
     }
 }

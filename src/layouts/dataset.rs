@@ -36,8 +36,14 @@ impl Dataset {
             Shape::Uniform(width) => (elements / width).max(1) * width.get(),
             _ => elements,
         };
-        let values = tabulate(elements, |i| (splitmix64(!(i as u64)) >> 40) as f32 / (1 << 23) as f32 - 1.0)?;
-        Self::new(shape.to_string(), values, draw_rows(elements, |row| shape.length(row, elements))?)
+        let values = tabulate(elements, |i| {
+            (splitmix64(!(i as u64)) >> 40) as f32 / (1 << 23) as f32 - 1.0
+        })?;
+        Self::new(
+            shape.to_string(),
+            values,
+            draw_rows(elements, |row| shape.length(row, elements))?,
+        )
     }
 
     /// The same rows over and over until they hold `elements`, with the last cut to fit.
@@ -80,7 +86,10 @@ impl Dataset {
     }
 }
 
-pub(super) fn tabulate<T: crate::Element>(len: usize, value: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
+pub(super) fn tabulate<T: crate::Element>(
+    len: usize,
+    value: impl Fn(usize) -> T + Sync,
+) -> Result<Vec<T>> {
     let mut values = host_vec(len)?;
     values.par_iter_mut().enumerate().for_each(|(i, slot)| *slot = value(i));
     Ok(values)

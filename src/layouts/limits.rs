@@ -23,17 +23,19 @@ impl Limits {
     /// `values` holds `host`.
     pub(super) fn measure(values: &VectorRef<f32>, host: &[f32]) -> Result<Self> {
         let (device, bytes) = (values.device(), size_of_val(host));
-        let rate = |mut trial: Trial| -> Result<f64> { Ok(per_second(trial.bytes(), trial.measure()?)) };
+        let rate =
+            |mut trial: Trial| -> Result<f64> { Ok(per_second(trial.bytes(), trial.measure()?)) };
         let holds = |vector: &VectorRef<f32>, value: &(dyn Fn(usize) -> f32 + Sync)| {
             check_each(&vector.to_vec()?, host.len(), |i| Expected::exactly(value(i)))
         };
 
-        let part = if device.is_cuda() { TILE } else { host.len() };
-        let check_sums = |_: &(), sums: &DeviceVector<f32>| {
-            let sum = |i| Expected::sum(host[i * part..].iter().take(part).map(|&value| f64::from(value)), 32);
-            check_each(&sums.to_vec()?, host.len().div_ceil(part), sum)
+        let check_sums = |(): &(), sum: &DeviceVector<f32>| {
+            check_each(&sum.to_vec()?, 1, |_| {
+                Expected::sum(host.iter().map(|&value| value.into()), 64)
+            })
         };
-        let read = rate(Trial::new(device, Traffic::Reads(bytes), (), |()| flat_sum(values), check_sums))?;
+        let read =
+            rate(Trial::new(device, Traffic::Reads(bytes), (), |()| flat_sum(values), check_sums))?;
 
         let mut target = DeviceVector::<f32>::zeros(device, host.len())?;
         let copy = rate(Trial::new(
@@ -43,7 +45,13 @@ impl Limits {
             |target| target.assign(values),
             |target, ()| holds(target, &|i| host[i]),
         ))?;
-        let write = rate(Trial::new(device, Traffic::Writes(bytes), target, |target| clear(target), |target, ()| holds(target, &|_| 0.0)))?;
+        let write = rate(Trial::new(
+            device,
+            Traffic::Writes(bytes),
+            target,
+            |target| clear(target),
+            |target, ()| holds(target, &|_| 0.0),
+        ))?;
         Ok(Self { read, write, copy })
     }
 }
@@ -60,7 +68,8 @@ fn flat_sum(values: &VectorRef<f32>) -> Result<DeviceVector<f32>> {
     // SAFETY: the kernel takes `(const f32*, u64, f32*)` and writes a sum per block. The values are
     // a whole pool, and so aligned for its wide loads.
     unsafe { gpu.launch(Kernel::new("patterns", "flat_sum"), Grid::of(blocks), arguments)? };
-    Ok(DeviceVector::from_buffer(sums))
+    let sums = DeviceVector::from_buffer(sums);
+    if blocks == 1 { Ok(sums) } else { flat_sum(&sums) }
 }
 
 fn clear(vector: &mut VectorRef<f32>) -> Result<()> {

@@ -14,6 +14,7 @@ mod bench;
 mod cases;
 mod dataset;
 mod limits;
+mod ops;
 mod patterns;
 mod shapes;
 mod stored;

@@ -16,29 +16,47 @@ const TREE_ROUNDINGS: usize = 16;
 
 pub fn sum<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>, pattern: Pattern) -> Trial<'a> {
     let walk = Walk::new(pattern, data);
-    let traffic = Traffic::Reads(bytes_visited(data, rows.shape(), walk) + walk.walkers() * size_of::<f32>());
-    let run = move |(): &mut ()| if pattern == Pattern::Balanced { rows.row_sum() } else { read(rows, pattern, walk) };
+    let traffic =
+        Traffic::Reads(bytes_visited(data, rows.shape(), walk) + walk.walkers() * size_of::<f32>());
+    let run = move |(): &mut ()| {
+        if pattern == Pattern::Balanced { rows.row_sum() } else { read(rows, pattern, walk) }
+    };
     let expected = move |walker| {
         let cells = || walk.cells(walker, |row| data.row(row).len());
         let roundings = walk.steps(cells().count()).saturating_sub(1) + TREE_ROUNDINGS;
         Expected::sum(cells().map(|(row, position)| data.row(row)[position].into()), roundings)
     };
-    Trial::new(rows.device(), traffic, (), run, move |(), sums| check_each(&sums.to_vec()?, walk.walkers(), expected))
+    Trial::new(rows.device(), traffic, (), run, move |(), sums| {
+        check_each(&sums.to_vec()?, walk.walkers(), expected)
+    })
 }
 
 /// Writes ones over zeros, so that a row's sum counts the cells that were reached.
-pub fn write<'a>(data: &'a Dataset, rows: &'a mut RaggedRef<f32>, pattern: Pattern) -> Result<Trial<'a>> {
+pub fn write<'a>(
+    data: &'a Dataset,
+    rows: &'a mut RaggedRef<f32>,
+    pattern: Pattern,
+) -> Result<Trial<'a>> {
     let walk = Walk::new(pattern, data);
-    let (device, traffic) = (rows.device().clone(), Traffic::Writes(bytes_visited(data, rows.shape(), walk)));
+    let (device, traffic) =
+        (rows.device().clone(), Traffic::Writes(bytes_visited(data, rows.shape(), walk)));
     rows.fill(0.0)?;
     Ok(Trial::new(
         &device,
         traffic,
         rows,
-        move |rows| if pattern == Pattern::Balanced { rows.fill(1.0) } else { write_ones(rows, pattern, walk) },
+        move |rows| {
+            if pattern == Pattern::Balanced {
+                rows.fill(1.0)
+            } else {
+                write_ones(rows, pattern, walk)
+            }
+        },
         move |rows, ()| {
             let reached = cells_reached(data, walk);
-            check_each(&rows.row_sum()?.to_vec()?, data.rows(), |row| Expected::exactly(reached[row] as f32))
+            check_each(&rows.row_sum()?.to_vec()?, data.rows(), |row| {
+                Expected::exactly(reached[row] as f32)
+            })
         },
     ))
 }
@@ -58,7 +76,10 @@ fn cells_reached(data: &Dataset, walk: Walk) -> Vec<usize> {
     let Walk::Random { walkers, .. } = walk else {
         return (0..data.rows()).into_par_iter().map(length_of).collect();
     };
-    let mut cells: Vec<_> = (0..walkers).into_par_iter().flat_map_iter(|walker| walk.cells(walker, length_of)).collect();
+    let mut cells: Vec<_> = (0..walkers)
+        .into_par_iter()
+        .flat_map_iter(|walker| walk.cells(walker, length_of))
+        .collect();
     cells.par_sort_unstable();
     cells.dedup();
     let mut reached = vec![0; data.rows()];
@@ -76,7 +97,10 @@ fn read(rows: &RaggedRef<f32>, pattern: Pattern, walk: Walk) -> Result<DeviceVec
         sums.on_host_mut::<f32>().par_iter_mut().enumerate().for_each(|(walker, sum)| {
             *sum = match walk {
                 Walk::Rows { .. } => rows.row(walker).iter().sum(),
-                _ => walk.cells(walker, |row| rows.shape().length_of(row)).map(|(i, j)| rows.row(i)[j]).sum(),
+                _ => walk
+                    .cells(walker, |row| rows.shape().length_of(row))
+                    .map(|(i, j)| rows.row(i)[j])
+                    .sum(),
             };
         });
     }
@@ -111,15 +135,26 @@ struct Data(RawShape, RawRows);
 /// # Safety
 /// The rows hold `f32`s. Either `sums` has room for one per walker, or it is null and the rows may
 /// be written.
-unsafe fn launch(gpu: &Gpu, rows: &Rows, pattern: Pattern, walk: Walk, sums: Address) -> Result<()> {
-    let (kernel, data) = (Kernel::new("patterns", pattern.name()), Data(rows.shape.raw(), rows.raw()));
+unsafe fn launch(
+    gpu: &Gpu,
+    rows: &Rows,
+    pattern: Pattern,
+    walk: Walk,
+    sums: Address,
+) -> Result<()> {
+    let (kernel, data) =
+        (Kernel::new("patterns", pattern.name()), Data(rows.shape.raw(), rows.raw()));
     let (walkers, grid) = (walk.walkers(), |threads| Grid::covering(threads, tuning::THREADS));
     // SAFETY: the caller's promise. Each kernel takes these arguments, and stays within the rows.
     unsafe {
         match walk {
             Walk::Rows { threads, .. } => gpu.launch(kernel, grid(walkers * threads), (data, sums)),
-            Walk::Columns { width, band_rows, .. } => gpu.launch(kernel, grid(walkers), (data, sums, walkers, width, band_rows)),
-            Walk::Random { draws, .. } => gpu.launch(kernel, grid(walkers), (data, sums, walkers, draws)),
+            Walk::Columns { width, band_rows, .. } => {
+                gpu.launch(kernel, grid(walkers), (data, sums, walkers, width, band_rows))
+            }
+            Walk::Random { draws, .. } => {
+                gpu.launch(kernel, grid(walkers), (data, sums, walkers, draws))
+            }
         }
     }
 }

@@ -40,8 +40,16 @@ pub(super) fn splitmix64(index: u64) -> u64 {
 
 impl Shape {
     /// The eight that speed is judged on.
-    pub const STANDARD: &[Self] =
-        &[Self::Tiny, Self::Short, Self::Medium, Self::Long, Self::Powerlaw, Self::Giant, Self::Sparse, Self::Few];
+    pub const STANDARD: &[Self] = &[
+        Self::Tiny,
+        Self::Short,
+        Self::Medium,
+        Self::Long,
+        Self::Powerlaw,
+        Self::Giant,
+        Self::Sparse,
+        Self::Few,
+    ];
 
     /// The length of a row, in an array of `elements` elements.
     pub(super) fn length(self, row: usize, elements: usize) -> usize {
@@ -74,7 +82,8 @@ impl FromStr for Shape {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let uniform = name.strip_prefix("width-").and_then(|width| width.parse().ok()).map(Self::Uniform);
+        let uniform =
+            name.strip_prefix("width-").and_then(|width| width.parse().ok()).map(Self::Uniform);
         let standard = Self::STANDARD.iter().copied().find(|shape| shape.to_string() == name);
         standard.or(uniform).ok_or_else(|| {
             let choices: String = Self::STANDARD.iter().map(|shape| format!("{shape}, ")).collect();

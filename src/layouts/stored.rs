@@ -9,7 +9,8 @@ use crate::array::padded_width;
 use crate::device::{Address, Buffer};
 use crate::rows::{Rows, Shape, Starts};
 use crate::{
-    Device, DeviceVector, Offsets, Pitch, PitchedDeviceArray, PitchedRef, RaggedDeviceArray, RaggedViewMut, Result,
+    Device, DeviceVector, Offsets, Pitch, PitchedDeviceArray, PitchedRef, RaggedDeviceArray,
+    RaggedViewMut, Result,
 };
 
 /// Each costs the driver some ten microseconds to make, and as much to free.
@@ -51,9 +52,16 @@ impl Stored {
         self.footprint
     }
 
-    pub(super) fn refuse(device: &Device, data: &Dataset, storage: Storage) -> Result<Option<Skipped>> {
+    pub(super) fn refuse(
+        device: &Device,
+        data: &Dataset,
+        storage: Storage,
+    ) -> Result<Option<Skipped>> {
         if storage == Storage::PerRow && data.rows() > MOST_ALLOCATIONS {
-            return Ok(Some(Skipped(format!("{} allocations would take many seconds", data.rows()))));
+            return Ok(Some(Skipped(format!(
+                "{} allocations would take many seconds",
+                data.rows()
+            ))));
         }
         let mut row_bytes = padded_width(data.longest())? * size_of::<f32>();
         if device.is_cuda() && matches!(storage, Storage::Pitched | Storage::PitchedMisaligned) {
@@ -70,14 +78,22 @@ impl Stored {
         let start = Instant::now();
         let Built(rows, memory, value_bytes) = match storage {
             Storage::PerRow => allocate_each_row(device, data)?,
-            _ => rearrange(RaggedDeviceArray::from_offsets(device, data.values(), data.offsets())?, data, storage)?,
+            _ => rearrange(
+                RaggedDeviceArray::from_offsets(device, data.values(), data.offsets())?,
+                data,
+                storage,
+            )?,
         };
-        if device.is_cuda() {
-            rows.shape.planned()?;
+        if let Some(gpu) = device.gpu() {
+            rows.shape.planned(gpu)?;
         }
         device.synchronize()?;
 
-        let table_bytes = if matches!(rows.starts, Starts::Table { .. }) { data.rows() * size_of::<Address>() } else { 0 };
+        let table_bytes = if matches!(rows.starts, Starts::Table { .. }) {
+            data.rows() * size_of::<Address>()
+        } else {
+            0
+        };
         let footprint = Footprint {
             memory_bytes: value_bytes + rows.shape.memory_bytes() + table_bytes,
             padding_bytes: value_bytes - size_of_val(data.values()),
@@ -91,15 +107,25 @@ impl Stored {
 
 fn allocate_each_row(device: &Device, data: &Dataset) -> Result<Built> {
     let upload = |row| -> Result<DeviceVector<f32>> {
-        let mut vector = DeviceVector::from_buffer(Buffer::unpooled::<f32>(device, data.row(row).len())?);
+        let mut vector =
+            DeviceVector::from_buffer(Buffer::unpooled::<f32>(device, data.row(row).len())?);
         vector.upload(data.row(row))?;
         Ok(vector)
     };
     let vectors = (0..data.rows()).map(upload).collect::<Result<Vec<_>>>()?;
     let pointers: Vec<Address> = vectors.iter().map(|vector| vector.address()).collect();
-    let starts = Starts::Table { table: Arc::new(Buffer::from_slice(device, &pointers)?), first: 0 };
-    let rows = Rows::new(device, Shape::Ragged(Offsets::new(device, data.offsets())?), starts, size_of::<f32>());
-    let bytes = vectors.iter().map(|vector| vector.memory_bytes().next_multiple_of(ALLOCATION_ALIGNMENT)).sum();
+    let starts =
+        Starts::Table { table: Arc::new(Buffer::from_slice(device, &pointers)?), first: 0 };
+    let rows = Rows::new(
+        device,
+        Shape::Ragged(Offsets::new(device, data.offsets())?),
+        starts,
+        size_of::<f32>(),
+    );
+    let bytes = vectors
+        .iter()
+        .map(|vector| vector.memory_bytes().next_multiple_of(ALLOCATION_ALIGNMENT))
+        .sum();
     Ok(Built(rows, Box::new(vectors), bytes))
 }
 
@@ -115,19 +141,22 @@ fn rearrange(ragged: RaggedDeviceArray<f32>, data: &Dataset, storage: Storage) -
     Ok(match storage {
         Storage::Dense => {
             let mut vector = DeviceVector::zeros(device, rows * width)?;
-            let (placed, bytes) = (fill(&mut *vector.as_pitched_mut(rows, width, width)?)?, vector.memory_bytes());
+            let (placed, bytes) =
+                (fill(&mut vector.as_pitched_mut(rows, width, width)?)?, vector.memory_bytes());
             Built(placed, Box::new(vector), bytes)
         }
         Storage::Pitched | Storage::PitchedMisaligned | Storage::PitchedTight => {
             let late = usize::from(storage == Storage::PitchedMisaligned);
             let pitch = if storage == Storage::PitchedTight { Pitch::Tight } else { Pitch::Driver };
-            let mut array = PitchedDeviceArray::zeros_with_pitch(device, rows, late + width, pitch)?;
-            let (placed, bytes) = (fill(&mut *array.slice_mut(.., late..)?)?, array.memory_bytes());
+            let mut array =
+                PitchedDeviceArray::zeros_with_pitch(device, rows, late + width, pitch)?;
+            let (placed, bytes) = (fill(&mut array.slice_mut(.., late..)?)?, array.memory_bytes());
             Built(placed, Box::new(array), bytes)
         }
         _ => {
             let pool = ragged.placement();
-            let placed = if storage == Storage::RaggedTable { pool.through_table()? } else { pool.clone() };
+            let placed =
+                if storage == Storage::RaggedTable { pool.through_table()? } else { pool.clone() };
             Built(placed, Box::new(ragged), size_of_val(data.values()))
         }
     })

@@ -25,7 +25,7 @@ impl Traffic {
 
 /// A case that can be run again and again.
 pub struct Trial<'a> {
-    pub(super) name: String,
+    name: String,
     traffic: Traffic,
     device: Device,
     work: Box<dyn Work + 'a>,
@@ -74,6 +74,10 @@ impl<'a> Trial<'a> {
         Self { name: "a limit".into(), traffic, device: device.clone(), work }
     }
 
+    pub(super) fn named(self, name: String) -> Self {
+        Self { name, ..self }
+    }
+
     /// The fewest bytes that one run must move.
     pub fn bytes(&self) -> usize {
         self.traffic.bytes()
@@ -100,7 +104,9 @@ impl<'a> Trial<'a> {
     /// [`Error::WrongResult`].
     pub fn check(&mut self) -> Result<()> {
         self.work.check().map_err(|error| match error {
-            Error::WrongResult { detail, .. } => Error::WrongResult { case: self.name.clone(), detail },
+            Error::WrongResult { detail, .. } => {
+                Error::WrongResult { case: self.name.clone(), detail }
+            }
             other => other,
         })
     }
@@ -133,7 +139,8 @@ impl Expected {
 
     /// A sum, made so that no term goes through more than `roundings` additions in `f32`.
     pub fn sum(terms: impl Iterator<Item = f64>, roundings: usize) -> Self {
-        let (value, magnitude) = terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
+        let (value, magnitude) =
+            terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
         // Whether a partial sum overflows depends on the order.
         let overflows = magnitude > f64::from(f32::MAX) && value.is_finite();
         let rounding = roundings as f64 * f64::from(f32::EPSILON) / 2.0;
@@ -157,7 +164,8 @@ pub(super) fn check_each<T: Copy + Sync + Into<f64>>(
     if found.len() != count {
         return Err(wrong(format!("{} results in place of {count}", found.len())));
     }
-    let Some(i) = (0..count).into_par_iter().find_first(|&i| !expected(i).admits(found[i].into())) else {
+    let Some(i) = (0..count).into_par_iter().find_first(|&i| !expected(i).admits(found[i].into()))
+    else {
         return Ok(());
     };
     Err(wrong(format!("result {i} is {}, not {}", found[i].into(), expected(i).value)))

@@ -24,16 +24,27 @@ impl Verdict {
     /// access do another job, and the misaligned layout is only a warning, so none of them competes.
     pub fn of(measurements: &[Measurement]) -> Option<Self> {
         let competing = measurements.iter().filter(|case| {
-            !matches!(case.pattern, Pattern::ColumnWalk | Pattern::Random) && case.storage != Storage::PitchedMisaligned
+            !matches!(case.pattern, Pattern::ColumnWalk | Pattern::Random)
+                && case.storage != Storage::PitchedMisaligned
         });
         let timed = competing.filter_map(|case| {
-            Some((case.op, Entry { storage: case.storage, pattern: case.pattern, timing: case.outcome.clone().ok()? }))
+            Some((
+                case.op,
+                Entry {
+                    storage: case.storage,
+                    pattern: case.pattern,
+                    timing: case.outcome.clone().ok()?,
+                },
+            ))
         });
         let (op, _) = timed.clone().next()?;
-        let mut entries: Vec<Entry> = timed.filter(|(other, _)| *other == op).map(|(_, entry)| entry).collect();
+        let mut entries: Vec<Entry> =
+            timed.filter(|(other, _)| *other == op).map(|(_, entry)| entry).collect();
         entries.sort_by_key(|entry| entry.timing.time);
         let winner = entries[0];
-        let rival = entries.into_iter().find(|entry| entry.storage.is_rectangle() != winner.storage.is_rectangle());
+        let rival = entries
+            .into_iter()
+            .find(|entry| entry.storage.is_rectangle() != winner.storage.is_rectangle());
         Some(Self { op, winner, rival })
     }
 
@@ -52,7 +63,11 @@ impl Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { op, winner: Entry { storage, pattern, timing: best }, rival } = self;
-        write!(f, "{storage} ({pattern}) wins the {op} in {:.1} µs", best.time.as_secs_f64() * 1e6)?;
+        write!(
+            f,
+            "{storage} ({pattern}) wins the {op} in {:.1} µs",
+            best.time.as_secs_f64() * 1e6
+        )?;
         let Some(Entry { storage, pattern, timing }) = rival else { return Ok(()) };
         let slower = timing.time.div_duration_f64(best.time);
         let larger = timing.footprint.memory_bytes as f64 / best.footprint.memory_bytes as f64;

@@ -14,9 +14,20 @@ const MOST_STEPS: usize = 1 << 21;
 #[derive(Clone, Copy)]
 pub(super) enum Walk {
     /// A walker is a row, shared by this many threads.
-    Rows { rows: usize, threads: usize },
-    Columns { rows: usize, width: usize, band_rows: usize },
-    Random { rows: usize, walkers: usize, draws: usize },
+    Rows {
+        rows: usize,
+        threads: usize,
+    },
+    Columns {
+        rows: usize,
+        width: usize,
+        band_rows: usize,
+    },
+    Random {
+        rows: usize,
+        walkers: usize,
+        draws: usize,
+    },
 }
 
 impl Walk {
@@ -31,7 +42,11 @@ impl Walk {
                 let band_rows = rows.div_ceil(WALKERS.div_ceil(width)).max(rows.min(DRAWS));
                 Self::Columns { rows, width, band_rows }
             }
-            Pattern::Random => Self::Random { rows, walkers: data.values().len().div_ceil(DRAWS).min(WALKERS), draws: DRAWS },
+            Pattern::Random => Self::Random {
+                rows,
+                walkers: data.values().len().div_ceil(DRAWS).min(WALKERS),
+                draws: DRAWS,
+            },
         }
     }
 
@@ -54,20 +69,29 @@ impl Walk {
 
     /// Why it would take too long, if it would.
     pub fn refuse(self, data: &Dataset, on_gpu: bool) -> Option<Skipped> {
-        let (steps, most_cells) = (self.steps(data.longest()), if on_gpu { 1 << 32 } else { 1 << 28 });
+        let (steps, most_cells) =
+            (self.steps(data.longest()), if on_gpu { 1 << 32 } else { 1 << 28 });
         match self {
             Self::Columns { rows, width, .. } if rows.saturating_mul(width) > most_cells => {
                 Some(Skipped(format!("{width} columns of {rows} rows would take many seconds")))
             }
-            _ if on_gpu && steps > MOST_STEPS => Some(Skipped(format!("one thread would walk {steps} elements alone"))),
+            _ if on_gpu && steps > MOST_STEPS => {
+                Some(Skipped(format!("one thread would walk {steps} elements alone")))
+            }
             _ => None,
         }
     }
 
     /// The row and position of each of a walker's cells, in order.
     #[inline]
-    pub fn cells(self, walker: usize, length_of: impl Fn(usize) -> usize) -> impl Iterator<Item = (usize, usize)> {
-        let scale = |draw: usize, bound: usize| ((u128::from(splitmix64(draw as u64)) * bound as u128) >> 64) as usize;
+    pub fn cells(
+        self,
+        walker: usize,
+        length_of: impl Fn(usize) -> usize,
+    ) -> impl Iterator<Item = (usize, usize)> {
+        let scale = |draw: usize, bound: usize| {
+            ((u128::from(splitmix64(draw as u64)) * bound as u128) >> 64) as usize
+        };
         let (steps, column) = match self {
             Self::Rows { .. } => (0..length_of(walker), 0),
             Self::Columns { rows, width, band_rows } => {

@@ -1,85 +1,145 @@
 //! The element types that have arithmetic. The twin of `kernels/common/number.cuh`.
 
+use std::convert::identity;
 use std::fmt::{Debug, Display};
+use std::num::Wrapping;
 
 use num_traits::{Bounded, Num, NumCast};
 
 use crate::Element;
 
-/// An element type with arithmetic: `f32`, `f64`, `i32`, `i64`, `u32`, `u64` or `u8`.
-pub trait Number: Element + Num + NumCast + Bounded + PartialOrd + Debug + Display + sealed::Number {
-    /// The type of a sum. Integers widen to 64 bits.
+/// An element type with arithmetic: `f32`, `f64`, `i32`, `i64`, `u32`, `u64` or `u8`, and with the
+/// `half` feature `f16` and `bf16`.
+pub trait Number:
+    Element + Num + NumCast + Bounded + PartialOrd + Debug + Display + sealed::Number
+{
+    /// The type of a sum or a product. Integers widen to 64 bits, and halves to `f32`.
     type Total: Number;
-
-    #[doc(hidden)]
-    fn total(carry: Self::Carry) -> Self::Total;
+    /// The type of a mean or a norm: `f64` for integers, and `f32` for halves.
+    type Real: Float;
 }
 
-pub(crate) mod sealed {
-    pub trait Number: Copy {
+/// A floating-point [`Number`].
+pub trait Float: Number + num_traits::Float {}
+
+/// A value in the widest type of its kind, from which a cast gives what it would from the original.
+#[derive(Clone, Copy)]
+pub enum Wide {
+    Float(f64),
+    Signed(i64),
+    Unsigned(u64),
+}
+
+pub mod sealed {
+    use super::Wide;
+
+    pub trait Convert: Copy {
+        fn widen(self) -> Wide;
+        fn narrow(wide: Wide) -> Self;
+    }
+
+    pub trait Number: Convert {
         /// The suffix of its kernels.
         const NAME: &'static str;
+        /// Infinite for floats.
         const LOWEST: Self;
         const HIGHEST: Self;
 
-        /// What holds a sum under way: `f64`, or an integer that wraps.
-        type Carry: num_traits::Num + Copy + Send + Sync;
-
-        fn carry(self) -> Self::Carry;
+        /// What holds a sum or a product under way: `f64`, or a 64-bit integer that wraps.
+        type Carry: Convert + num_traits::Num + Send + Sync;
     }
 }
 
-macro_rules! float {
-    ($($float:ident),*) => {$(
-        impl Number for $float {
-            type Total = Self;
-
-            fn total(carry: f64) -> Self {
-                carry as Self
-            }
-        }
-
-        impl sealed::Number for $float {
-            const NAME: &'static str = stringify!($float);
-            const LOWEST: Self = Self::NEG_INFINITY;
-            const HIGHEST: Self = Self::INFINITY;
-            type Carry = f64;
-
-            fn carry(self) -> f64 {
-                self as f64
-            }
-        }
-    )*};
+/// `value as U`. Halves are reached through `f32`.
+#[inline]
+pub fn cast<T: sealed::Convert, U: sealed::Convert>(value: T) -> U {
+    U::narrow(value.widen())
 }
-
-macro_rules! integer {
-    ($($integer:ident => $total:ident),*) => {$(
-        impl Number for $integer {
-            type Total = $total;
-
-            fn total(carry: Self::Carry) -> $total {
-                carry.0
-            }
-        }
-
-        impl sealed::Number for $integer {
-            const NAME: &'static str = stringify!($integer);
-            const LOWEST: Self = Self::MIN;
-            const HIGHEST: Self = Self::MAX;
-            type Carry = std::num::Wrapping<$total>;
-
-            fn carry(self) -> Self::Carry {
-                std::num::Wrapping(self as $total)
-            }
-        }
-    )*};
-}
-
-float!(f32, f64);
-integer!(i32 => i64, i64 => i64, u32 => u64, u64 => u64, u8 => u64);
 
 #[allow(clippy::eq_op, reason = "this is the test that works for integers too")]
 #[inline]
-pub(crate) fn is_nan<T: PartialEq>(value: T) -> bool {
+pub fn is_nan<T: PartialEq>(value: T) -> bool {
     value != value
+}
+
+/// The greater or the lesser of two values: a NaN if either is one, and the earlier of equals.
+#[inline]
+pub fn extreme<T: Number, const GREATEST: bool>(earlier: T, later: T) -> T {
+    let stays = if GREATEST { earlier >= later } else { earlier <= later };
+    if stays | is_nan(earlier) { earlier } else { later }
+}
+
+impl sealed::Convert for Wrapping<u64> {
+    #[inline]
+    fn widen(self) -> Wide {
+        Wide::Unsigned(self.0)
+    }
+
+    #[inline]
+    fn narrow(wide: Wide) -> Self {
+        Self(u64::narrow(wide))
+    }
+}
+
+macro_rules! number {
+    ($type:ident: $kind:ident, $total:ty, $real:ty, $carry:ty, $lowest:ident..$highest:ident, $through:ty => $narrow:expr) => {
+        impl Number for $type {
+            type Total = $total;
+            type Real = $real;
+        }
+
+        impl sealed::Number for $type {
+            const NAME: &'static str = stringify!($type);
+            const LOWEST: Self = Self::$lowest;
+            const HIGHEST: Self = Self::$highest;
+            type Carry = $carry;
+        }
+
+        impl sealed::Convert for $type {
+            #[inline]
+            fn widen(self) -> Wide {
+                Wide::$kind(self.into())
+            }
+
+            #[inline]
+            fn narrow(wide: Wide) -> Self {
+                $narrow(match wide {
+                    Wide::Float(value) => value as $through,
+                    Wide::Signed(value) => value as $through,
+                    Wide::Unsigned(value) => value as $through,
+                })
+            }
+        }
+    };
+}
+
+macro_rules! float {
+    ($type:ident, $work:ty, $narrow:expr) => {
+        number!($type: Float, $work, $work, f64, NEG_INFINITY..INFINITY, $work => $narrow);
+        impl Float for $type {}
+    };
+}
+
+macro_rules! integer {
+    ($type:ident, $kind:ident, $total:ty) => {
+        number!($type: $kind, $total, f64, Wrapping<u64>, MIN..MAX, $type => identity);
+    };
+}
+
+float!(f32, f32, identity);
+float!(f64, f64, identity);
+integer!(i32, Signed, i64);
+integer!(i64, Signed, i64);
+integer!(u32, Unsigned, u64);
+integer!(u64, Unsigned, u64);
+integer!(u8, Unsigned, u64);
+
+#[cfg(feature = "half")]
+mod halves {
+    use half::{bf16, f16};
+
+    use super::{Float, Number, Wide, sealed};
+
+    float!(f16, f32, f16::from_f32);
+    float!(bf16, f32, bf16::from_f32);
 }

@@ -3,8 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
+use super::parallel::{for_each_chunk, join};
 use super::{Rows, Shape, Starts};
 use crate::device::{Address, Element, host_slice, host_slice_mut};
 
@@ -24,7 +23,9 @@ pub struct HostShape<'a> {
 impl Shape {
     pub fn on_host(&self) -> HostShape<'_> {
         match *self {
-            Self::Ragged(ref offsets) => HostShape { offsets: offsets.bounds().on_host(), rows: offsets.rows(), width: 0 },
+            Self::Ragged(ref offsets) => {
+                HostShape { offsets: offsets.bounds().on_host(), rows: offsets.rows(), width: 0 }
+            }
             Self::Uniform { rows, width } => HostShape { offsets: &[], rows, width },
         }
     }
@@ -46,26 +47,36 @@ impl HostShape<'_> {
     }
 
     /// Sets `out[row] = each(row)`, in parallel.
-    pub fn map_rows<O: Send>(self, out: &mut [O], each: impl Fn(usize) -> O + Sync) {
+    pub fn map_rows<O: Element>(self, out: &mut [O], each: impl Fn(usize) -> O + Sync) {
         assert_eq!(out.len(), self.rows);
-        rayon::iter::split((0..self.rows, out), |(rows, out)| match self.halve(&rows) {
-            Some(middle) => {
-                let (left, right) = out.split_at_mut(middle - rows.start);
-                ((rows.start..middle, left), Some((middle..rows.end, right)))
-            }
-            None => ((rows, out), None),
-        })
-        .for_each(|(rows, out)| rows.zip(out).for_each(|(row, slot)| *slot = each(row)));
+        let out = out.as_mut_ptr().expose_provenance();
+        self.for_each_run(0..self.rows, &|rows| {
+            // SAFETY: `out` is borrowed exclusively, and no two runs share a row.
+            let slots = unsafe {
+                host_slice_mut((out + rows.start * size_of::<O>()) as Address, rows.len())
+            };
+            rows.zip(slots).for_each(|(row, slot)| *slot = each(row));
+        });
     }
 
     /// Calls `each` once with every row's number, in parallel.
     pub fn for_each_row(self, each: impl Fn(usize) + Sync) {
-        self.map_rows(&mut vec![(); self.rows], each);
+        self.for_each_run(0..self.rows, &|rows| rows.for_each(&each));
+    }
+
+    /// Cuts `rows` into runs of about equal work, and calls `each` with them in parallel.
+    pub fn for_each_run(self, rows: Range<usize>, each: &(dyn Fn(Range<usize>) + Sync)) {
+        let Some(middle) = self.halve(&rows) else { return each(rows) };
+        join(
+            || self.for_each_run(rows.start..middle, each),
+            || self.for_each_run(middle..rows.end, each),
+        );
     }
 
     /// The row that cuts `rows` into two halves of about equal work, if they are worth cutting.
     fn halve(self, rows: &Range<usize>) -> Option<usize> {
-        let work_before = |row: usize| self.begin_of(row).saturating_add(row.saturating_mul(ROW_COST));
+        let work_before =
+            |row: usize| self.begin_of(row).saturating_add(row.saturating_mul(ROW_COST));
         let (first, last) = (work_before(rows.start), work_before(rows.end));
         if rows.len() < 2 || last - first <= GRAIN {
             return None;
@@ -73,7 +84,11 @@ impl HostShape<'_> {
         let (mut low, mut high) = (rows.start + 1, rows.end - 1);
         while low < high {
             let middle = low.midpoint(high);
-            if work_before(middle) < first.midpoint(last) { low = middle + 1 } else { high = middle }
+            if work_before(middle) < first.midpoint(last) {
+                low = middle + 1
+            } else {
+                high = middle
+            }
         }
         Some(low)
     }
@@ -93,11 +108,23 @@ pub(super) struct HostStarts<'a> {
 impl Rows {
     pub(super) fn host_starts(&self) -> HostStarts<'_> {
         assert!(!self.device.is_cuda());
-        let none = HostStarts { shape: self.shape.on_host(), table: &[], base: 0, row_bytes: 0, element_bytes: 0 };
+        let none = HostStarts {
+            shape: self.shape.on_host(),
+            table: &[],
+            base: 0,
+            row_bytes: 0,
+            element_bytes: 0,
+        };
         match self.starts {
-            Starts::Packed { base } => HostStarts { base, element_bytes: self.element_bytes, ..none },
-            Starts::Pitched { base, pitch_bytes } => HostStarts { base, row_bytes: pitch_bytes, ..none },
-            Starts::Table { ref table, first } => HostStarts { table: &table.on_host()[first..], ..none },
+            Starts::Packed { base } => {
+                HostStarts { base, element_bytes: self.element_bytes, ..none }
+            }
+            Starts::Pitched { base, pitch_bytes } => {
+                HostStarts { base, row_bytes: pitch_bytes, ..none }
+            }
+            Starts::Table { ref table, first } => {
+                HostStarts { table: &table.on_host()[first..], ..none }
+            }
         }
     }
 }
@@ -109,7 +136,8 @@ impl HostStarts<'_> {
         if !self.table.is_empty() {
             return self.table[row];
         }
-        self.base + (row * self.row_bytes + self.shape.begin_of(row) * self.element_bytes) as Address
+        self.base
+            + (row * self.row_bytes + self.shape.begin_of(row) * self.element_bytes) as Address
     }
 }
 
@@ -170,8 +198,8 @@ impl<'a, T: Element> HostRowsMut<'a, T> {
             if values.len() <= GRAIN {
                 return each(row, 0..values.len(), values);
             }
-            values.par_chunks_mut(GRAIN).enumerate().for_each(|(i, piece)| {
-                each(row, i * GRAIN..i * GRAIN + piece.len(), piece);
+            for_each_chunk(values, GRAIN, &|first, piece| {
+                each(row, first..first + piece.len(), piece)
             });
         });
     }

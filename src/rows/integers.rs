@@ -38,7 +38,11 @@ impl<L: sealed::Indices + ?Sized> Indices for L {}
 
 impl<I: Index> sealed::Indices for [I] {
     fn list(&self) -> List<'_> {
-        List { place: Place::Host(bytemuck::cast_slice(self)), len: self.len(), kind: Kind::of::<I>() }
+        List {
+            place: Place::Host(bytemuck::cast_slice(self)),
+            len: self.len(),
+            kind: Kind::of::<I>(),
+        }
     }
 }
 
@@ -89,14 +93,20 @@ impl Kind {
 impl<'a> List<'a> {
     /// # Safety
     /// `address` starts `len` values on `device` that live, unwritten, for `'a`.
-    pub(crate) unsafe fn on_device<I: Index>(device: &'a Device, address: Address, len: usize) -> Self {
+    pub(crate) unsafe fn on_device<I: Index>(
+        device: &'a Device,
+        address: Address,
+        len: usize,
+    ) -> Self {
         Self { place: Place::Device(device, address), len, kind: Kind::of::<I>() }
     }
 
     /// The list where `device` can read it. A GPU gets a copy of a list on the host.
     pub(crate) fn on(self, device: &'a Device) -> Result<Integers<'a>> {
         let (address, upload) = match self.place {
-            Place::Device(holder, address) => device.expect_same(holder).map(|()| (address, None))?,
+            Place::Device(holder, address) => {
+                device.expect_same(holder).map(|()| (address, None))?
+            }
             Place::Host(bytes) if device.is_cuda() => {
                 let upload = Buffer::from_slice(device, bytes)?;
                 (upload.address(), Some(upload))
@@ -132,7 +142,10 @@ impl<'a> Integers<'a> {
     }
 
     pub fn repeating(device: &'a Device, value: usize, len: usize) -> Self {
-        Self { kind: Kind::Sequence { first: value as u64, step: 0 }, ..Self::counting(device, len) }
+        Self {
+            kind: Kind::Sequence { first: value as u64, step: 0 },
+            ..Self::counting(device, len)
+        }
     }
 
     /// `len` of a buffer's `u64`s, from number `first` on.
@@ -191,7 +204,9 @@ impl<'a> Integers<'a> {
         let mut value = I::zeroed();
         let from = self.address + (i * size_of::<I>()) as Address;
         // SAFETY: the list holds an `I` there, and `value` is one.
-        unsafe { self.device.download(from, (&raw mut value).cast(), Rectangle::line(size_of::<I>()))? };
+        unsafe {
+            self.device.download(from, (&raw mut value).cast(), Rectangle::line(size_of::<I>()))?
+        };
         Ok(value.into())
     }
 }

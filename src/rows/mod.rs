@@ -3,6 +3,7 @@
 mod host;
 mod integers;
 mod offsets;
+mod parallel;
 mod plan;
 mod raw;
 mod scan;
@@ -17,6 +18,7 @@ pub(crate) use host::{HostRows, HostRowsMut};
 pub use integers::{Index, Indices};
 pub(crate) use integers::{Integers, List, sealed};
 pub use offsets::{Lengths, Offsets};
+pub(crate) use parallel::join;
 pub(crate) use raw::{RawRows, RawShape};
 pub(crate) use shape::Shape;
 pub(crate) use window::Window;
@@ -47,10 +49,18 @@ pub(crate) struct Rows {
 #[derive(Clone)]
 pub(crate) enum Starts {
     /// Back to back.
-    Packed { base: Address },
-    Pitched { base: Address, pitch_bytes: usize },
+    Packed {
+        base: Address,
+    },
+    Pitched {
+        base: Address,
+        pitch_bytes: usize,
+    },
     /// At a table's pointers, from number `first` on. Only ragged shapes have these.
-    Table { table: Arc<Buffer>, first: usize },
+    Table {
+        table: Arc<Buffer>,
+        first: usize,
+    },
 }
 
 impl Rows {

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::plan::Plan;
 use super::scan::{self, Summary, from_complement};
 use super::{Indices, Integers, Shape, get_or_try_init};
-use crate::device::{Buffer, Device};
+use crate::device::{Buffer, Device, Gpu};
 use crate::{Error, Result};
 
 /// Row boundaries on a device: row `r` holds elements `offsets[r]..offsets[r + 1]`.
@@ -129,7 +129,8 @@ impl Offsets {
     /// [`Error::DeviceMismatch`].
     pub fn same_as(&self, other: &Self) -> Result<bool> {
         self.device().expect_same(other.device())?;
-        match Shape::Ragged(self.clone()).expect_same(&Shape::Ragged(other.clone()), self.device()) {
+        match Shape::Ragged(self.clone()).expect_same(&Shape::Ragged(other.clone()), self.device())
+        {
             Err(Error::RowCount { .. } | Error::RowLength { .. }) => Ok(false),
             compared => compared.map(|()| true),
         }
@@ -187,8 +188,8 @@ impl Offsets {
         &self.0.bounds
     }
 
-    pub(super) fn plan(&self) -> Result<&Plan> {
-        get_or_try_init(&self.0.plan, || Plan::new(self))
+    pub(super) fn plan(&self, gpu: &Gpu) -> Result<&Plan> {
+        get_or_try_init(&self.0.plan, || Plan::new(gpu, self))
     }
 }
 

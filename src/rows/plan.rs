@@ -2,7 +2,7 @@
 
 use super::{Offsets, Shape, kernel};
 use crate::Result;
-use crate::device::{Buffer, Grid, tuning};
+use crate::device::{Buffer, Gpu, Grid, tuning};
 
 /// What tuned kernels read in place of the offsets, at a quarter of the size. Only a GPU has one.
 pub struct Plan {
@@ -13,14 +13,19 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(offsets: &Offsets) -> Result<Self> {
+    pub fn new(gpu: &Gpu, offsets: &Offsets) -> Result<Self> {
         let (device, shape) = (offsets.device(), Shape::Ragged(offsets.clone()));
-        let gpu = device.gpu().expect("only kernels ask for a plan");
         let first_rows = Buffer::new::<u64>(device, shape.tiles() + 1)?;
         let ends = Buffer::new::<u16>(device, shape.rows())?;
         let grid = Grid::striding(shape.rows().max(shape.tiles()), tuning::THREADS);
         // SAFETY: the kernel takes `(Shape, u64*, u16*)`, and fills just these two new buffers.
-        unsafe { gpu.launch(kernel("plan_tiles"), grid, (shape.raw(), first_rows.address(), ends.address()))? };
+        unsafe {
+            gpu.launch(
+                kernel("plan_tiles"),
+                grid,
+                (shape.raw(), first_rows.address(), ends.address()),
+            )?
+        };
         Ok(Self { first_rows, ends })
     }
 

@@ -50,7 +50,9 @@ pub fn from_bounds(bounds: &Integers) -> Result<(Buffer, Summary)> {
     let summary = Buffer::new::<Summary>(device, 1)?.zeroed()?;
     let arguments = (bounds.raw(), rows, offsets.address(), summary.address());
     // SAFETY: the kernel takes `(Integers, u64, u64*, Summary*)`. Both lists have `rows + 1` entries.
-    unsafe { gpu.launch(kernel("offsets_from_bounds"), Grid::striding(rows, WIDE_THREADS), arguments)? };
+    unsafe {
+        gpu.launch(kernel("offsets_from_bounds"), Grid::striding(rows, WIDE_THREADS), arguments)?
+    };
     Ok((offsets, summary.read(0, 1)?[0]))
 }
 

@@ -56,7 +56,9 @@ impl Shape {
     /// The numbers of a row's elements. Waits if the shape is ragged.
     pub fn span_of(&self, row: usize) -> Result<Range<usize>> {
         match self {
-            _ if row >= self.rows() => Err(Error::RowOutOfRange { row: row as i128, rows: self.rows() }),
+            _ if row >= self.rows() => {
+                Err(Error::RowOutOfRange { row: row as i128, rows: self.rows() })
+            }
             Self::Ragged(offsets) => {
                 let bounds: Vec<u64> = offsets.bounds().read(row, 2)?;
                 Ok(bounds[0] as usize..bounds[1] as usize)
@@ -73,7 +75,9 @@ impl Shape {
                 let (offsets, skipped) = offsets.slice(rows)?;
                 (Self::Ragged(offsets), skipped)
             }
-            Self::Uniform { width, .. } => (Self::Uniform { rows: rows.len(), width }, rows.start * width),
+            Self::Uniform { width, .. } => {
+                (Self::Uniform { rows: rows.len(), width }, rows.start * width)
+            }
         })
     }
 
@@ -84,11 +88,17 @@ impl Shape {
         let differing = match (self, other) {
             _ if self.rows() == 0 => None,
             (Self::Ragged(a), Self::Ragged(b)) if a.is(b) => None,
-            (Self::Uniform { width: a, .. }, Self::Uniform { width: b, .. }) => (a != b).then_some(0),
+            (Self::Uniform { width: a, .. }, Self::Uniform { width: b, .. }) => {
+                (a != b).then_some(0)
+            }
             _ => self.first_differing_row(other, device)?,
         };
         let Some(row) = differing else { return Ok(()) };
-        Err(Error::RowLength { row, expected: self.span_of(row)?.len(), found: other.span_of(row)?.len() })
+        Err(Error::RowLength {
+            row,
+            expected: self.span_of(row)?.len(),
+            found: other.span_of(row)?.len(),
+        })
     }
 
     fn first_differing_row(&self, other: &Self, device: &Device) -> Result<Option<usize>> {
@@ -99,7 +109,13 @@ impl Shape {
         let not_first = Buffer::new::<u64>(device, 1)?.zeroed()?;
         let grid = Grid::striding(self.rows(), tuning::THREADS);
         // SAFETY: the kernel takes `(Shape, Shape, u64*)`, and the shapes have as many rows.
-        unsafe { gpu.launch(kernel("compare_shapes"), grid, (self.raw(), other.raw(), not_first.address()))? };
+        unsafe {
+            gpu.launch(
+                kernel("compare_shapes"),
+                grid,
+                (self.raw(), other.raw(), not_first.address()),
+            )?
+        };
         Ok(super::scan::from_complement(not_first.read(0, 1)?[0]))
     }
 }

@@ -37,7 +37,13 @@ impl Rows {
         if let Some(gpu) = self.device.gpu() {
             let arguments = (self.shape.raw(), self.raw(), self.element_bytes, table.address());
             // SAFETY: the kernel takes `(Shape, Rows, u64, char**)`, and writes a pointer per row.
-            unsafe { gpu.launch(kernel("point_at_rows"), Grid::striding(rows, tuning::THREADS), arguments)? };
+            unsafe {
+                gpu.launch(
+                    kernel("point_at_rows"),
+                    Grid::striding(rows, tuning::THREADS),
+                    arguments,
+                )?
+            };
         } else {
             let starts = self.host_starts();
             for (row, pointer) in table.on_host_mut().iter_mut().enumerate() {

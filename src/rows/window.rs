@@ -52,8 +52,17 @@ impl Rows {
         let mut table = Buffer::new::<Address>(&self.device, count)?;
         let mut lengths = Buffer::new::<u64>(&self.device, count)?;
         if let Some(gpu) = self.device.gpu() {
-            let (shape, rows, grid) = (self.shape.raw(), self.raw(), Grid::striding(count, tuning::THREADS));
-            let arguments = (shape, rows, self.element_bytes, window.raw(), count, table.address(), lengths.address());
+            let (shape, rows, grid) =
+                (self.shape.raw(), self.raw(), Grid::striding(count, tuning::THREADS));
+            let arguments = (
+                shape,
+                rows,
+                self.element_bytes,
+                window.raw(),
+                count,
+                table.address(),
+                lengths.address(),
+            );
             // SAFETY: the kernel takes these arguments, and checks each row and span that it is
             // given. The window's lists and the two new buffers all have `count` entries.
             unsafe { gpu.launch(kernel("point_at_windows"), grid, arguments)? };
@@ -63,7 +72,10 @@ impl Rows {
 
         match Offsets::scan(&Integers::of_buffer(&lengths, 0, count)) {
             Err(Error::BadLength { row, .. }) => Err(self.explain(window, row)?),
-            offsets => Ok(self.rearranged(Shape::Ragged(offsets?), Starts::Table { table: Arc::new(table), first: 0 })),
+            offsets => Ok(self.rearranged(
+                Shape::Ragged(offsets?),
+                Starts::Table { table: Arc::new(table), first: 0 },
+            )),
         }
     }
 
@@ -94,6 +106,11 @@ impl Rows {
             return Ok(Error::RowOutOfRange { row, rows });
         }
         let (start, length) = (window.starts.fetch(i)?, window.lengths.fetch(i)?);
-        Ok(Error::SpanOutOfRange { row: i, start, length, available: self.shape.span_of(row as usize)?.len() })
+        Ok(Error::SpanOutOfRange {
+            row: i,
+            start,
+            length,
+            available: self.shape.span_of(row as usize)?.len(),
+        })
     }
 }

@@ -36,7 +36,8 @@ fn an_upload_is_done_before_a_kernel_reads_it() {
 fn an_input_may_be_dropped_while_it_is_in_use() {
     let device = device();
     let offsets = Offsets::from_lengths(&device, &[100_000, 5]).unwrap();
-    let ragged_sum = RaggedDeviceArray::full(&device, &offsets, 1).unwrap().trim_rows(1, 0).unwrap().row_sum();
+    let ragged_sum =
+        RaggedDeviceArray::full(&device, &offsets, 1).unwrap().trim_rows(1, 0).unwrap().row_sum();
     let other = RaggedDeviceArray::full(&device, &offsets, 2).unwrap();
     let pitched_sum = PitchedDeviceArray::full(&device, 2, 50_000, 1).unwrap().row_sum();
     let another = PitchedDeviceArray::full(&device, 2, 50_000, 3).unwrap();
@@ -67,10 +68,19 @@ fn too_much_memory_is_an_error_and_the_next_call_works() {
     let device = device();
     let refused = DeviceVector::<u8>::zeros(&device, 1 << 50);
     assert_eq!(message(refused), format!("{device} has no room for {} bytes", 1u64 << 50));
-    assert!(matches!(PitchedDeviceArray::<f32>::zeros(&device, 1 << 30, 1 << 20), Err(Error::OutOfMemory { .. })));
+    assert!(matches!(
+        PitchedDeviceArray::<f32>::zeros(&device, 1 << 30, 1 << 20),
+        Err(Error::OutOfMemory { .. })
+    ));
     assert_eq!(DeviceVector::<u64>::zeros(&device, 1 << 61).unwrap_err(), Error::TooLarge);
-    assert_eq!(PitchedDeviceArray::<u8>::zeros(&device, 1 << 32, 1 << 32).unwrap_err(), Error::TooLarge);
-    assert_eq!(PitchedDeviceArray::<u8>::zeros(&device, 0, usize::MAX).unwrap_err(), Error::TooLarge);
+    assert_eq!(
+        PitchedDeviceArray::<u8>::zeros(&device, 1 << 32, 1 << 32).unwrap_err(),
+        Error::TooLarge
+    );
+    assert_eq!(
+        PitchedDeviceArray::<u8>::zeros(&device, 0, usize::MAX).unwrap_err(),
+        Error::TooLarge
+    );
     assert_eq!(values(vector(&[1, 2]).row_sum()), [3i64]);
 }
 

@@ -26,7 +26,8 @@ struct OverAligned([u8; 128]);
 
 /// No byte has its top bit set, so that no float is a NaN.
 fn arbitrary<T: Pod>(bits: u64) -> T {
-    let bytes: Vec<u8> = (0..size_of::<T>()).map(|byte| hash(bits as usize ^ byte) as u8 & 0x3F).collect();
+    let bytes: Vec<u8> =
+        (0..size_of::<T>()).map(|byte| hash(bits as usize ^ byte) as u8 & 0x3F).collect();
     bytemuck::pod_read_unaligned(&bytes)
 }
 
@@ -36,13 +37,21 @@ fn check_moves<T: Element + PartialEq + Debug>(lengths: &[usize]) {
         let mut copy = array.to_array().unwrap();
         assert!(copy.to_rows().unwrap() == rows);
 
-        for width in [19, array.offsets().longest()].into_iter().filter(|width| width * rows.len() < 1 << 18) {
-            let padded = rows.iter().flat_map(|row| row.iter().copied().chain(std::iter::repeat(fill)).take(width));
-            assert!(values(array.to_pitched_with(fill, width, Pitch::Driver)).into_iter().eq(padded));
+        for width in
+            [19, array.offsets().longest()].into_iter().filter(|width| width * rows.len() < 1 << 18)
+        {
+            let padded = rows
+                .iter()
+                .flat_map(|row| row.iter().copied().chain(std::iter::repeat(fill)).take(width));
+            assert!(
+                values(array.to_pitched_with(fill, width, Pitch::Driver)).into_iter().eq(padded)
+            );
         }
 
         copy.trim_rows_mut(1, 0).unwrap().fill(fill).unwrap();
-        let filled = rows.iter().flat_map(|row| row.iter().enumerate().map(|(i, &kept)| if i == 0 { kept } else { fill }));
+        let filled = rows.iter().flat_map(|row| {
+            row.iter().enumerate().map(|(i, &kept)| if i == 0 { kept } else { fill })
+        });
         assert!(copy.to_vec().unwrap().into_iter().eq(filled));
     });
 }
@@ -58,9 +67,14 @@ fn awkward_shapes_are_copied_padded_and_filled() {
 }
 
 fn a_pitch_is_never_taken_for_a_width<T: Element + PartialEq + Debug>() {
-    for (width, pitch) in [127, 128, 129].into_iter().flat_map(|width| [(width, Pitch::Driver), (width, Pitch::Tight)]) {
+    for (width, pitch) in [127, 128, 129]
+        .into_iter()
+        .flat_map(|width| [(width, Pitch::Driver), (width, Pitch::Tight)])
+    {
         let rows = rows_of(&[width; 5], arbitrary::<T>);
-        let array = PitchedDeviceArray::from_slice_with_pitch(&device(), 5, width, &rows.concat(), pitch).unwrap();
+        let array =
+            PitchedDeviceArray::from_slice_with_pitch(&device(), 5, width, &rows.concat(), pitch)
+                .unwrap();
         assert_eq!(array.get(4, width - 1).unwrap(), rows[4][width - 1]);
         // Picking rows has a kernel read every cell through the pointer table.
         assert!(array.select_rows(&[0, 1, 2, 3, 4]).unwrap().to_rows().unwrap() == rows);

@@ -1,6 +1,8 @@
 //! `Debug`, `Display` and comparisons.
 
-use serrate::approx::{assert_abs_diff_eq, assert_abs_diff_ne, assert_relative_eq, assert_relative_ne, assert_ulps_eq};
+use serrate::approx::{
+    assert_abs_diff_eq, assert_abs_diff_ne, assert_relative_eq, assert_relative_ne, assert_ulps_eq,
+};
 use serrate::ndarray::Array2;
 use serrate::*;
 
@@ -10,8 +12,14 @@ use crate::support::*;
 fn debug_shows_shape_and_device() {
     let device = device();
     let pitched = PitchedDeviceArray::<u8>::zeros_with_pitch(&device, 2, 3, Pitch::Tight).unwrap();
-    assert_eq!(format!("{pitched:?}"), format!("Pitched<u8> {{ rows: 2, width: 3, pitch_bytes: 16, device: {device} }}"));
-    assert_eq!(format!("{:?}", vector(&[1f32])), format!("Vector<f32> {{ len: 1, device: {device} }}"));
+    assert_eq!(
+        format!("{pitched:?}"),
+        format!("Pitched<u8> {{ rows: 2, width: 3, pitch_bytes: 16, device: {device} }}")
+    );
+    assert_eq!(
+        format!("{:?}", vector(&[1f32])),
+        format!("Vector<f32> {{ len: 1, device: {device} }}")
+    );
     assert_eq!(
         format!("{:?}", ragged(&[&[1, 2], &[3]]).view()),
         format!("Ragged<i32> {{ rows: 2, elements: 3, longest: 2, device: {device} }}")
@@ -50,5 +58,9 @@ fn comparisons_see_values_and_shapes() {
     assert_relative_ne!(a, near, max_relative = 1e-4);
     assert_ulps_eq!(vector(&[0.1 + 0.2]), vector(&[0.3]));
     assert_abs_diff_ne!(vector(&[f32::NAN]), vector(&[f32::NAN]));
-    assert_abs_diff_eq!(a.to_pitched(0.0).unwrap(), near.to_pitched_with(0.0, 2, Pitch::Tight).unwrap(), epsilon = 0.6);
+    assert_abs_diff_eq!(
+        a.to_pitched(0.0).unwrap(),
+        near.to_pitched_with(0.0, 2, Pitch::Tight).unwrap(),
+        epsilon = 0.6
+    );
 }

@@ -19,13 +19,20 @@ fn the_shapes_are_those_of_the_peer_scripts() {
     for (shape, (name, rows, longest, checksum)) in Shape::STANDARD.iter().zip(REFERENCE) {
         assert_eq!(name.parse(), Ok(*shape));
         let data = Dataset::generate(*shape, 1 << 22).unwrap();
-        assert_eq!((data.rows(), data.longest(), data.offsets().iter().sum()), (rows, longest, checksum), "{name}");
+        assert_eq!(
+            (data.rows(), data.longest(), data.offsets().iter().sum()),
+            (rows, longest, checksum),
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn rows_repeat_to_a_size() {
-    let data = Dataset::new("three", vec![1.0, 2.0, 3.0], vec![0, 2, 2, 3]).unwrap().repeated_to(7).unwrap();
+    let data = Dataset::new("three", vec![1.0, 2.0, 3.0], vec![0, 2, 2, 3])
+        .unwrap()
+        .repeated_to(7)
+        .unwrap();
     assert_eq!(data.values(), [1.0, 2.0, 3.0, 1.0, 2.0, 3.0, 1.0]);
     assert_eq!(data.offsets(), [0, 2, 2, 3, 5, 5, 6, 7]);
     assert!(Dataset::new("none", vec![], vec![0, 0]).is_err());
@@ -50,11 +57,18 @@ fn every_case_gives_the_right_result() {
 
 #[test]
 fn a_wrong_result_is_caught() {
-    let (data, other) = (Dataset::new("a", vec![1.0, 2.0], vec![0, 2]).unwrap(), Dataset::new("b", vec![1.0, 2.5], vec![0, 2]).unwrap());
-    let mut stored = Bench::new(&device(), &other).unwrap().store(Storage::Ragged).unwrap().unwrap();
+    let (data, other) = (
+        Dataset::new("a", vec![1.0, 2.0], vec![0, 2]).unwrap(),
+        Dataset::new("b", vec![1.0, 2.5], vec![0, 2]).unwrap(),
+    );
+    let mut stored =
+        Bench::new(&device(), &other).unwrap().store(Storage::Ragged).unwrap().unwrap();
     let bench = Bench::new(&device(), &data).unwrap();
     let checked = bench.trial(&mut stored, Op::Sum, Pattern::Balanced).unwrap().unwrap().check();
-    assert_eq!(message(checked), "sum of a as ragged, balanced gave a wrong result: result 0 is 3.5, not 3");
+    assert_eq!(
+        message(checked),
+        "sum of a as ragged, balanced gave a wrong result: result 0 is 3.5, not 3"
+    );
 }
 
 #[test]
@@ -62,7 +76,10 @@ fn footprints_count_padding() {
     let data = Dataset::new("two", vec![1.0; 21], vec![0, 20, 21]).unwrap();
     let bench = Bench::new(&device(), &data).unwrap();
     let padding = |storage| bench.store(storage).unwrap().unwrap().footprint().padding_bytes;
-    assert_eq!([Storage::Ragged, Storage::Dense, Storage::PitchedTight].map(padding), [0, 4 * 19, 4 * 43]);
+    assert_eq!(
+        [Storage::Ragged, Storage::Dense, Storage::PitchedTight].map(padding),
+        [0, 4 * 19, 4 * 43]
+    );
 }
 
 #[test]
@@ -76,6 +93,12 @@ fn what_cannot_fit_or_would_take_long_is_skipped_with_its_reason() {
         results[0].outcome.clone().unwrap_err().to_string()
     };
     assert_eq!(reason(Storage::PitchedTight, Pattern::Balanced), "pads to 74.5 GiB");
-    assert_eq!(reason(Storage::PerRow, Pattern::Balanced), "200000 allocations would take many seconds");
-    assert_eq!(reason(Storage::Ragged, Pattern::ColumnWalk), "100000 columns of 200000 rows would take many seconds");
+    assert_eq!(
+        reason(Storage::PerRow, Pattern::Balanced),
+        "200000 allocations would take many seconds"
+    );
+    assert_eq!(
+        reason(Storage::Ragged, Pattern::ColumnWalk),
+        "100000 columns of 200000 rows would take many seconds"
+    );
 }

@@ -26,17 +26,33 @@ fn any_strides_upload_their_logical_values() {
     ];
     for source in sources {
         for pitch in [Pitch::Driver, Pitch::Tight] {
-            let pitched = PitchedDeviceArray::from_ndarray_with_pitch(&device(), &source, pitch).unwrap();
+            let pitched =
+                PitchedDeviceArray::from_ndarray_with_pitch(&device(), &source, pitch).unwrap();
             assert_eq!(pitched.to_ndarray().unwrap(), source);
         }
         let rows: Vec<Array1<i32>> = source.rows().into_iter().map(|row| row.to_owned()).collect();
-        assert_eq!(RaggedDeviceArray::from_ndarray(&device(), &source).unwrap().to_ndarray_rows().unwrap(), rows);
-        assert_eq!(RaggedDeviceArray::from_rows(&device(), source.rows()).unwrap().to_ndarray_rows().unwrap(), rows);
+        assert_eq!(
+            RaggedDeviceArray::from_ndarray(&device(), &source).unwrap().to_ndarray_rows().unwrap(),
+            rows
+        );
+        assert_eq!(
+            RaggedDeviceArray::from_rows(&device(), source.rows())
+                .unwrap()
+                .to_ndarray_rows()
+                .unwrap(),
+            rows
+        );
         for column in source.columns() {
-            assert_eq!(DeviceVector::from_ndarray(&device(), &column).unwrap().to_ndarray().unwrap(), column);
+            assert_eq!(
+                DeviceVector::from_ndarray(&device(), &column).unwrap().to_ndarray().unwrap(),
+                column
+            );
         }
     }
-    assert_eq!(PitchedDeviceArray::from_ndarray(&device(), &sliced_in_place).unwrap().get(0, 0).unwrap(), 201);
+    assert_eq!(
+        PitchedDeviceArray::from_ndarray(&device(), &sliced_in_place).unwrap().get(0, 0).unwrap(),
+        201
+    );
 }
 
 #[test]
@@ -44,7 +60,8 @@ fn a_download_changes_only_its_destination() {
     let source = counting(2, 3);
     let pitched = PitchedDeviceArray::from_ndarray(&device(), &source).unwrap();
     for part in [s![1..3, 2..5], s![..;2, ..3], s![2..;-1, ..;-2], s![..2, ..;2]] {
-        let (mut found, mut expected) = (Array2::from_elem((4, 6), -1), Array2::from_elem((4, 6), -1));
+        let (mut found, mut expected) =
+            (Array2::from_elem((4, 6), -1), Array2::from_elem((4, 6), -1));
         pitched.download_ndarray(&mut found.slice_mut(part)).unwrap();
         expected.slice_mut(part).assign(&source);
         assert_eq!(found, expected);
@@ -72,8 +89,14 @@ fn a_host_stride_above_the_drivers_largest_pitch_round_trips() {
 fn shapes_must_agree() {
     let mut pitched = PitchedDeviceArray::from_ndarray(&device(), &counting(2, 3)).unwrap();
     assert_eq!(message(pitched.upload_ndarray(&counting(3, 2))), "expected 2 rows, found 3");
-    assert_eq!(message(pitched.download_ndarray(&mut counting(2, 2))), "expected 3 elements in row 0, found 2");
-    assert_eq!(message(vector(&[1, 2]).download_ndarray(&mut array![0])), "expected 2 values, found 1");
+    assert_eq!(
+        message(pitched.download_ndarray(&mut counting(2, 2))),
+        "expected 3 elements in row 0, found 2"
+    );
+    assert_eq!(
+        message(vector(&[1, 2]).download_ndarray(&mut array![0])),
+        "expected 2 values, found 1"
+    );
     let too_long = ragged(&[&[1], &[2, 3]]).download_ndarray(&mut counting(2, 1));
     assert_eq!(message(too_long), "row 1 would take 2 elements from position 0, where there are 1");
 }

@@ -29,7 +29,10 @@ fn many_lengths_add_up() {
             Some(*end)
         });
         let expected: Vec<usize> = [0].into_iter().chain(ends).collect();
-        for offsets in [Offsets::from_lengths(&device(), &lengths), Offsets::new(&device(), &expected)].map(Result::unwrap) {
+        for offsets in
+            [Offsets::from_lengths(&device(), &lengths), Offsets::new(&device(), &expected)]
+                .map(Result::unwrap)
+        {
             assert_eq!(offsets.to_vec().unwrap(), expected);
             assert_eq!(offsets.elements(), expected[rows]);
             assert_eq!(offsets.longest() as u64, lengths.iter().copied().max().unwrap_or(0));
@@ -44,7 +47,10 @@ fn bad_offsets_are_named() {
     assert_eq!(refuse(&[3, 5]), "offsets must start at 0, not at 3");
     assert_eq!(refuse(&[-1]), "offsets must start at 0, not at -1");
     assert_eq!(refuse(&[0, 5, 4, 9, 1]), "row 1 would run backwards, from offset 5 to 4");
-    assert_eq!(refuse(&[0, i64::MAX, i64::MIN]), format!("row 1 would run backwards, from offset {} to {}", i64::MAX, i64::MIN));
+    assert_eq!(
+        refuse(&[0, i64::MAX, i64::MIN]),
+        format!("row 1 would run backwards, from offset {} to {}", i64::MAX, i64::MIN)
+    );
     assert_eq!(Offsets::new(&device(), &[0, u64::MAX]).unwrap_err(), Error::TooLarge);
 }
 
@@ -52,7 +58,10 @@ fn bad_offsets_are_named() {
 fn the_first_bad_length_is_named() {
     let mut lengths = vec![1; 5000];
     (lengths[1500], lengths[4000]) = (-7, -1);
-    assert_eq!(message(Offsets::from_lengths(&device(), &vector(&lengths))), "row 1500 cannot have length -7");
+    assert_eq!(
+        message(Offsets::from_lengths(&device(), &vector(&lengths))),
+        "row 1500 cannot have length -7"
+    );
 }
 
 #[test]

@@ -27,14 +27,26 @@ fn every_constructor_gives_the_same_rows() {
 #[test]
 fn zeros_and_fills() {
     drop(vector(&[7u32; 3]));
-    assert_eq!(RaggedDeviceArray::<u32>::zeros(&device(), &[1, 0, 2]).unwrap().to_rows().unwrap(), [vec![0], vec![], vec![0, 0]]);
-    assert_eq!(RaggedDeviceArray::full(&device(), &[2, 1], 7u8).unwrap().to_rows().unwrap(), [vec![7, 7], vec![7]]);
+    assert_eq!(
+        RaggedDeviceArray::<u32>::zeros(&device(), &[1, 0, 2]).unwrap().to_rows().unwrap(),
+        [vec![0], vec![], vec![0, 0]]
+    );
+    assert_eq!(
+        RaggedDeviceArray::full(&device(), &[2, 1], 7u8).unwrap().to_rows().unwrap(),
+        [vec![7, 7], vec![7]]
+    );
 }
 
 #[test]
 fn values_must_match_the_lengths() {
-    assert_eq!(message(RaggedDeviceArray::from_lengths(&device(), &[1, 2, 3], &[2, 2])), "expected 4 values, found 3");
-    assert_eq!(message(RaggedDeviceArray::from_offsets(&device(), &[1, 2, 3], &[0, 2])), "expected 2 values, found 3");
+    assert_eq!(
+        message(RaggedDeviceArray::from_lengths(&device(), &[1, 2, 3], &[2, 2])),
+        "expected 4 values, found 3"
+    );
+    assert_eq!(
+        message(RaggedDeviceArray::from_offsets(&device(), &[1, 2, 3], &[0, 2])),
+        "expected 2 values, found 3"
+    );
 }
 
 #[test]
@@ -54,10 +66,16 @@ fn access_out_of_range_is_named_and_changes_nothing() {
     let mut array = ragged(&[&[1, 2], &[], &[3]]);
     assert_eq!(message(array.row(3)), "there is no row 3: the array has 3");
     assert_eq!(message(array.get(0, 2)), "row 0 has no position 2: its length is 2");
-    assert_eq!(message(array.set(1, usize::MAX, 9)), format!("row 1 has no position {}: its length is 0", usize::MAX));
+    assert_eq!(
+        message(array.set(1, usize::MAX, 9)),
+        format!("row 1 has no position {}: its length is 0", usize::MAX)
+    );
     assert_eq!(message(array.write_row(0, &[7, 7, 7])), "expected 2 elements in row 0, found 3");
     assert_eq!(message(array.upload(&[7])), "expected 3 values, found 1");
-    assert_eq!(message(array.assign(&ragged(&[&[7, 7], &[7], &[]]))), "expected 0 elements in row 1, found 1");
+    assert_eq!(
+        message(array.assign(&ragged(&[&[7, 7], &[7], &[]]))),
+        "expected 0 elements in row 1, found 1"
+    );
     assert_eq!(message(array.assign(&ragged(&[&[7, 7, 7]]))), "expected 3 rows, found 1");
     assert_eq!(array.to_vec().unwrap(), [1, 2, 3]);
 }
@@ -70,10 +88,16 @@ fn the_table_points_at_each_row_of_the_pool() {
     let addresses = |view: &RaggedRef<[u32; 3]>| -> Vec<u64> {
         view.row_table().unwrap().to_vec().unwrap().into_iter().map(DevicePtr::address).collect()
     };
-    let expected: Vec<u64> = array.offsets().to_vec().unwrap()[..3000].iter().map(|&start| pool + 12 * start as u64).collect();
+    let expected: Vec<u64> = array.offsets().to_vec().unwrap()[..3000]
+        .iter()
+        .map(|&start| pool + 12 * start as u64)
+        .collect();
     assert_eq!(addresses(&array), expected);
     assert_eq!(addresses(&array.slice_rows(7..9).unwrap()), expected[7..9]);
-    assert_eq!(addresses(&array.select_rows(&[9, 2, 9]).unwrap()), [expected[9], expected[2], expected[9]]);
+    assert_eq!(
+        addresses(&array.select_rows(&[9, 2, 9]).unwrap()),
+        [expected[9], expected[2], expected[9]]
+    );
 }
 
 #[test]
@@ -83,6 +107,9 @@ fn memory_stays_within_a_hundredth_of_the_values_and_twenty_bytes_a_row() {
         array.row_table().unwrap();
         array.row_sum().unwrap();
         let (values, rows) = (array.elements(), array.rows());
-        assert!((values + 16 * rows..=values + values / 100 + 20 * rows).contains(&array.memory_bytes()));
+        assert!(
+            (values + 16 * rows..=values + values / 100 + 20 * rows)
+                .contains(&array.memory_bytes())
+        );
     }
 }

@@ -7,12 +7,20 @@ const INF: f32 = f32::INFINITY;
 
 fn check_against_loops<T: Number>(array: &ArrayRef<T, impl Layout>, rows: &[Vec<T>]) {
     let widen = |value: &T| -> T::Total { num_traits::cast(*value).unwrap() };
-    let sums: Vec<T::Total> = rows.iter().map(|row| row.iter().map(widen).fold(num_traits::zero(), |a, b| a + b)).collect();
+    let sums: Vec<T::Total> = rows
+        .iter()
+        .map(|row| row.iter().map(widen).fold(num_traits::zero(), |a, b| a + b))
+        .collect();
     assert_eq!(values(array.row_sum()), sums);
 
     let (lowest, highest) = (T::from(f64::NEG_INFINITY), T::from(f64::INFINITY));
     let pick = |start: T, better: fn(&T, &T) -> bool| -> Vec<T> {
-        rows.iter().map(|row| row.iter().fold(start, |best, value| if better(value, &best) { *value } else { best })).collect()
+        rows.iter()
+            .map(|row| {
+                row.iter()
+                    .fold(start, |best, value| if better(value, &best) { *value } else { best })
+            })
+            .collect()
     };
     assert_eq!(values(array.row_min()), pick(highest.unwrap_or(T::max_value()), T::lt));
     assert_eq!(values(array.row_max()), pick(lowest.unwrap_or(T::min_value()), T::gt));
@@ -30,10 +38,13 @@ fn ragged_rows_match_plain_loops<T: Number>() {
 for_numbers!(ragged_rows_match_plain_loops);
 
 fn pitched_rows_match_plain_loops<T: Number>() {
-    for (rows, width) in [(0, 5), (40_000, 0), (9000, 1), (700, 16), (300, 100), (5, 4095), (3, 4096), (3, 9001)] {
+    for (rows, width) in
+        [(0, 5), (40_000, 0), (9000, 1), (700, 16), (300, 100), (5, 4095), (3, 4096), (3, 9001)]
+    {
         let framed = rows_of(&vec![width + 2; rows], small::<T>);
         let inner: Vec<Vec<T>> = framed.iter().map(|row| row[1..=width].to_vec()).collect();
-        let array = PitchedDeviceArray::from_slice(&device(), rows, width + 2, &framed.concat()).unwrap();
+        let array =
+            PitchedDeviceArray::from_slice(&device(), rows, width + 2, &framed.concat()).unwrap();
         let view = array.slice(.., 1..=width).unwrap();
         check_against_loops(&view, &inner);
         check_against_loops(&view.to_array().unwrap(), &inner);
@@ -58,7 +69,9 @@ fn rows_that_span_thousands_of_tiles() {
 
 #[test]
 fn empty_rows_are_kept() {
-    let sums = |values: &[i32], offsets: &[usize]| RaggedDeviceArray::from_offsets(&device(), values, offsets)?.row_sum();
+    let sums = |values: &[i32], offsets: &[usize]| {
+        RaggedDeviceArray::from_offsets(&device(), values, offsets)?.row_sum()
+    };
     assert_eq!(values(sums(&[3, 8], &[0, 0, 2, 2, 2])), [0, 11, 0, 0]);
     assert_eq!(values(sums(&[], &[0, 0, 0, 0])), [0, 0, 0]);
     assert_eq!(values(sums(&[], &[0])), []);
@@ -104,7 +117,10 @@ fn no_position_is_missed() {
 #[test]
 fn integer_sums_widen_and_then_wrap() {
     assert_eq!(values(ragged(&[&[200u8, 200, 200]]).row_sum()), [600]);
-    assert_eq!(values(ragged(&[&[2_000_000_000i32; 2], &[-2_000_000_000; 2]]).row_sum()), [4_000_000_000, -4_000_000_000]);
+    assert_eq!(
+        values(ragged(&[&[2_000_000_000i32; 2], &[-2_000_000_000; 2]]).row_sum()),
+        [4_000_000_000, -4_000_000_000]
+    );
     assert_eq!(values(ragged(&[&[u32::MAX; 2]]).row_sum()), [2 * u64::from(u32::MAX)]);
     assert_eq!(values(ragged(&[&[i64::MAX, 1]]).row_sum()), [i64::MIN]);
     assert_eq!(values(ragged(&[&[u64::MAX, 3]]).row_sum()), [2]);
@@ -120,7 +136,11 @@ fn a_long_sum_does_not_stall() {
 fn an_f32_sum_is_within_a_millionth_of_its_magnitudes() {
     let mut swamped = vec![f32::EPSILON / 2.0; 300_000];
     swamped[0] = 1.0;
-    let rows = [swamped, vec![0.1; 1_000_003], rows_of(&[500_000], |bits| (bits % 1000) as f32 / 7.0).concat()];
+    let rows = [
+        swamped,
+        vec![0.1; 1_000_003],
+        rows_of(&[500_000], |bits| (bits % 1000) as f32 / 7.0).concat(),
+    ];
     let sums = values(RaggedDeviceArray::<f32>::from_rows(&device(), &rows).unwrap().row_sum());
     for (row, sum) in rows.iter().zip(sums) {
         let exact: f64 = row.iter().copied().map(f64::from).sum();
@@ -141,6 +161,12 @@ fn sums_repeat_bit_for_bit() {
 fn the_cpu_gives_the_same_bits_at_any_thread_count() {
     let rows = rows_of(&[300_000, 5, 70_000], |bits| bits as f64 / 3.0);
     let array = RaggedDeviceArray::<f64>::from_rows(&Device::cpu(), &rows).unwrap();
-    let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| values(array.row_sum()));
+    let on = |threads| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(|| values(array.row_sum()))
+    };
     assert_eq!(on(1), on(5));
 }

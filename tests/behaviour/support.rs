@@ -4,13 +4,19 @@ use std::fmt::Debug;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+#[cfg(feature = "half")]
+pub use serrate::half::{bf16, f16};
 use serrate::*;
 
 pub const TILE: usize = 4096;
 
 /// A GPU if the `cuda` feature is on. Having none is then a failure, never a skip.
 pub fn device() -> Device {
-    if cfg!(feature = "cuda") { Device::cuda(0).expect("a GPU or the stand-in driver") } else { Device::cpu() }
+    if cfg!(feature = "cuda") {
+        Device::cuda(0).expect("a GPU or the stand-in driver")
+    } else {
+        Device::cpu()
+    }
 }
 
 pub fn ragged<T: Element>(rows: &[&[T]]) -> RaggedDeviceArray<T> {
@@ -39,7 +45,10 @@ pub fn hash(i: usize) -> u64 {
 /// Rows of these lengths, holding `value` of each element's hash.
 pub fn rows_of<T>(lengths: &[usize], value: impl Fn(u64) -> T) -> Vec<Vec<T>> {
     let mut counter = 0..;
-    lengths.iter().map(|&length| counter.by_ref().take(length).map(|i| value(hash(i))).collect()).collect()
+    lengths
+        .iter()
+        .map(|&length| counter.by_ref().take(length).map(|i| value(hash(i))).collect())
+        .collect()
 }
 
 /// A whole number from 0 to 200, or from -100 to 100 if `T` has a sign. Sums of them are exact.
@@ -50,7 +59,13 @@ pub fn small<T: Number>(bits: u64) -> T {
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 100, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 100,
+        ..Config::default()
+    }
 }
 
 /// Runs of empty, short and long rows, many of which end on or next to a chunk's or a tile's edge.
@@ -88,7 +103,8 @@ pub fn in_every_placement<T: Element>(rows: &[Vec<T>], mut check: impl FnMut(&Ra
     let packed = RaggedDeviceArray::<T>::from_rows(&device, rows).unwrap();
     check(&packed);
 
-    let after_one = RaggedDeviceArray::<T>::from_rows(&device, [&vec![junk]].into_iter().chain(rows)).unwrap();
+    let after_one =
+        RaggedDeviceArray::<T>::from_rows(&device, [&vec![junk]].into_iter().chain(rows)).unwrap();
     check(&after_one.slice_rows(1..).unwrap());
 
     let reversed = RaggedDeviceArray::<T>::from_rows(&device, rows.iter().rev()).unwrap();
@@ -121,6 +137,9 @@ pub(crate) use for_types;
 
 macro_rules! for_numbers {
     ($check:ident) => {
+        #[cfg(feature = "half")]
+        $crate::support::for_types!([f16 bf16 f32 f64 i32 i64 u32 u64 u8] $check);
+        #[cfg(not(feature = "half"))]
         $crate::support::for_types!([f32 f64 i32 i64 u32 u64 u8] $check);
     };
 }

@@ -63,9 +63,18 @@ fn a_view_that_would_reach_outside_is_named() {
     let (all, pool) = (ragged(&[&[1], &[2]]), vector(&[1, 2, 3, 4]));
     assert_eq!(message(all.select_rows(&[0, 2, 7])), "there is no row 2: the array has 2");
     assert_eq!(message(all.select_rows(&vector(&[-1]))), "there is no row -1: the array has 2");
-    assert_eq!(message(pool.spans(&[0, 3], &[4, 2])), "row 1 would take 2 elements from position 3, where there are 4");
-    assert_eq!(message(pool.spans(&[-1], &[1])), "row 0 would take 1 elements from position -1, where there are 4");
-    assert_eq!(message(pool.spans(&[5], &[0])), "row 0 would take 0 elements from position 5, where there are 4");
+    assert_eq!(
+        message(pool.spans(&[0, 3], &[4, 2])),
+        "row 1 would take 2 elements from position 3, where there are 4"
+    );
+    assert_eq!(
+        message(pool.spans(&[-1], &[1])),
+        "row 0 would take 1 elements from position -1, where there are 4"
+    );
+    assert_eq!(
+        message(pool.spans(&[5], &[0])),
+        "row 0 would take 0 elements from position 5, where there are 4"
+    );
     assert!(matches!(pool.spans(&[2], &[u64::MAX]), Err(Error::SpanOutOfRange { row: 0, .. })));
     assert_eq!(message(pool.spans(&[0, 1], &[1])), "expected 2 rows, found 1");
     assert_eq!(message(pool.with_lengths(&[2, 3])), "expected 5 values, found 4");

@@ -11,8 +11,11 @@ use super::{Section, microseconds, verdict};
 use crate::device::why_cpu;
 
 pub fn print(out: &mut impl Write, device: &Device, sections: &[Section]) -> Result<()> {
-    let cases = sections.iter().flat_map(|section| section.measurements.iter().map(|case| describe(&section.name, case)));
-    let (skipped, results): (Vec<Value>, Vec<Value>) = cases.partition(|case| case.get("reason").is_some());
+    let cases = sections
+        .iter()
+        .flat_map(|section| section.measurements.iter().map(|case| describe(&section.name, case)));
+    let (skipped, results): (Vec<Value>, Vec<Value>) =
+        cases.partition(|case| case.get("reason").is_some());
     let report = json!({
         "device": device.to_string(),
         "device_name": device.name(),

@@ -10,7 +10,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use serrate::Device;
-use serrate::layouts::{Bench, Dataset, Limits, Measurement, Op, Pattern, Shape, Storage, UnknownName, Verdict};
+use serrate::layouts::{
+    Bench, Dataset, Limits, Measurement, Op, Pattern, Shape, Storage, UnknownName, Verdict,
+};
 use serrate::num_traits::AsPrimitive;
 
 use crate::input::{self, with_values};
@@ -56,7 +58,9 @@ fn parse_count(text: &str) -> Result<usize, &'static str> {
         Some(power) => power.parse().ok().and_then(|power| 2usize.checked_pow(power)),
         None => text.parse().ok(),
     };
-    count.filter(|&count| count > 0).ok_or("expected a positive whole number, such as 1000000 or 2^20")
+    count
+        .filter(|&count| count > 0)
+        .ok_or("expected a positive whole number, such as 1000000 or 2^20")
 }
 
 fn choices(what: &str, all: &[impl ToString], default: &str) -> String {
@@ -86,12 +90,19 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let sections = if let Some(path) = &arguments.file {
         vec![measure(&device, &load(path, arguments)?, arguments)?]
     } else {
-        let shapes: Vec<Shape> = arguments.shape.iter().flat_map(|shapes| shapes.0.clone()).collect();
-        let elements = arguments.elements.unwrap_or(if device.is_cuda() { 1 << 27 } else { 1 << 24 });
-        let measure_shape = |&shape| measure(&device, &Dataset::generate(shape, elements)?, arguments);
+        let shapes: Vec<Shape> =
+            arguments.shape.iter().flat_map(|shapes| shapes.0.clone()).collect();
+        let elements =
+            arguments.elements.unwrap_or(if device.is_cuda() { 1 << 27 } else { 1 << 24 });
+        let measure_shape =
+            |&shape| measure(&device, &Dataset::generate(shape, elements)?, arguments);
         or_else(&shapes, &[Shape::Medium]).iter().map(measure_shape).collect::<Result<_>>()?
     };
-    if arguments.json { json::print(out, &device, &sections) } else { table::print(out, &device, &sections) }
+    if arguments.json {
+        json::print(out, &device, &sections)
+    } else {
+        table::print(out, &device, &sections)
+    }
 }
 
 fn or_else<'a, T>(given: &'a [T], default: &'a [T]) -> &'a [T] {
@@ -100,9 +111,14 @@ fn or_else<'a, T>(given: &'a [T], default: &'a [T]) -> &'a [T] {
 
 fn load(path: &Path, arguments: &Arguments) -> Result<Dataset> {
     let table = input::load(path, None, &arguments.text)?;
-    let values: Vec<f32> = with_values!(table.values, |values| values.into_iter().map(AsPrimitive::as_).collect());
+    let values: Vec<f32> =
+        with_values!(table.values, |values| values.into_iter().map(AsPrimitive::as_).collect());
     ensure!(!values.is_empty(), "{}: it holds no values to time", path.display());
-    let data = Dataset::new(path.file_stem().unwrap_or_default().to_string_lossy(), values, table.offsets)?;
+    let data = Dataset::new(
+        path.file_stem().unwrap_or_default().to_string_lossy(),
+        values,
+        table.offsets,
+    )?;
     Ok(match arguments.elements {
         Some(elements) => data.repeated_to(elements)?,
         None => data,
@@ -113,10 +129,12 @@ fn measure(device: &Device, data: &Dataset, arguments: &Arguments) -> Result<Sec
     let ops = or_else(&arguments.op, &[Op::Sum, Op::Write]);
     let layouts = or_else(&arguments.layout, Storage::ALL);
     let patterns = or_else(&arguments.pattern, Pattern::ALL);
-    let cases: usize = layouts.iter().map(|&layout| Bench::cases(device, layout, ops, patterns).len()).sum();
+    let cases: usize =
+        layouts.iter().map(|&layout| Bench::cases(device, layout, ops, patterns).len()).sum();
     ensure!(cases > 0, "none of these operations, layouts and patterns go together on {device}");
 
-    let progress: ProgressBar = input::progress_bar("{msg} {wide_bar} {pos}/{len}")?.with_message(data.name().to_owned());
+    let progress: ProgressBar =
+        input::progress_bar("{msg} {wide_bar} {pos}/{len}")?.with_message(data.name().to_owned());
     progress.set_length(cases as u64);
     let bench = Bench::new(device, data)?;
     let mut measurements = Vec::new();
@@ -137,7 +155,10 @@ fn measure(device: &Device, data: &Dataset, arguments: &Arguments) -> Result<Sec
 
 /// One line for the whole run.
 fn verdict(sections: &[Section]) -> String {
-    let verdicts: Vec<_> = sections.iter().filter_map(|section| Some((&*section.name, Verdict::of(&section.measurements)?))).collect();
+    let verdicts: Vec<_> = sections
+        .iter()
+        .filter_map(|section| Some((&*section.name, Verdict::of(&section.measurements)?)))
+        .collect();
     match &verdicts[..] {
         [] => "no case that visits whole rows was timed".into(),
         [(_, only)] if sections.len() == 1 => only.to_string(),

@@ -31,15 +31,24 @@ pub fn print(out: &mut impl Write, device: &Device, sections: &[Section]) -> Res
 }
 
 fn print_summary(out: &mut impl Write, device: &Device, section: &Section) -> Result<()> {
-    let [rows, elements, longest] = [section.rows, section.elements, section.longest].map(|count| HumanCount(count as u64));
-    let [read, write, copy] = [section.limits.read, section.limits.write, section.limits.copy].map(|rate| rate / 1e9);
+    let [rows, elements, longest] =
+        [section.rows, section.elements, section.longest].map(|count| HumanCount(count as u64));
+    let [read, write, copy] =
+        [section.limits.read, section.limits.write, section.limits.copy].map(|rate| rate / 1e9);
     writeln!(out, "\n{}: {elements} f32 in {rows} rows, the longest of {longest}.", section.name)?;
     writeln!(out, "Limits at this size: read {read:.0}, write {write:.0}, copy {copy:.0} GB/s.")?;
     if device.is_cuda() {
-        writeln!(out, "A first call takes {:.1} µs more, to plan.", microseconds(section.plan_time))?;
+        writeln!(
+            out,
+            "A first call takes {:.1} µs more, to plan.",
+            microseconds(section.plan_time)
+        )?;
     }
     if section.fits_cache {
-        writeln!(out, "It fits the GPU's cache; --elements 2^27 repeats its rows until it does not.")?;
+        writeln!(
+            out,
+            "It fits the GPU's cache; --elements 2^27 repeats its rows until it does not."
+        )?;
     }
     Ok(())
 }
@@ -53,7 +62,11 @@ fn print_table(out: &mut impl Write, lines: Vec<Vec<String>>) -> Result<()> {
     table.load_preset(presets::NOTHING).add_rows(lines);
     for (number, column) in table.column_iter_mut().enumerate() {
         column.set_padding((if number == 0 { 0 } else { 2 }, 0));
-        column.set_cell_alignment(if number == 0 { CellAlignment::Left } else { CellAlignment::Right });
+        column.set_cell_alignment(if number == 0 {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
     }
     Ok(writeln!(out, "\n{}", table.trim_fmt())?)
 }
@@ -68,22 +81,39 @@ fn footprints(measurements: &[Measurement]) -> Vec<Vec<String>> {
         Some(vec![
             storage.to_string(),
             BinaryBytes(footprint.memory_bytes as u64).to_string(),
-            format!("{:.0}%", 100.0 * footprint.padding_bytes as f64 / footprint.memory_bytes as f64),
+            format!(
+                "{:.0}%",
+                100.0 * footprint.padding_bytes as f64 / footprint.memory_bytes as f64
+            ),
             format!("{:.1} ms", footprint.build_time.as_secs_f64() * 1e3),
         ])
     });
-    [["layout", "memory", "padding", "to build"].map(String::from).to_vec()].into_iter().chain(lines).collect()
+    [["layout", "memory", "padding", "to build"].map(String::from).to_vec()]
+        .into_iter()
+        .chain(lines)
+        .collect()
 }
 
 /// A line for each layout, and a column for each pattern.
 fn timings(measurements: &[Measurement], op: Op) -> Vec<Vec<String>> {
     let cases = timed(measurements).filter(|(case, _)| case.op == op);
-    let patterns: Vec<Pattern> = Pattern::ALL.iter().copied().filter(|&pattern| cases.clone().any(|(case, _)| case.pattern == pattern)).collect();
-    let heading = [format!("{op}: µs GB/s %limit")].into_iter().chain(patterns.iter().map(Pattern::to_string));
+    let patterns: Vec<Pattern> = Pattern::ALL
+        .iter()
+        .copied()
+        .filter(|&pattern| cases.clone().any(|(case, _)| case.pattern == pattern))
+        .collect();
+    let heading = [format!("{op}: µs GB/s %limit")]
+        .into_iter()
+        .chain(patterns.iter().map(Pattern::to_string));
 
     let lines = Storage::ALL.iter().filter_map(|&storage| {
         let of_layout = cases.clone().filter(|(case, _)| case.storage == storage);
-        let cell = |&pattern| of_layout.clone().find(|(case, _)| case.pattern == pattern).map_or("-".into(), |(_, timing)| figures(timing));
+        let cell = |&pattern| {
+            of_layout
+                .clone()
+                .find(|(case, _)| case.pattern == pattern)
+                .map_or("-".into(), |(_, timing)| figures(timing))
+        };
         of_layout.clone().next()?;
         Some([storage.to_string()].into_iter().chain(patterns.iter().map(cell)).collect())
     });
@@ -91,7 +121,8 @@ fn timings(measurements: &[Measurement], op: Op) -> Vec<Vec<String>> {
 }
 
 fn figures(timing: &Timing) -> String {
-    let (time, rate, share) = (microseconds(timing.time), timing.bytes_per_second / 1e9, timing.share_of_limit * 100.0);
+    let (time, rate, share) =
+        (microseconds(timing.time), timing.bytes_per_second / 1e9, timing.share_of_limit * 100.0);
     let decimals = |figure: f64| usize::from(figure < 99.95);
     format!("{time:.*} {rate:>4.*} {share:>3.0}%", decimals(time), decimals(rate))
 }

@@ -11,7 +11,10 @@ const PIECE_BYTES: usize = 16;
 /// The kernel for the widest word that divides `T`, and how many words that makes.
 fn kernel<T>(name: &'static str) -> (Kernel, usize) {
     let shift = size_of::<T>().trailing_zeros().min(PIECE_BYTES.ilog2()) as usize;
-    (Kernel::new("move", name).of(["u8", "u16", "u32", "u64", "u128"][shift]), size_of::<T>() >> shift)
+    (
+        Kernel::new("move", name).of(["u8", "u16", "u32", "u64", "u128"][shift]),
+        size_of::<T>() >> shift,
+    )
 }
 
 /// One element over and over. The twin of `Pattern` in `kernels/move.cu`.
@@ -37,14 +40,18 @@ impl Pattern {
 }
 
 /// The shape to work through, which needs no rows or plan if none of the arrays has gaps.
-fn traversal(arrays: &[&Rows]) -> Result<(RawShape, Grid)> {
+fn traversal(gpu: &Gpu, arrays: &[&Rows]) -> Result<(RawShape, Grid)> {
     let shape = &arrays[0].shape;
     let gapless = arrays.iter().all(|rows| rows.contiguous().is_some());
-    let raw = if gapless { Shape::flat(shape.elements()).raw() } else { shape.planned()? };
+    let raw = if gapless { Shape::flat(shape.elements()).raw() } else { shape.planned(gpu)? };
     Ok((raw, Grid::of(shape.tiles())))
 }
 
-pub fn copy<T: Element>(gpu: &Gpu, from: &ArrayRef<T, impl Layout>, to: &mut ArrayRef<T, impl Layout>) -> Result<()> {
+pub fn copy<T: Element>(
+    gpu: &Gpu,
+    from: &ArrayRef<T, impl Layout>,
+    to: &mut ArrayRef<T, impl Layout>,
+) -> Result<()> {
     let (from, to) = (from.placement(), to.placement());
     let bytes = from.shape.elements() * size_of::<T>();
     if bytes == 0 {
@@ -54,7 +61,7 @@ pub fn copy<T: Element>(gpu: &Gpu, from: &ArrayRef<T, impl Layout>, to: &mut Arr
         // SAFETY: both hold that many bytes, and `to` is borrowed exclusively.
         return unsafe { gpu.copy(source, target, bytes) };
     }
-    let ((kernel, words), (shape, grid)) = (kernel::<T>("copy"), traversal(&[from, to])?);
+    let ((kernel, words), (shape, grid)) = (kernel::<T>("copy"), traversal(gpu, &[from, to])?);
     // SAFETY: the kernel takes `(Shape, Rows, Rows, u64)`. Both have that shape, with rows aligned
     // to the word, and `to` is borrowed exclusively.
     unsafe { gpu.launch(kernel, grid, (shape, from.raw(), to.raw(), words)) }
@@ -65,20 +72,35 @@ pub fn fill<T: Element>(gpu: &Gpu, to: &mut ArrayRef<T, impl Layout>, value: T) 
     if to.shape.elements() == 0 {
         return Ok(());
     }
-    let ((kernel, words), (shape, grid)) = (kernel::<T>("fill"), traversal(&[to])?);
+    let ((kernel, words), (shape, grid)) = (kernel::<T>("fill"), traversal(gpu, &[to])?);
     let (pattern, _pieces) = Pattern::new(&to.device, value)?;
     // SAFETY: the kernel takes `(Shape, Pattern, Rows, u64)`, and `to` is borrowed exclusively.
     unsafe { gpu.launch(kernel, grid, (shape, pattern, to.raw(), words)) }
 }
 
-pub fn pad<T: Element>(gpu: &Gpu, from: &ArrayRef<T, impl Layout>, fill: T, to: &mut PitchedDeviceArray<T>) -> Result<()> {
+pub fn pad<T: Element>(
+    gpu: &Gpu,
+    from: &ArrayRef<T, impl Layout>,
+    fill: T,
+    to: &mut PitchedDeviceArray<T>,
+) -> Result<()> {
     if to.elements() == 0 {
         return Ok(());
     }
     let (kernel, words) = kernel::<T>("pad");
     let (pattern, _pieces) = Pattern::new(from.device(), fill)?;
-    let pieces = Shape::Uniform { rows: to.rows(), width: (to.width() * size_of::<T>()).div_ceil(PIECE_BYTES) };
-    let arguments = (from.shape().raw(), from.placement().raw(), pattern, pieces.raw(), to.placement().raw(), words);
+    let pieces = Shape::Uniform {
+        rows: to.rows(),
+        width: (to.width() * size_of::<T>()).div_ceil(PIECE_BYTES),
+    };
+    let arguments = (
+        from.shape().raw(),
+        from.placement().raw(),
+        pattern,
+        pieces.raw(),
+        to.placement().raw(),
+        words,
+    );
     // SAFETY: the kernel takes these arguments. An owned array's rows start on whole pieces, and
     // their padding has room for the rest of the last.
     unsafe { gpu.launch(kernel, Grid::of(pieces.tiles()), arguments) }

@@ -6,12 +6,16 @@ use super::{ArrayRef, Layout, PitchedDeviceArray};
 use crate::{Element, Result};
 
 /// The two must be on one device, and have the same row lengths.
-pub fn copy<T: Element>(from: &ArrayRef<T, impl Layout>, to: &mut ArrayRef<T, impl Layout>) -> Result<()> {
+pub fn copy<T: Element>(
+    from: &ArrayRef<T, impl Layout>,
+    to: &mut ArrayRef<T, impl Layout>,
+) -> Result<()> {
     if let Some(gpu) = from.device().gpu() {
         return cuda::copy(gpu, from, to);
     }
     let from = from.on_host();
-    to.on_host_mut().for_each_piece(|row, positions, piece| piece.copy_from_slice(&from.row(row)[positions]));
+    to.on_host_mut()
+        .for_each_piece(|row, positions, piece| piece.copy_from_slice(&from.row(row)[positions]));
     Ok(())
 }
 
@@ -24,7 +28,11 @@ pub fn fill<T: Element>(to: &mut ArrayRef<T, impl Layout>, value: T) -> Result<(
 }
 
 /// Copies as much of each row as fits, and then `fill`. The two must have as many rows.
-pub fn pad<T: Element>(from: &ArrayRef<T, impl Layout>, fill: T, to: &mut PitchedDeviceArray<T>) -> Result<()> {
+pub fn pad<T: Element>(
+    from: &ArrayRef<T, impl Layout>,
+    fill: T,
+    to: &mut PitchedDeviceArray<T>,
+) -> Result<()> {
     if let Some(gpu) = from.device().gpu() {
         return cuda::pad(gpu, from, fill, to);
     }

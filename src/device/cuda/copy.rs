@@ -22,7 +22,8 @@ impl Gpu {
     /// Both hold `bytes` on this GPU, they do not overlap, and `to` is ours to write.
     pub unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, self.enter()?) }.check("cuMemcpyDtoDAsync")
+        unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, self.enter()?) }
+            .check("cuMemcpyDtoDAsync")
     }
 
     /// # Safety
@@ -45,17 +46,21 @@ impl Gpu {
         let widest_pitch = part.from_pitch_bytes.max(part.to_pitch_bytes);
         let queued = if part.rows > 1 && widest_pitch <= self.max_pitch_bytes {
             // SAFETY: the caller's promise.
-            unsafe { sys::cuMemcpy2DAsync_v2(&describe(from, to, part), stream) }.check("cuMemcpy2DAsync")
+            unsafe { sys::cuMemcpy2DAsync_v2(&describe(from, to, part), stream) }
+                .check("cuMemcpy2DAsync")
         } else {
             part.row_offsets().try_for_each(|(from_offset, to_offset)| {
-                let (source, target) = (from.1 + from_offset as Address, to.1 + to_offset as Address);
+                let (source, target) =
+                    (from.1 + from_offset as Address, to.1 + to_offset as Address);
                 let bytes = part.width_bytes;
                 // SAFETY: the caller's promise.
                 unsafe {
                     if from.0 == HOST {
-                        sys::cuMemcpyHtoDAsync_v2(target, source as _, bytes, stream).check("cuMemcpyHtoDAsync")
+                        sys::cuMemcpyHtoDAsync_v2(target, source as _, bytes, stream)
+                            .check("cuMemcpyHtoDAsync")
                     } else {
-                        sys::cuMemcpyDtoHAsync_v2(target as _, source, bytes, stream).check("cuMemcpyDtoHAsync")
+                        sys::cuMemcpyDtoHAsync_v2(target as _, source, bytes, stream)
+                            .check("cuMemcpyDtoHAsync")
                     }
                 }
             })

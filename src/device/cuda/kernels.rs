@@ -35,7 +35,8 @@ impl Kernels {
         let module = match loaded.modules.entry(kernel.module()) {
             Entry::Occupied(module) => module.into_mut(),
             Entry::Vacant(slot) => {
-                let ptx = kernel.ptx().expect("kernels/modules.txt lists every module that is launched");
+                let ptx =
+                    kernel.ptx().expect("kernels/modules.txt lists every module that is launched");
                 slot.insert(Module::from_ptx(ptx, &[]).check("cuModuleLoadDataEx")?)
             }
         };
@@ -51,7 +52,12 @@ impl Gpu {
     /// # Safety
     /// The arguments match the kernel's parameters, and with this grid it touches only memory that
     /// it may. Our own buffers need not outlive the call: they are freed in stream order.
-    pub unsafe fn launch(&self, kernel: Kernel, grid: Grid, arguments: impl Arguments) -> Result<()> {
+    pub unsafe fn launch(
+        &self,
+        kernel: Kernel,
+        grid: Grid,
+        arguments: impl Arguments,
+    ) -> Result<()> {
         if grid.blocks == 0 {
             return Ok(());
         }
@@ -62,7 +68,9 @@ impl Gpu {
         let mut pointers = arguments.pointers();
         let (pointers, extra) = (pointers.as_mut().as_mut_ptr(), ptr::null_mut());
         // SAFETY: the caller's promise. The driver copies the arguments before it returns.
-        unsafe { sys::cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, pointers, extra) }
-            .check("cuLaunchKernel")
+        unsafe {
+            sys::cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, pointers, extra)
+        }
+        .check("cuLaunchKernel")
     }
 }

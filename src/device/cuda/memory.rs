@@ -31,7 +31,8 @@ impl Pool {
         };
         let mut handle = ptr::null_mut();
         // SAFETY: it reads the properties and writes one handle.
-        unsafe { sys::cuMemPoolCreate(&raw mut handle, &raw const properties) }.check("cuMemPoolCreate")?;
+        unsafe { sys::cuMemPoolCreate(&raw mut handle, &raw const properties) }
+            .check("cuMemPoolCreate")?;
         let pool = Self(handle);
 
         // By default a pool gives its memory back at every wait, and must then ask for it again.
@@ -70,7 +71,15 @@ impl Gpu {
         let mut pitch_bytes = 0;
         let address = self.obtain("cuMemAllocPitch", width_bytes * rows, |address, _| {
             // SAFETY: it writes one address and one size.
-            unsafe { sys::cuMemAllocPitch_v2(address, &raw mut pitch_bytes, width_bytes, rows, WIDEST_ACCESS) }
+            unsafe {
+                sys::cuMemAllocPitch_v2(
+                    address,
+                    &raw mut pitch_bytes,
+                    width_bytes,
+                    rows,
+                    WIDEST_ACCESS,
+                )
+            }
         })?;
         Ok((address, pitch_bytes))
     }

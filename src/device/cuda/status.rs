@@ -36,7 +36,9 @@ impl<T> Check for CudaResult<T> {
 
 pub fn driver_error(call: &'static str, code: u32) -> Error {
     let meaning = match code {
-        34 => "the toolkit's stub library was loaded: take its folder out of LD_LIBRARY_PATH".into(),
+        34 => {
+            "the toolkit's stub library was loaded: take its folder out of LD_LIBRARY_PATH".into()
+        }
         222 => "the NVIDIA driver is too old: install version 550 or later".into(),
         _ => describe(code).unwrap_or_else(|| "the driver does not say what that is".into()),
     };

@@ -6,7 +6,7 @@ use super::Reduction;
 use super::cpu::fold_in_lanes;
 use crate::Number;
 use crate::device::Kernel;
-use crate::ops::number::is_nan;
+use crate::ops::number::{cast, extreme};
 
 pub struct Sum;
 
@@ -16,37 +16,43 @@ impl<T: Number> Reduction<T> for Sum {
     type Output = T::Total;
 
     fn fold(values: &[T]) -> T::Carry {
-        fold_in_lanes(values, T::Carry::zero(), T::carry, |a, b| a + b)
+        fold_in_lanes(values, T::Carry::zero(), cast, |a, b| a + b)
     }
 
     fn merge(earlier: T::Carry, later: T::Carry) -> T::Carry {
         earlier + later
     }
 
-    fn finish(sum: T::Carry) -> T::Total {
-        T::total(sum)
+    fn finish(&self, sum: T::Carry, _: usize) -> T::Total {
+        cast(sum)
     }
 }
 
 pub struct Extreme<const GREATEST: bool>;
-pub type Min = Extreme<false>;
-pub type Max = Extreme<true>;
 
 impl<T: Number, const GREATEST: bool> Reduction<T> for Extreme<GREATEST> {
-    const KERNEL: Kernel = Kernel::new("reduce", if GREATEST { "row_max" } else { "row_min" });
+    const KERNEL: Kernel = Kernel::new("reduce", "row_extreme");
     type State = T;
     type Output = T;
 
     fn fold(values: &[T]) -> T {
-        fold_in_lanes(values, if GREATEST { T::LOWEST } else { T::HIGHEST }, |value| value, Self::merge)
+        fold_in_lanes(
+            values,
+            if GREATEST { T::LOWEST } else { T::HIGHEST },
+            |value| value,
+            Self::merge,
+        )
     }
 
     fn merge(earlier: T, later: T) -> T {
-        let stays = if GREATEST { earlier >= later } else { earlier <= later };
-        if stays | is_nan(earlier) { earlier } else { later }
+        extreme::<T, GREATEST>(earlier, later)
     }
 
-    fn finish(extreme: T) -> T {
-        extreme
+    fn finish(&self, state: T, _: usize) -> T {
+        state
+    }
+
+    fn option(&self) -> u64 {
+        (!GREATEST).into()
     }
 }

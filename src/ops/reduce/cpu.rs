@@ -3,17 +3,23 @@
 
 use super::Reduction;
 use crate::Element;
-use crate::rows::HostRows;
+use crate::rows::{HostRows, join};
 
 /// The most values that are folded in one go. Longer rows are halved, which also bounds rounding.
 const LEAF: usize = 2048;
 /// Halves of at least this many values are offered to other threads.
 const SHARED: usize = 1 << 15;
 
-pub fn reduce<T: Element, R: Reduction<T>>(rows: HostRows<T>, out: &mut [R::Output]) {
+pub fn reduce<T: Element, R: Reduction<T>>(
+    reduction: &R,
+    rows: HostRows<T>,
+    out: &mut [R::Output],
+) {
     rows.shape().map_rows(out, |row| {
         let values = rows.row(row);
-        R::finish(if values.len() <= LEAF { R::fold(values) } else { fold_halves::<T, R>(values) })
+        let state =
+            if values.len() <= LEAF { R::fold(values) } else { fold_halves::<T, R>(values) };
+        reduction.finish(state, values.len())
     });
 }
 
@@ -23,13 +29,19 @@ fn fold_halves<T: Element, R: Reduction<T>>(values: &[T]) -> R::State {
     }
     let (left, right) = values.split_at((values.len() / 2).next_multiple_of(LEAF));
     let (left_half, right_half) = (|| fold_halves::<T, R>(left), || fold_halves::<T, R>(right));
-    let (left, right) = if left.len() < SHARED { (left_half(), right_half()) } else { rayon::join(left_half, right_half) };
+    let (left, right) =
+        if left.len() < SHARED { (left_half(), right_half()) } else { join(left_half, right_half) };
     R::merge(left, right)
 }
 
 /// Folds in several independent chains, which the compiler turns into vector instructions.
 #[inline]
-pub fn fold_in_lanes<T: Copy, S: Copy>(values: &[T], identity: S, lift: impl Fn(T) -> S, merge: impl Fn(S, S) -> S) -> S {
+pub fn fold_in_lanes<T: Copy, S: Copy>(
+    values: &[T],
+    identity: S,
+    lift: impl Fn(T) -> S,
+    merge: impl Fn(S, S) -> S,
+) -> S {
     const LANES: usize = 8;
     let (groups, rest) = values.as_chunks::<LANES>();
     let mut state = identity;

@@ -4,13 +4,13 @@ mod basic;
 mod cpu;
 mod cuda;
 
-use basic::{Max, Min, Sum};
+use basic::{Extreme, Sum};
 
 use crate::device::{Buffer, Kernel};
 use crate::{ArrayRef, DeviceVector, Element, Layout, Number, Result};
 
 /// One reduction: its kernel, and its arithmetic for the CPU.
-trait Reduction<T> {
+trait Reduction<T>: Sync {
     const KERNEL: Kernel;
     type State: Send;
     type Output: Element;
@@ -18,7 +18,12 @@ trait Reduction<T> {
     /// The state of a few neighbouring values, or of none.
     fn fold(values: &[T]) -> Self::State;
     fn merge(earlier: Self::State, later: Self::State) -> Self::State;
-    fn finish(state: Self::State) -> Self::Output;
+    fn finish(&self, state: Self::State, length: usize) -> Self::Output;
+
+    /// Tells it apart from the others that share its kernel.
+    fn option(&self) -> u64 {
+        0
+    }
 }
 
 /// Each reads every value once, at a speed that does not depend on the rows' lengths, and gives the
@@ -35,7 +40,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_sum(&self) -> Result<DeviceVector<T::Total>> {
-        self.reduce::<Sum>()
+        self.reduce(Sum)
     }
 
     /// The least of each row. An empty row gives the type's greatest value: infinity for floats.
@@ -47,7 +52,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_min(&self) -> Result<DeviceVector<T>> {
-        self.reduce::<Min>()
+        self.reduce(Extreme::<false>)
     }
 
     /// The greatest of each row. An empty row gives the type's least value: minus infinity for floats.
@@ -59,15 +64,24 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_max(&self) -> Result<DeviceVector<T>> {
-        self.reduce::<Max>()
+        self.reduce(Extreme::<true>)
     }
 
-    fn reduce<R: Reduction<T>>(&self) -> Result<DeviceVector<R::Output>> {
+    fn reduce<R: Reduction<T>>(&self, reduction: R) -> Result<DeviceVector<R::Output>> {
         let mut out = Buffer::new::<R::Output>(self.device(), self.rows())?;
         match self.device().gpu() {
             // SAFETY: the kernel reduces rows of `T` to `R::Output`, of which `out` has one per row.
-            Some(gpu) => unsafe { cuda::reduce(gpu, R::KERNEL.of(T::NAME), self.shape(), self.placement().raw(), &out)? },
-            None => cpu::reduce::<T, R>(self.on_host(), out.on_host_mut()),
+            Some(gpu) => unsafe {
+                cuda::reduce(
+                    gpu,
+                    R::KERNEL.of(T::NAME),
+                    self.shape(),
+                    self.placement().raw(),
+                    reduction.option(),
+                    &out,
+                )?
+            },
+            None => cpu::reduce(&reduction, self.on_host(), out.on_host_mut()),
         }
         Ok(DeviceVector::from_buffer(out))
     }

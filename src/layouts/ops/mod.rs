@@ -1,0 +1,33 @@
+//! The library's operations as benchmark cases: their inputs, their traffic and their checks.
+
+mod reduce;
+
+use super::trial::{Expected, check_each};
+use super::{Dataset, Op, Pattern, Skipped, Stored, Trial, patterns};
+use crate::Result;
+
+/// A case, or why it cannot run on this data.
+type Case<'a> = Result<Result<Trial<'a>, Skipped>>;
+
+pub fn trial<'a>(op: Op, pattern: Pattern, data: &'a Dataset, stored: &'a mut Stored) -> Case<'a> {
+    let rows = &mut *stored.view;
+    Ok(Ok(match op {
+        Op::Sum => patterns::sum(data, rows, pattern),
+        Op::Write => patterns::write(data, rows, pattern)?,
+        Op::Max => reduce::max(data, rows),
+    }))
+}
+
+/// The bytes of the values, and of a 32-bit offset for each row: the least that any peer reads.
+fn input_bytes(data: &Dataset) -> usize {
+    4 * (data.values().len() + data.rows())
+}
+
+/// Checks one result per row against `expected` of the row's values.
+fn check_rows<T: Copy + Sync + Into<f64>>(
+    data: &Dataset,
+    found: &[T],
+    expected: impl Fn(&[f32]) -> Expected + Sync,
+) -> Result<()> {
+    check_each(found, data.rows(), |row| expected(data.row(row)))
+}
