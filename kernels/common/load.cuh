@@ -37,8 +37,7 @@ INLINE T read_once(const T* address) {
 template <class T>
 INLINE void prefetch_values(const Shape& shape, u32 tile, const Rows<T>& rows) {
   const u32 slot = threadIdx.x * (128 / sizeof(T));
-  const bool gapless = rows.access != Access::BY_ROW && !rows.gap_bytes;
-  if (gapless && tile < shape.prefetching_tiles && slot < TILE) {
+  if (rows.gapless() && tile < shape.prefetching_tiles && slot < TILE) {
     prefetch(rows.base + u64(tile + shape.tiles_ahead) * TILE + slot);
   }
 }
@@ -109,10 +108,7 @@ __device__ __noinline__ void stage_tile(Shape shape, u32 index, Rows<const T> ro
     Staged<T>& staged = staging<T, Room>();
 #pragma unroll 2
     for (u32 slot = threadIdx.x; slot < TILE; slot += THREADS) {
-      const bool lookup = rows.table || rows.pitch_bytes;
-      staged[slot] = slot >= tile.size ? 0
-                     : lookup          ? *rows.at(tile.cell(slot))
-                                       : rows.base[tile.begin + slot];
+      staged[slot] = slot >= tile.size ? 0 : *tile.address(rows, slot);
     }
     __syncthreads();
     return;
@@ -138,15 +134,6 @@ INLINE Chunk<T> load_chunk(const Shape& shape, u32 tile, const Rows<const T>& ro
     }
     return bit_cast<Chunk<T>>(pieces);
   });
-}
-
-// A chunk with `map` applied to each item.
-template <class T, class Map>
-INLINE auto map_chunk(const Chunk<T>& chunk, Map map) {
-  Chunk<decltype(map(chunk[0], 0u))> mapped;
-#pragma unroll
-  for (u32 k = 0; k < CHUNK; k++) mapped[k] = map(chunk[k], k);
-  return mapped;
 }
 
 }  // namespace serrate

@@ -8,6 +8,15 @@ namespace serrate {
 template <class T>
 struct alignas(16) Chunk : Array<T, CHUNK> {};
 
+// A chunk with `map` applied to each item.
+template <class T, class Map>
+INLINE auto map_chunk(const Chunk<T>& chunk, Map map) {
+  Chunk<decltype(map(chunk[0], 0u))> mapped;
+#pragma unroll
+  for (u32 k = 0; k < CHUNK; k++) mapped[k] = map(chunk[k], k);
+  return mapped;
+}
+
 // A value per slot in shared memory, padded so that neither chunks nor stripes clash in a bank.
 template <class T>
 class alignas(16) Staged {
@@ -77,6 +86,11 @@ class Cells {
   const Staged<u32>& row_of;
 };
 
+INLINE void** origin_cache() {
+  __shared__ void* origins[THREADS];
+  return origins;
+}
+
 // Where the slots of a full tile lie, for ragged rows behind a table or a pitch. The whole block
 // makes it together.
 template <class T>
@@ -105,10 +119,7 @@ class Scattered {
     return start + (tile.begin - __ldg(tile.shape.offsets + row));
   }
 
-  static INLINE T** cache() {
-    __shared__ T* origins[THREADS];
-    return origins;
-  }
+  static INLINE T** cache() { return (T**)origin_cache(); }
 
   const Tile& tile;
   const Rows<T>& rows;

@@ -61,13 +61,52 @@ INLINE T minimum(T earlier, T later) {
   return earlier <= later || is_nan(earlier) ? earlier : later;
 }
 
-// Reverses the order of all values if `mirror` is set, so that one kernel finds both extremes.
-// Doing it twice gives the value back.
+// An unsigned integer that orders as the value does, with NaN the greatest, once the bits of `flip`
+// are inverted: the sign of a signed integer, and all of them to reverse the order of the rest.
 template <class T>
-INLINE T mirrored(T value, bool mirror) {
-  constexpr Bits<T> ALL = Bits<T>(~0ull), FLIP = Number<T>::FLOAT ? ALL - ALL / 2 : ALL;
-  return bit_cast<T>(Bits<T>(bit_cast<Bits<T>>(value) ^ (mirror ? FLIP : 0)));
+INLINE Bits<T> order_key(T value, u64 flip) {
+  constexpr Bits<T> ALL = Bits<T>(~0ull), SIGN = ALL - ALL / 2;
+  const Bits<T> bits = bit_cast<Bits<T>>(value);
+  if (!Number<T>::FLOAT) return bits ^ flip;
+  return is_nan(value) ? ALL : bits ^ (bits & SIGN ? ALL : SIGN) ^ Bits<T>(flip);
 }
+
+template <class T>
+INLINE T from_order_key(Bits<T> key, u64 flip) {
+  constexpr Bits<T> ALL = Bits<T>(~0ull), SIGN = ALL - ALL / 2;
+  key ^= flip;
+  return bit_cast<T>(Bits<T>(Number<T>::FLOAT ? key ^ (key & SIGN ? SIGN : ALL) : key));
+}
+
+template <class T>
+INLINE T not_a_number() {
+  return __builtin_nanf("");
+}
+
+// For `f32` these are the hardware's own, good to a few units in the last place.
+INLINE f64 quick_divide(f64 a, f64 b) { return a / b; }
+INLINE f32 quick_divide(f32 a, f32 b) {
+#ifdef __CUDA_ARCH__
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(b));
+  return a * b;
+#else
+  return a * (1 / b);
+#endif
+}
+
+// Out of line, as each copy would be a kilobyte of PTX.
+inline __device__ __noinline__ f64 quick_exp(f64 x) { return exp(x); }
+INLINE f32 quick_exp(f32 x) {
+#ifdef __CUDA_ARCH__
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * 1.44269504f));
+  return x;
+#else
+  return expf(x);
+#endif
+}
+
+inline __device__ __noinline__ f64 quick_log(f64 x) { return log(x); }
+INLINE f32 quick_log(f32 x) { return __logf(x); }
 
 // A position that may be missing. The twin of src/ops/position.rs.
 constexpr u64 NO_POSITION = ~0ull;

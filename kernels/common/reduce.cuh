@@ -8,6 +8,7 @@
 //   finish(state, span, option)  the row's `Output`.
 // `option` lets related operations share a kernel.
 #pragma once
+#include "ends.cuh"
 #include "load.cuh"
 
 namespace serrate {
@@ -22,7 +23,8 @@ template <class T>
 struct Run {
   Chunk<T> items;
   u32 from, to;
-  u64 chunk_begin;  // counted in elements of the whole shape
+  u64 chunk_begin = 0;  // counted in elements of the whole shape
+  u64 option = 0;
 
   // Calls `visit(item, k)` for each `k` in `from..to`.
   template <class Visit>
@@ -62,40 +64,12 @@ struct Share {
   }
 };
 
-// How many of this thread's slots belong to rows that end in its chunk.
-INLINE u32 slots_closed(const Tile& tile) {
-  if (tile.rows == 0) return 0;
-  if (tile.shape.ragged && tile.rows <= CROWD) {
-    // The last row to end in each chunk leaves a mark, which is quicker than a search per thread.
-    __shared__ u8 closed[THREADS];
-    closed[threadIdx.x] = 0;
-    __syncthreads();
-    const u16* ends = tile.shape.ends + tile.first_row;
-    const u32 last = tile.rows - 1;
-#pragma unroll 1
-    for (u32 row = threadIdx.x; row <= last; row += THREADS) {
-      const u32 slot = ends[row] - 1;
-      const u32 next = row < last ? ends[row + 1] - 1 : 2 * TILE;
-      if (slot < TILE && (slot ^ next) >= CHUNK) closed[slot / CHUNK] = slot % CHUNK + 1;
-    }
-    __syncthreads();
-    return closed[threadIdx.x];
-  }
-  const u32 next = chunk_begin() + CHUNK;
-  const u32 open_row = tile.search(next);
-  return greater(tile.begin_of(open_row), chunk_begin()) - chunk_begin();
-}
-
 // The values of one array.
 template <class T>
 struct OneArray {
   Rows<const T> rows;
 
-  template <class Op>
-  INLINE Chunk<typename Op::Item> load(const Shape& shape, u32 tile, u64 option) const {
-    const Chunk<T> values = load_chunk<T, Wider<T, typename Op::Item>>(shape, tile, rows);
-    return map_chunk(values, [&](T value, u32) { return Op::lift(value, option); });
-  }
+  INLINE Chunk<T> load(const Shape& shape, u32 tile) const { return load_chunk(shape, tile, rows); }
 
   INLINE void prefetch(const Shape& shape, u32 tile) const { prefetch_values(shape, tile, rows); }
 };
@@ -112,9 +86,10 @@ struct Reduction {
   static INLINE T lift(T value, u64) { return value; }
 };
 
-template <class Op, class Room>
+// `put(row, state, span)` takes each finished row. The source's values are as wide as `Room`.
+template <class Op, class Room, class Put>
 INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u64 option,
-                        Edges<typename Op::State>* edges, typename Op::Output* out) {
+                        Edges<typename Op::State>* edges, Put put) {
   using Item = typename Op::Item;
   using State = typename Op::State;
   Staged<Item>& staged = staging<Item, Room>();
@@ -122,7 +97,8 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
 
   const Share share = Share::of_block(shape);
   if (share.idle) return;
-  const Chunk<Item> items = source.template load<Op>(shape, share.tile, option);
+  const Chunk<Item> items = map_chunk(source.load(shape, share.tile),
+                                      [&](Room value, u32) { return Op::lift(value, option); });
   const Tile tile(shape, share.tile);
   tile.prefetch_plan();
   if (Op::HEAVY || tile.rows > 2 * THREADS) source.prefetch(shape, tile.index);
@@ -130,7 +106,7 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   // Threads fold what their chunks leave open. A scan carries that to the chunk where the row ends.
   const u32 closed = slots_closed(tile);
   if (closed) staged.chunk() = items;
-  const State tail = Op::fold(Run<Item>{items, closed, CHUNK, tile.begin + chunk_begin()});
+  const State tail = Op::fold(Run<Item>{items, closed, CHUNK, tile.begin + chunk_begin(), option});
   const auto open = block_scan<Op>(tail, closed);
   if (threadIdx.x == 0 && share.first_row == 0) edges[tile.index].tail = open.total;
   if (tile.rows == 0) return;
@@ -145,14 +121,14 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
     State state = Op::identity();
     if (begin < end) {
       const u32 chunk = (end - 1) / CHUNK, first = chunk * CHUNK, from = greater(begin, first);
-      state =
-          Op::fold(Run<Item>{staged.chunk(chunk), from - first, end - first, tile.begin + first});
+      state = Op::fold(
+          Run<Item>{staged.chunk(chunk), from - first, end - first, tile.begin + first, option});
       if (begin < first) state = Op::merge(carries[chunk], state);
     }
     if (row == 0) {
       edges[tile.index].head = state;
     } else {
-      out[tile.first_row + row] = Op::finish(state, {tile.begin + begin, end - begin}, option);
+      put(tile.first_row + row, state, Span{tile.begin + begin, end - begin});
     }
   }
 }
@@ -188,9 +164,8 @@ INLINE State scan_tails(const Edges<State>* edges, State tail, bool ends_row, u3
 
 // A thread per tile finishes the first row that ends there. If any row is longer than a tile,
 // blocks have WIDE_THREADS threads.
-template <class Op>
-INLINE void join_tiles(const Shape& shape, u64 option, const Edges<typename Op::State>* edges,
-                       typename Op::Output* out) {
+template <class Op, class Put>
+INLINE void join_tiles(const Shape& shape, const Edges<typename Op::State>* edges, Put put) {
   const u32 index = lesser<u64>(thread_in_grid(), shape.tiles - 1);
   const auto own = edges[index];
   auto before = index > 0 ? edges[index - 1].tail : Op::identity();
@@ -200,8 +175,19 @@ INLINE void join_tiles(const Shape& shape, u64 option, const Edges<typename Op::
     return Span{shape.begin_of(tile.first_row), shape.length_of(tile.first_row)};
   };
   if (shape.longest > TILE) before = scan_tails<Op>(edges, own.tail, ends_row, span().begin / TILE);
-  if (ends_row) out[tile.first_row] = Op::finish(Op::merge(before, own.head), span(), option);
+  if (ends_row) put(tile.first_row, Op::merge(before, own.head), span());
 }
+
+// Finishes rows into a vector.
+template <class Op>
+struct Results {
+  typename Op::Output* out;
+  u64 option;
+
+  INLINE void operator()(u64 row, typename Op::State state, Span span) const {
+    out[row] = Op::finish(state, span, option);
+  }
+};
 
 }  // namespace serrate
 
@@ -209,9 +195,9 @@ INLINE void join_tiles(const Shape& shape, u64 option, const Edges<typename Op::
 #define REDUCTION(name, Op)                                                                  \
   KERNEL(name, THREADS, Op::BLOCKS)                                                          \
   (Shape shape, Op::Source source, u64 option, Edges<Op::State> * edges, Op::Output * out) { \
-    reduce_tile<Op, Wider<ELEMENT, Op::Item>>(shape, source, option, edges, out);            \
+    reduce_tile<Op, ELEMENT>(shape, source, option, edges, Results<Op>{out, option});        \
   }                                                                                          \
   KERNEL(name##_join, WIDE_THREADS)                                                          \
   (Shape shape, u64 option, const Edges<Op::State>* edges, Op::Output* out) {                \
-    join_tiles<Op>(shape, option, edges, out);                                               \
+    join_tiles<Op>(shape, edges, Results<Op>{out, option});                                  \
   }

@@ -53,11 +53,15 @@ enum class Access : u32 {
 // Rows lie at the pointers of a table (ragged shapes only), or a pitch apart, or back to back.
 template <class T>
 struct Rows {
+  using Element = T;
+
   T* base;
   u64 pitch_bytes;
   const u64* table;
   Access access;
   u32 gap_bytes;
+
+  INLINE bool gapless() const { return access != Access::BY_ROW && !gap_bytes; }
 
   // `begin` counts the `T`s in earlier rows.
   INLINE T* row(u64 row, u64 begin) const {

@@ -87,6 +87,12 @@ struct Tile {
     return {row, row_begin, begin + slot - row_begin};
   }
 
+  // The slow way to a slot, which works for any rows.
+  template <class T>
+  INLINE T* address(const Rows<T>& rows, u32 slot) const {
+    return rows.gapless() ? rows.base + begin + slot : rows.at(cell(slot));
+  }
+
   // Fetches a later part of the plan, whose blocks then do not wait for memory twice in a row.
   INLINE void prefetch_plan() const {
     constexpr u32 PER_SECTOR = 32 / sizeof(u16);

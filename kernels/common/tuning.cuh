@@ -29,6 +29,9 @@ constexpr u32 WIDE_THREADS = 1024;
 // tiles on an H100, where 128 to 256 are as good and at 512 some are evicted before they are used.
 constexpr u32 CACHE_BYTES_PER_TILE_AHEAD = 256 * 1024;
 
+// Room for what one tile of a scan posts for later ones.
+constexpr u32 POST_BYTES = 16;
+
 // Room for the partial result of any reduction.
 constexpr u32 STATE_BYTES = 32;
 

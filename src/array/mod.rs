@@ -139,7 +139,12 @@ impl<T, L> Clone for View<'_, T, L> {
     }
 }
 
-impl<T, L> ViewMut<'_, T, L> {
+impl<'a, T, L> ViewMut<'a, T, L> {
+    /// Gives up writing, for the same lifetime.
+    pub fn into_view(self) -> View<'a, T, L> {
+        View { rows: self.rows, marker: PhantomData }
+    }
+
     /// # Safety
     /// The rows hold `T`s, do not overlap, and outlive the view with nothing else using them.
     pub(crate) unsafe fn from_rows(rows: Rows) -> Self {

@@ -63,6 +63,20 @@ choices! {
         Write = "write",
         /// `row_max`.
         Max = "max",
+        /// `row_mean`.
+        Mean = "mean",
+        /// `row_argmax`.
+        Argmax = "argmax",
+        /// `row_var`.
+        Var = "var",
+        /// `row_sum`, on a view of the rows in a random order.
+        ShuffledSum = "shuffled_sum",
+        /// `row_cumsum`.
+        Scan = "scan",
+        /// `row_softmax`.
+        Softmax = "softmax",
+        /// A sparse matrix of the values, times a vector of 2^20.
+        Spmv = "spmv",
     }
 }
 

@@ -141,6 +141,11 @@ impl Expected {
     pub fn sum(terms: impl Iterator<Item = f64>, roundings: usize) -> Self {
         let (value, magnitude) =
             terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
+        Self::rounded(value, magnitude, roundings)
+    }
+
+    /// As [`sum`](Self::sum), given the sum and that of the terms' magnitudes.
+    pub fn rounded(value: f64, magnitude: f64, roundings: usize) -> Self {
         // Whether a partial sum overflows depends on the order.
         let overflows = magnitude > f64::from(f32::MAX) && value.is_finite();
         let rounding = roundings as f64 * f64::from(f32::EPSILON) / 2.0;

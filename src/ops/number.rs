@@ -30,8 +30,44 @@ pub enum Wide {
     Unsigned(u64),
 }
 
+/// Tells a kernel that serves several types which one it has. The twin of `Kind` in
+/// `kernels/common/widen.cuh`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    F16,
+    Bf16,
+    F32,
+    F64,
+    I32,
+    I64,
+    U32,
+    U64,
+    U8,
+}
+
+impl Kind {
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+    }
+
+    /// The type that such kernels compute in, and its bits.
+    pub fn widened(self) -> (&'static str, usize) {
+        match self {
+            Self::F16 | Self::Bf16 | Self::F32 => ("f32", 32),
+            Self::F64 => ("f64", 64),
+            _ => ("u64", 64),
+        }
+    }
+
+    /// What a kernel's `order_key` inverts, on values of this many bits, for the wanted end to be the greatest.
+    pub fn order_flip(self, bits: usize, greatest: bool) -> u64 {
+        let sign = if matches!(self, Self::I32 | Self::I64) { 1 << (bits - 1) } else { 0 };
+        if greatest { sign } else { !sign }
+    }
+}
+
 pub mod sealed {
-    use super::Wide;
+    use super::{Kind, Wide};
 
     pub trait Convert: Copy {
         fn widen(self) -> Wide;
@@ -41,6 +77,7 @@ pub mod sealed {
     pub trait Number: Convert {
         /// The suffix of its kernels.
         const NAME: &'static str;
+        const KIND: Kind;
         /// Infinite for floats.
         const LOWEST: Self;
         const HIGHEST: Self;
@@ -82,7 +119,7 @@ impl sealed::Convert for Wrapping<u64> {
 }
 
 macro_rules! number {
-    ($type:ident: $kind:ident, $total:ty, $real:ty, $carry:ty, $lowest:ident..$highest:ident, $through:ty => $narrow:expr) => {
+    ($type:ident = $name:ident: $kind:ident, $total:ty, $real:ty, $carry:ty, $lowest:ident..$highest:ident, $through:ty => $narrow:expr) => {
         impl Number for $type {
             type Total = $total;
             type Real = $real;
@@ -90,6 +127,7 @@ macro_rules! number {
 
         impl sealed::Number for $type {
             const NAME: &'static str = stringify!($type);
+            const KIND: Kind = Kind::$name;
             const LOWEST: Self = Self::$lowest;
             const HIGHEST: Self = Self::$highest;
             type Carry = $carry;
@@ -114,32 +152,32 @@ macro_rules! number {
 }
 
 macro_rules! float {
-    ($type:ident, $work:ty, $narrow:expr) => {
-        number!($type: Float, $work, $work, f64, NEG_INFINITY..INFINITY, $work => $narrow);
+    ($type:ident = $name:ident, $work:ty, $narrow:expr) => {
+        number!($type = $name: Float, $work, $work, f64, NEG_INFINITY..INFINITY, $work => $narrow);
         impl Float for $type {}
     };
 }
 
 macro_rules! integer {
-    ($type:ident, $kind:ident, $total:ty) => {
-        number!($type: $kind, $total, f64, Wrapping<u64>, MIN..MAX, $type => identity);
+    ($type:ident = $name:ident, $kind:ident, $total:ty) => {
+        number!($type = $name: $kind, $total, f64, Wrapping<u64>, MIN..MAX, $type => identity);
     };
 }
 
-float!(f32, f32, identity);
-float!(f64, f64, identity);
-integer!(i32, Signed, i64);
-integer!(i64, Signed, i64);
-integer!(u32, Unsigned, u64);
-integer!(u64, Unsigned, u64);
-integer!(u8, Unsigned, u64);
+float!(f32 = F32, f32, identity);
+float!(f64 = F64, f64, identity);
+integer!(i32 = I32, Signed, i64);
+integer!(i64 = I64, Signed, i64);
+integer!(u32 = U32, Unsigned, u64);
+integer!(u64 = U64, Unsigned, u64);
+integer!(u8 = U8, Unsigned, u64);
 
 #[cfg(feature = "half")]
 mod halves {
     use half::{bf16, f16};
 
-    use super::{Float, Number, Wide, sealed};
+    use super::{Float, Kind, Number, Wide, sealed};
 
-    float!(f16, f32, f16::from_f32);
-    float!(bf16, f32, bf16::from_f32);
+    float!(f16 = F16, f32, f16::from_f32);
+    float!(bf16 = Bf16, f32, bf16::from_f32);
 }

@@ -18,7 +18,7 @@ pub(crate) use host::{HostRows, HostRowsMut};
 pub use integers::{Index, Indices};
 pub(crate) use integers::{Integers, List, sealed};
 pub use offsets::{Lengths, Offsets};
-pub(crate) use parallel::join;
+pub(crate) use parallel::{for_each_chunk, join};
 pub(crate) use raw::{RawRows, RawShape};
 pub(crate) use shape::Shape;
 pub(crate) use window::Window;

@@ -97,6 +97,43 @@ pub fn awkward_lengths() -> Vec<Vec<usize>> {
     ]
 }
 
+/// Calls `check` with seeded random lengths, and for `f32` with more of them and the awkward ones.
+/// The types share their traversals, so one of them can stand for all on the rarer paths.
+pub fn over_shapes<T: 'static>(check: impl Fn(&[usize])) {
+    let thorough = std::any::TypeId::of::<T>() == std::any::TypeId::of::<f32>();
+    if thorough {
+        awkward_lengths().iter().for_each(|lengths| check(lengths));
+    }
+    check(&[3, 0, TILE - 2, 17, 0, 0, 2 * TILE + 40, 5]);
+    proptest!(seeded(if thorough { 10 } else { 2 }), |(lengths in lengths())| check(&lengths));
+}
+
+pub fn as_f64<T: Number>(rows: &[Vec<T>]) -> Vec<Vec<f64>> {
+    rows.iter().map(|row| row.iter().map(|value| value.to_f64().unwrap()).collect()).collect()
+}
+
+/// Integers must be exact, and floats within some rounding of their own type.
+#[track_caller]
+pub fn assert_close<T: Number, L: Layout>(found: Result<DeviceArray<T, L>>, expected: &[f64]) {
+    let is_integer = T::from(0.5) == Some(T::zero());
+    let tolerance = match size_of::<T>() {
+        _ if is_integer => 0.0,
+        2 => 5e-3,
+        4 => 5e-6,
+        _ => 1e-11,
+    };
+    let found = as_f64(&[values(found)]).concat();
+    assert_eq!(found.len(), expected.len());
+    for (i, (&found, &expected)) in found.iter().zip(expected).enumerate() {
+        let near =
+            expected.is_finite() && (found - expected).abs() <= tolerance * expected.abs().max(1.0);
+        assert!(
+            near || found == expected || (found.is_nan() && expected.is_nan()),
+            "result {i} is {found}, not {expected}"
+        );
+    }
+}
+
 /// Calls `check` with the same rows stored in each way that a kernel treats differently.
 pub fn in_every_placement<T: Element>(rows: &[Vec<T>], mut check: impl FnMut(&RaggedRef<T>)) {
     let (device, junk) = (device(), bytemuck::pod_read_unaligned(&vec![0x4D; size_of::<T>()]));

@@ -1,6 +1,8 @@
 //! The library's operations as benchmark cases: their inputs, their traffic and their checks.
 
 mod reduce;
+mod running;
+mod sparse;
 
 use super::trial::{Expected, check_each};
 use super::{Dataset, Op, Pattern, Skipped, Stored, Trial, patterns};
@@ -15,6 +17,13 @@ pub fn trial<'a>(op: Op, pattern: Pattern, data: &'a Dataset, stored: &'a mut St
         Op::Sum => patterns::sum(data, rows, pattern),
         Op::Write => patterns::write(data, rows, pattern)?,
         Op::Max => reduce::max(data, rows),
+        Op::Mean => reduce::mean(data, rows),
+        Op::Argmax => reduce::argmax(data, rows),
+        Op::Var => reduce::var(data, rows),
+        Op::ShuffledSum => reduce::shuffled_sum(data, rows)?,
+        Op::Scan => running::scan(data, rows),
+        Op::Softmax => running::softmax(data, rows),
+        Op::Spmv => sparse::multiply(data, rows)?,
     }))
 }
 

@@ -1,0 +1,64 @@
+// Where rows end within each thread's chunk.
+#pragma once
+#include "tile.cuh"
+
+namespace serrate {
+
+// Calls `mark(slot, next)` with each slot that is the last of a row, and the next such slot. The
+// calls come between two barriers.
+template <class Mark>
+INLINE void mark_ends(const Tile& tile, Mark mark) {
+  const u16* ends = tile.shape.ends + tile.first_row;
+  const u32 last = tile.rows - 1;
+  __syncthreads();
+#pragma unroll 1
+  for (u32 row = threadIdx.x; row <= last; row += THREADS) {
+    const u32 slot = ends[row] - 1;
+    const u32 next = row < last ? ends[row + 1] - 1 : 2 * TILE;
+    if (slot < TILE) mark(slot, next);
+  }
+  __syncthreads();
+}
+
+// Marking is quicker than a search per thread, unless there are a great many rows to go through.
+INLINE bool worth_marking(const Tile& tile) { return tile.shape.ragged && tile.rows <= CROWD; }
+
+// How many of this thread's slots belong to rows that end in its chunk.
+INLINE u32 slots_closed(const Tile& tile) {
+  if (tile.rows == 0) return 0;
+  if (!worth_marking(tile)) {
+    const u32 open_row = tile.search(chunk_begin() + CHUNK);
+    return greater(tile.begin_of(open_row), chunk_begin()) - chunk_begin();
+  }
+  __shared__ u8 closed[THREADS];
+  closed[threadIdx.x] = 0;
+  mark_ends(tile, [](u32 slot, u32 next) {
+    if ((slot ^ next) >= CHUNK) closed[slot / CHUNK] = slot % CHUNK + 1;
+  });
+  return closed[threadIdx.x];
+}
+
+// Bit `k` is set if a row ends with item `k` of this thread's chunk.
+INLINE u32 end_bits(const Tile& tile) {
+  if (tile.rows == 0) return 0;
+  if (!worth_marking(tile)) {
+    u32 bits = 0;
+#pragma unroll 1
+    for (u32 slot = chunk_begin();;) {
+      const u32 row = tile.search(slot);
+      if (row >= tile.rows || (slot = tile.end_of(row)) > chunk_begin() + CHUNK) return bits;
+      bits |= 1u << (slot - 1) % CHUNK;
+    }
+  }
+  __shared__ u32 bits[THREADS];
+  bits[threadIdx.x] = 0;
+  mark_ends(tile, [](u32 slot, u32 next) {
+    if (slot != next) atomicOr(&bits[slot / CHUNK], 1u << slot % CHUNK);
+  });
+  return bits[threadIdx.x];
+}
+
+// The first of a chunk's items that no row's end follows.
+INLINE u32 after_last_end(u32 end_bits) { return 32 - __clz(end_bits); }
+
+}  // namespace serrate

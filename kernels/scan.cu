@@ -1,0 +1,89 @@
+// Running sums, products and extremes, in one pass. The twins of src/ops/scan/.
+//
+// An operation is a reduction's monoid and `fold`, and also has
+//   Running                 what a thread runs along its chunk in,
+//   step(running, item)     how it does,
+//   lower(running, option)  a result.
+#include "common/look_back.cuh"
+#include "common/reductions.cuh"
+
+using namespace serrate;
+using T = ELEMENT;
+
+struct RunningSum : Reduction<T>, Addition<T> {
+  using Running = T;
+  static INLINE T step(T a, T b) { return a + b; }
+  static INLINE T lower(T sum, u64) { return sum; }
+};
+
+struct RunningProduct : Reduction<T>, Multiplication<T> {
+  using Running = State;
+  static INLINE State step(State a, State b) { return a * b; }
+  static INLINE T lower(State product, u64) { return product; }
+};
+
+struct RunningExtreme : GreatestKey<T> {
+  using Running = State;
+  static INLINE State step(State a, State b) { return merge(a, b); }
+  static INLINE T lower(State key, u64 flip) { return from_order_key<T>(key, flip); }
+};
+
+struct Scan {
+  AnyRows<T> from, to;
+  u64 option, exclusive;
+  u32* tickets;
+  void* posts;
+};
+
+// What earlier slots hold of the row that is open at the start of this thread's chunk.
+template <class Op, class State>
+INLINE State carry_into_chunk(const Tile& tile, const Scan& scan, State tail, bool restarts) {
+  __shared__ State into_tile;
+  const Shape& shape = tile.shape;
+  u32 began_in = greater(tile.index, 1u) - 1;
+  if (shape.longest > TILE && warp_id() == 0) began_in = shape.begin_of(tile.first_row) / TILE;
+
+  const auto open = block_scan<Op>(tail, restarts);
+  if (warp_id() == 0) {
+    const auto posts = (Post<State>*)scan.posts;
+    const State before =
+        look_back<Op>(posts, shape.tiles, tile.index, began_in, open.total, tile.rows);
+    if (threadIdx.x == 0) into_tile = before;
+  }
+  __syncthreads();
+  return open.restarted ? open.before : Op::merge(into_tile, open.before);
+}
+
+template <class Op>
+INLINE void scan_tile(const Shape& shape, const Scan& scan) {
+  using Running = typename Op::Running;
+  const u32 index = TICKET ? take_ticket(scan.tickets) : blockIdx.x;
+  const auto items = map_chunk(scan.from.load(shape, index),
+                               [&](T value, u32) { return Op::lift(value, scan.option); });
+  const Tile tile(shape, index);
+  tile.prefetch_plan();
+  if (SC_AHEAD) scan.from.prefetch(shape, index);
+
+  const u32 ends = end_bits(tile);
+  const auto tail = Op::fold({items, after_last_end(ends), CHUNK});
+
+  // The carry stays apart from the running part, or a large one would swallow small items.
+  Running carry = carry_into_chunk<Op>(tile, scan, tail, ends), running = Op::identity();
+  const Chunk<T> results = map_chunk(items, [&](auto item, u32 k) {
+    const Running before = running;
+    running = Op::step(running, item);
+    const Running result = Op::step(carry, scan.exclusive ? before : running);
+    if (ends >> k & 1) carry = running = Op::identity();
+    return Op::lower(result, scan.option);
+  });
+  scan.to.store(shape, index, results);
+}
+
+#define SCAN(name, Op)                                                            \
+  KERNEL(name, THREADS, sizeof(T) == 4 ? SC_BLOCKS : 4)(Shape shape, Scan scan) { \
+    scan_tile<Op>(shape, scan);                                                   \
+  }
+
+SCAN(running_sum, RunningSum)
+SCAN(running_product, RunningProduct)
+SCAN(running_extreme, RunningExtreme)

@@ -1,0 +1,82 @@
+// Reductions that integers have exactly. The twins of src/ops/reduce/tally.rs.
+#include "common/reductions.cuh"
+
+using namespace serrate;
+using T = ELEMENT;
+
+struct Product : Widening<T>, Multiplication<T> {
+  using Output = T;
+  static INLINE T finish(State product, Span, u64) { return product; }
+};
+
+struct Dot : Widening<T>, Addition<T> {
+  using Output = T;
+  static constexpr u32 BLOCKS = resident_blocks<T> / 2;
+
+  struct Source {
+    AnyRows<T> left, right;
+
+    INLINE Chunk<T> load(const Shape& shape, u32 tile) const {
+      const Chunk<T> a = left.load(shape, tile), b = right.load(shape, tile);
+      return map_chunk(a, [&](T value, u32 k) { return value * b[k]; });
+    }
+
+    INLINE void prefetch(const Shape& shape, u32 tile) const {
+      left.prefetch(shape, tile);
+      right.prefetch(shape, tile);
+    }
+  };
+
+  static INLINE T finish(State sum, Span, u64) { return sum; }
+};
+
+// Where the first greatest key is.
+struct ArgExtreme : Widening<T> {
+  using Item = Bits<T>;
+  struct alignas(16) State {
+    u64 element;
+    Item key;
+  };
+  using Output = u64;
+
+  // Adding zero makes the two zeros equal.
+  static INLINE Item lift(T value, u64 flip) { return order_key(value + T(0), flip); }
+  static INLINE State identity() { return {NO_POSITION, 0}; }
+
+  static INLINE State merge(State a, State b) {
+    return b.key > a.key || i64(a.element) < 0 ? b : a;
+  }
+
+  static INLINE State fold(const Run<Item>& run) {
+    Item greatest = 0;
+    u32 at = run.from;
+    run.each([&](Item key, u32 k) {
+      if (key > greatest) greatest = key, at = k;
+    });
+    return {at < CHUNK ? run.chunk_begin + at : NO_POSITION, greatest};
+  }
+
+  static INLINE u64 finish(State state, Span span, u64) {
+    return span.length ? state.element - span.begin : NO_POSITION;
+  }
+};
+
+// Counts non-zeros, or with the option set zeros.
+struct Count : Widening<T>, Addition<u8> {
+  using Item = u8;
+  using Output = u64;
+  static INLINE u8 lift(T value, u64 zeros) { return (value != 0) != zeros; }
+  static INLINE u64 finish(u64 count, Span, u64) { return count; }
+};
+
+// Whether any is non-zero, or with the option set whether all are.
+struct Any : Count {
+  using Output = u8;
+  static INLINE u8 finish(u64 count, Span, u64 zeros) { return (count != 0) != zeros; }
+};
+
+REDUCTION(row_product, Product)
+REDUCTION(row_dot, Dot)
+REDUCTION(row_arg_extreme, ArgExtreme)
+REDUCTION(row_count, Count)
+REDUCTION(row_any, Any)

@@ -1,0 +1,248 @@
+//! Reductions that integers have exactly. The twins of `kernels/tally.cu`.
+
+use std::iter::zip;
+
+use num_traits::{One, Zero};
+
+use super::cpu::{fold_in_lanes, fold_positions, sum_of};
+use super::{Extreme, Launch, Reduction, cuda};
+use crate::device::{Buffer, Kernel};
+use crate::ops::any_rows::AnyRows;
+use crate::ops::number::{cast, is_nan};
+use crate::{ArrayRef, DeviceVector, Layout, Number, Position, Result};
+
+impl<T: Number, L: Layout> ArrayRef<T, L> {
+    /// Multiplies each row out. An empty row gives one. Integers widen to 64 bits, and wrap there.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![20u8, 30], vec![]])?;
+    /// assert_eq!(rows.row_product()?.to_vec()?, [600, 1]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row_product(&self) -> Result<DeviceVector<T::Total>> {
+        self.reduce(Product)
+    }
+
+    /// Where each row's first least value is, or its first NaN. An empty row has no position.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![4, 1, 1], vec![]])?;
+    /// assert_eq!(rows.row_argmin()?.to_options()?, [Some(1), None]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row_argmin(&self) -> Result<DeviceVector<Position>> {
+        self.reduce(ArgExtreme::<false>)
+    }
+
+    /// Where each row's first greatest value is, or its first NaN. An empty row has no position.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![4, 9], vec![6], vec![]])?;
+    /// assert_eq!(rows.row_argmax()?.to_options()?, [Some(1), Some(0), None]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row_argmax(&self) -> Result<DeviceVector<Position>> {
+        self.reduce(ArgExtreme::<true>)
+    }
+
+    /// How many of each row's values are not zero. A NaN counts.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![3, 0, -1], vec![0]])?;
+    /// assert_eq!(rows.row_count_nonzero()?.to_vec()?, [2, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row_count_nonzero(&self) -> Result<DeviceVector<u64>> {
+        self.reduce(Count)
+    }
+
+    /// A mask of the rows in which some value is not zero. An empty row gives 0.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![0, 7], vec![0], vec![]])?;
+    /// assert_eq!(rows.row_any()?.to_vec()?, [1, 0, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row_any(&self) -> Result<DeviceVector<u8>> {
+        self.reduce(Quantifier { all: false })
+    }
+
+    /// A mask of the rows in which no value is zero. An empty row gives 1.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![0, 7], vec![3], vec![]])?;
+    /// assert_eq!(rows.row_all()?.to_vec()?, [0, 1, 1]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row_all(&self) -> Result<DeviceVector<u8>> {
+        self.reduce(Quantifier { all: true })
+    }
+
+    /// The dot product of each row with the same row of `other`. Integers widen to 64 bits first.
+    /// Waits if the shapes must be compared: see [`Offsets::same_as`](crate::Offsets::same_as).
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![3u8, 40], vec![]])?;
+    /// assert_eq!(rows.row_dot(&rows)?.to_vec()?, [1609, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`RowCount`](crate::Error::RowCount), [`RowLength`](crate::Error::RowLength) or
+    /// [`DeviceMismatch`](crate::Error::DeviceMismatch).
+    pub fn row_dot(&self, other: &ArrayRef<T, impl Layout>) -> Result<DeviceVector<T::Total>> {
+        self.expect_same_shape(other)?;
+        let mut out = Buffer::new::<T::Total>(self.device(), self.rows())?;
+        if let Some(gpu) = self.device().gpu() {
+            let both = [AnyRows::of(self), AnyRows::of(other)];
+            // SAFETY: the kernel reads two arrays of this shape, and `out` has a total per row.
+            unsafe {
+                cuda::reduce(
+                    self.device(),
+                    gpu,
+                    kernel::<T>("row_dot"),
+                    self.shape(),
+                    both,
+                    0,
+                    out.address(),
+                )?
+            };
+        } else {
+            let (left, right) = (self.on_host(), other.on_host());
+            left.shape().map_rows(out.on_host_mut::<T::Total>(), |row| {
+                cast(dot(left.row(row), right.row(row)))
+            });
+        }
+        Ok(DeviceVector::from_buffer(out))
+    }
+}
+
+fn kernel<T: Number>(name: &'static str) -> Kernel {
+    Kernel::new("tally", name).of(T::KIND.widened().0)
+}
+
+fn dot<T: Number>(left: &[T], right: &[T]) -> T::Carry {
+    let add = |sum: T::Carry, (&a, &b)| sum + cast::<T, T::Carry>(a) * cast(b);
+    fold_positions(
+        left.len(),
+        |part| zip(&left[part.clone()], &right[part]).fold(Zero::zero(), add),
+        |a, b| a + b,
+    )
+}
+
+pub struct Product;
+
+impl<T: Number> Reduction<T> for Product {
+    type State = T::Carry;
+    type Output = T::Total;
+
+    fn kernel(&self) -> Launch {
+        Launch::Widening(kernel::<T>("row_product"), 0)
+    }
+
+    fn fold(&self, values: &[T]) -> T::Carry {
+        fold_in_lanes(values, One::one(), cast, |a, b| a * b)
+    }
+
+    fn merge(&self, earlier: T::Carry, later: T::Carry) -> T::Carry {
+        earlier * later
+    }
+
+    fn finish(&self, product: T::Carry, _: usize) -> T::Total {
+        cast(product)
+    }
+}
+
+struct ArgExtreme<const GREATEST: bool>;
+
+/// The extreme of some values, and where among them it first is.
+#[derive(Clone, Copy)]
+struct Found<T> {
+    value: T,
+    position: usize,
+    among: usize,
+}
+
+impl<T: Number, const GREATEST: bool> Reduction<T> for ArgExtreme<GREATEST> {
+    type State = Found<T>;
+    type Output = Position;
+
+    fn kernel(&self) -> Launch {
+        Launch::Widening(
+            kernel::<T>("row_arg_extreme"),
+            T::KIND.order_flip(T::KIND.widened().1, GREATEST),
+        )
+    }
+
+    fn fold(&self, values: &[T]) -> Found<T> {
+        let value = Extreme::<GREATEST>.fold(values);
+        let position = values.iter().take_while(|&&other| other != value && !is_nan(other)).count();
+        Found { value, position, among: values.len() }
+    }
+
+    fn merge(&self, earlier: Found<T>, later: Found<T>) -> Found<T> {
+        let value = Extreme::<GREATEST>.merge(earlier.value, later.value);
+        let stays = value == earlier.value || is_nan(earlier.value);
+        let position = if stays { earlier.position } else { earlier.among + later.position };
+        Found { value, position, among: earlier.among + later.among }
+    }
+
+    fn finish(&self, found: Found<T>, length: usize) -> Position {
+        (length > 0).then_some(found.position).into()
+    }
+}
+
+struct Count;
+
+impl<T: Number> Reduction<T> for Count {
+    type State = u64;
+    type Output = u64;
+
+    fn kernel(&self) -> Launch {
+        Launch::Widening(kernel::<T>("row_count"), 0)
+    }
+
+    fn fold(&self, values: &[T]) -> u64 {
+        sum_of(values, |value| u64::from(value != T::zero()))
+    }
+
+    fn merge(&self, earlier: u64, later: u64) -> u64 {
+        earlier + later
+    }
+
+    fn finish(&self, count: u64, _: usize) -> u64 {
+        count
+    }
+}
+
+struct Quantifier {
+    all: bool,
+}
+
+impl<T: Number> Reduction<T> for Quantifier {
+    type State = u64;
+    type Output = u8;
+
+    fn kernel(&self) -> Launch {
+        Launch::Widening(kernel::<T>("row_any"), self.all.into())
+    }
+
+    fn fold(&self, values: &[T]) -> u64 {
+        Count.fold(values)
+    }
+
+    fn merge(&self, earlier: u64, later: u64) -> u64 {
+        earlier + later
+    }
+
+    fn finish(&self, nonzero: u64, length: usize) -> u8 {
+        if self.all { nonzero == length as u64 } else { nonzero > 0 }.into()
+    }
+}

@@ -1,0 +1,146 @@
+//! A sparse matrix, as ragged values and column indices.
+
+mod cuda;
+
+use std::iter::zip;
+
+use super::number::cast;
+use super::reduce::cpu::fold_positions;
+use crate::error::expect_count;
+use crate::rows::for_each_chunk;
+use crate::{DeviceVector, Error, Float, Index, Number, RaggedRef, RaggedView, Result, VectorRef};
+
+/// A matrix in compressed sparse row form, borrowed from two ragged arrays of the same shape.
+///
+/// Its columns are checked once, when it is made. They may be in any order and may repeat. The
+/// values are `f32` or `f64`, and 32-bit columns are the quickest.
+///
+/// ```
+/// # use serrate::*;
+/// let device = Device::best()?;
+/// let columns = RaggedDeviceArray::from_rows(&device, [vec![0u32, 2], vec![], vec![1]])?;
+/// let values = RaggedDeviceArray::from_lengths(&device, &[1.0, 2.0, 3.0], columns.offsets())?;
+/// let matrix = SparseMatrix::new(&values, &columns, 3)?;
+/// let x = DeviceVector::from_slice(&device, &[100.0, 10.0, 1.0])?;
+/// assert_eq!(matrix.dot(&x)?.to_vec()?, [102.0, 0.0, 30.0]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SparseMatrix<'a, T: Number, I: Number> {
+    values: RaggedView<'a, T>,
+    /// Each is below `width`.
+    columns: RaggedView<'a, I>,
+    width: usize,
+}
+
+impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
+    /// The matrix with `width` columns that has `values[i][k]` at row `i`, column `columns[i][k]`. Waits.
+    ///
+    /// # Errors
+    /// [`Error::ColumnOutOfRange`], or those of [`with_values`](Self::with_values).
+    pub fn new(values: &'a RaggedRef<T>, columns: &'a RaggedRef<I>, width: usize) -> Result<Self> {
+        Self::from_views(values.view(), columns.view(), width)
+    }
+
+    /// As [`new`](Self::new), keeping the views themselves.
+    pub fn from_views(
+        values: RaggedView<'a, T>,
+        columns: RaggedView<'a, I>,
+        width: usize,
+    ) -> Result<Self> {
+        columns.expect_same_shape(&values)?;
+        check_columns(&columns, width)?;
+        Ok(Self { values, columns, width })
+    }
+
+    /// The same pattern with other values, without checking the columns again.
+    ///
+    /// # Errors
+    /// [`Error::RowCount`], [`Error::RowLength`] or [`Error::DeviceMismatch`].
+    pub fn with_values<U: Float<Total = U>>(
+        &self,
+        values: &'a RaggedRef<U>,
+    ) -> Result<SparseMatrix<'a, U, I>> {
+        self.columns.expect_same_shape(values)?;
+        Ok(SparseMatrix { values: values.view(), columns: self.columns.clone(), width: self.width })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.values.rows()
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The product `A x`. An empty row gives zero.
+    ///
+    /// # Errors
+    /// [`Error::ValueCount`] unless `x` has a value per column, or [`Error::DeviceMismatch`].
+    pub fn dot(&self, x: &VectorRef<T>) -> Result<DeviceVector<T>> {
+        let mut y =
+            DeviceVector::allocate(self.values.device(), crate::rows::Shape::flat(self.rows()))?;
+        self.dot_into(T::one(), x, T::zero(), &mut y)?;
+        Ok(y)
+    }
+
+    /// Sets `y` to `a A x + b y`. With `b` zero, what `y` held does not matter, not even a NaN.
+    ///
+    /// # Errors
+    /// As for [`dot`](Self::dot), or unless `y` has a value per row.
+    pub fn dot_into(&self, a: T, x: &VectorRef<T>, b: T, y: &mut VectorRef<T>) -> Result<()> {
+        let device = self.values.device();
+        device.expect_same(x.device())?;
+        device.expect_same(y.device())?;
+        expect_count!(ValueCount, self.width, x.len())?;
+        expect_count!(ValueCount, self.rows(), y.len())?;
+        match device.gpu() {
+            Some(gpu) => cuda::multiply(gpu, self, cast(a), x, cast(b), y)?,
+            None => self.multiply_on_host(cast(a), x.on_host().row(0), cast(b), y),
+        }
+        Ok(())
+    }
+
+    fn multiply_on_host(&self, a: f64, x: &[T], b: f64, y: &mut VectorRef<T>) {
+        const ROWS_PER_TASK: usize = 256;
+        let (values, columns) = (self.values.on_host(), self.columns.on_host());
+        let term = |(&value, &column): (&T, &I)| {
+            cast::<T, f64>(value) * cast::<T, f64>(x[cast::<I, u64>(column) as usize])
+        };
+        let product = |row| {
+            let (values, columns) = (values.row(row), columns.row(row));
+            let add_up = |part: std::ops::Range<usize>| {
+                zip(&values[part.clone()], &columns[part]).map(term).fold(0.0, |a, b| a + b)
+            };
+            fold_positions(values.len(), add_up, |a, b| a + b)
+        };
+        y.on_host_mut().for_each_row(|_, y| {
+            for_each_chunk(y, ROWS_PER_TASK, &|first, y| {
+                for (row, slot) in zip(first.., y) {
+                    *slot = cast(
+                        a * product(row) + if b == 0.0 { 0.0 } else { b * cast::<T, f64>(*slot) },
+                    );
+                }
+            });
+        });
+    }
+}
+
+fn check_columns<I: Number>(columns: &RaggedRef<I>, width: usize) -> Result<()> {
+    let stray = |column: &I| column.to_i128().filter(|column| !(0..width as i128).contains(column));
+    // Empty rows give the identities, which lose to any column.
+    let bounds = [columns.row_min()?.row_min()?.get(0)?, columns.row_max()?.row_max()?.get(0)?];
+    if columns.elements() == 0 || bounds.iter().all(|column| stray(column).is_none()) {
+        return Ok(());
+    }
+    let (all, offsets) = columns.to_values_and_offsets()?;
+    let first = all.iter().enumerate().find_map(|(at, column)| Some((at, stray(column)?)));
+    let (at, column) = first.expect("the least or the greatest is out of range");
+    Err(Error::ColumnOutOfRange {
+        row: offsets.partition_point(|&offset| offset <= at) - 1,
+        column,
+        columns: width,
+    })
+}

@@ -1,0 +1,152 @@
+//! Reductions beyond the sum and the extremes.
+
+use proptest::prelude::*;
+use serrate::*;
+
+use crate::support::*;
+
+const INF: f32 = f32::INFINITY;
+
+fn check_against_loops<T: Number>(array: &RaggedRef<T>, rows: &[Vec<T>]) {
+    let rows = as_f64(rows);
+    let each =
+        |of: &dyn Fn(&[f64]) -> f64| -> Vec<f64> { rows.iter().map(|row| of(row)).collect() };
+    let mean = |row: &[f64]| row.iter().sum::<f64>() / row.len() as f64;
+    let variance = |row: &[f64], ddof: usize| {
+        let squares: f64 = {
+            let mean = mean(row);
+            row.iter().map(|value| (value - mean).powi(2)).sum()
+        };
+        if row.len() > ddof { squares / (row.len() - ddof) as f64 } else { f64::NAN }
+    };
+    let squares = |row: &[f64]| row.iter().map(|value| value * value).sum::<f64>();
+    assert_close(array.row_mean(), &each(&mean));
+    assert_close(array.row_var(0), &each(&|row| variance(row, 0)));
+    assert_close(array.row_std(2), &each(&|row| variance(row, 2).sqrt()));
+    assert_close(array.row_norm_l1(), &each(&|row| row.iter().map(|value| value.abs()).sum()));
+    assert_close(array.row_norm_l2(), &each(&|row| squares(row).sqrt()));
+    assert_close(array.row_dot(&array.to_array().unwrap()), &each(&squares));
+
+    let nonzero = |row: &[f64]| row.iter().filter(|&&value| value != 0.0).count();
+    assert_close(array.row_count_nonzero(), &each(&|row| nonzero(row) as f64));
+    assert_close(array.row_any(), &each(&|row| (nonzero(row) > 0).into()));
+    assert_close(array.row_all(), &each(&|row| (nonzero(row) == row.len()).into()));
+
+    let first = |pick: fn(f64, f64) -> f64| -> Vec<Option<usize>> {
+        let position = |row: &Vec<f64>| {
+            let best = row.iter().copied().reduce(pick)?;
+            row.iter().position(|&value| value == best)
+        };
+        rows.iter().map(position).collect()
+    };
+    assert_eq!(array.row_argmin().unwrap().to_options().unwrap(), first(f64::min));
+    assert_eq!(array.row_argmax().unwrap().to_options().unwrap(), first(f64::max));
+}
+
+fn rows_match_plain_loops<T: Number>() {
+    over_shapes::<T>(|lengths| {
+        let rows = rows_of(lengths, small::<T>);
+        in_every_placement(&rows, |array| check_against_loops(array, &rows));
+    });
+}
+for_numbers!(rows_match_plain_loops);
+
+fn products_match_plain_loops<T: Number>() {
+    proptest!(seeded(4), |(lengths in lengths())| {
+        // Mostly ones, so that every product is exact.
+        let factor = |bits| T::from(match bits % 1000 { 0 => 2, 1..200 => -1, _ => 1 }).unwrap_or(T::one());
+        let rows = rows_of(&lengths, factor);
+        let expected: Vec<f64> = as_f64(&rows).iter().map(|row| row.iter().product()).collect();
+        assert_close(RaggedDeviceArray::<T>::from_rows(&device(), &rows).unwrap().row_product(), &expected);
+    });
+}
+for_numbers!(products_match_plain_loops);
+
+#[test]
+fn an_empty_row_has_no_position() {
+    let argmax = |rows: &[&[i32]]| ragged(rows).row_argmax().unwrap().to_options().unwrap();
+    assert_eq!(argmax(&[&[4, 9], &[6], &[]]), [Some(1), Some(0), None]);
+    assert_eq!(argmax(&[&[], &[4, 9], &[6]]), [None, Some(1), Some(0)]);
+    assert_eq!(argmax(&[&[], &[]]), [None, None]);
+}
+
+#[test]
+fn the_first_nan_and_the_first_of_equals_win() {
+    let mut long = vec![1.0; 3 * TILE];
+    (long[9], long[TILE + 5], long[2 * TILE]) = (INF, -f32::NAN, f32::NAN);
+    let rows = ragged(&[
+        &[2.0, f32::NAN, 8.0, f32::NAN],
+        &[7.0; 5000],
+        &long,
+        &[-0.0, 0.0, -0.0],
+        &[-INF; 20],
+        &[INF; 20],
+    ]);
+    let expected = [1, 0, TILE + 5, 0, 0, 0].map(Some);
+    assert_eq!(rows.row_argmax().unwrap().to_options().unwrap(), expected);
+    assert_eq!(rows.row_argmin().unwrap().to_options().unwrap(), expected);
+    let lowest = ragged(&[&[0u64; 40], &[u64::MAX; 5000]]);
+    assert_eq!(lowest.row_argmax().unwrap().to_options().unwrap(), [Some(0); 2]);
+    assert_eq!(lowest.row_argmin().unwrap().to_options().unwrap(), [Some(0); 2]);
+}
+
+#[test]
+fn variance_is_centred() {
+    let offset: Vec<f32> = (0..30_000).map(|i| 1e7 + (i % 3) as f32).collect();
+    let rows = ragged(&[&offset, &offset[..3], &[0.1; 9000], &[1.0, INF], &[5.0]]);
+    assert_close(rows.row_var(0), &[2.0 / 3.0, 2.0 / 3.0, 0.0, f64::NAN, 0.0]);
+    assert_eq!(values(rows.row_var(1))[2], 0.0);
+    assert!(values(rows.row_var(1))[4].is_nan());
+}
+
+#[test]
+fn integers_and_squares_do_not_overflow() {
+    assert_close(
+        ragged(&[&[i64::MAX; 3], &[i64::MIN; 2]]).row_mean(),
+        &[i64::MAX as f64, i64::MIN as f64],
+    );
+    assert_close(ragged(&[&[0, u64::MAX]]).row_std(0), &[u64::MAX as f64 / 2.0]);
+    assert_close(ragged(&[&[3e30f32, 4e30]]).row_norm_l2(), &[5e30]);
+    assert_eq!(values(ragged(&[&[i32::MIN, i32::MIN]]).row_product()), [1 << 62]);
+    assert_eq!(values(ragged(&[&[1u64 << 63, 2]]).row_product()), [0]);
+}
+
+#[test]
+fn log_sum_exp_takes_extremes() {
+    let mut long = vec![-INF; 2 * TILE];
+    long[TILE + 1] = 3.0;
+    let rows = ragged(&[
+        &[800.0, 800.0],
+        &[],
+        &[-INF],
+        &[INF, 1.0],
+        &[f32::NAN, 1.0],
+        &long,
+        &[-900.0; 9000],
+    ]);
+    let infinity = f64::INFINITY;
+    assert_close(
+        rows.row_log_sum_exp(),
+        &[800.0 + 2f64.ln(), -infinity, -infinity, infinity, f64::NAN, 3.0, 9000f64.ln() - 900.0],
+    );
+}
+
+#[test]
+fn dot_takes_any_two_layouts_of_one_shape() {
+    let pitched = PitchedDeviceArray::from_slice(&device(), 2, 2, &[1i32, 2, 3, 4]).unwrap();
+    assert_eq!(values(pitched.row_dot(&ragged(&[&[10, 100], &[-1, 1]]))), [210, 1]);
+    assert_eq!(
+        message(pitched.row_dot(&ragged(&[&[1, 2], &[3]]))),
+        "expected 2 elements in row 1, found 1"
+    );
+}
+
+#[cfg(feature = "half")]
+#[test]
+fn halves_accumulate_in_f32() {
+    let ones = vector(&[f16::ONE; 3000]);
+    assert_eq!(values(ones.row_sum()), [3000.0]);
+    assert_eq!(values(ones.row_cumsum())[2999], 3000.0);
+    assert_eq!(values(vector(&[bf16::ONE; 3000]).row_mean()), [1.0]);
+    assert_eq!(values(ragged(&[&[f16::ONE, f16::NAN], &[]]).row_min())[1], f16::INFINITY);
+}
