@@ -77,13 +77,13 @@ struct Standardize : Variance<T> {
   }
 };
 
-// Up to CHUNK of the `count` values at `first`, a warp's width apart.
+// `count` values from `first` on, a warp's width apart.
 template <class Element>
 INLINE Chunk<T> read_lanes(const Element* first, u32 count) {
   Chunk<T> values = {};
 #pragma unroll
   for (u32 k = 0; k < CHUNK; k++) {
-    if (k * WARP < count) values[k] = T(first[k * WARP]);
+    if (k < count) values[k] = T(first[k * WARP]);
   }
   return values;
 }
@@ -92,29 +92,38 @@ inline __device__ __noinline__ Chunk<T> read_narrower_lanes(AnyRows<T> from, Cel
   return from.narrower([&](auto rows) { return read_lanes(rows.at(cell), count); });
 }
 
-// A warp takes a tile's head, and the next its tail. Each is part of one row, so it has no gaps.
+// A warp folds some slots of one row, which therefore have no gaps. Its last lane gets the state.
+template <class Op>
+INLINE typename Op::State measure(const Tile& tile, const AnyRows<T>& from, u64 option, u32 row,
+                                  u32 begin, u32 end) {
+  auto state = Op::identity();
+  if (begin == end) return state;
+  const u64 row_begin = tile.shape.begin_of(tile.first_row + row);
+#pragma unroll 1
+  for (u32 slot = begin + lane_id(); slot < end; slot += WARP * CHUNK) {
+    const Cell cell = {tile.first_row + row, row_begin, tile.begin + slot - row_begin};
+    const u32 count = lesser(div_ceil(end - slot, WARP), CHUNK);
+    const Chunk<T> values = from.is_native() ? read_lanes(from.as<T>().at(cell), count)
+                                             : read_narrower_lanes(from, cell, count);
+    state = Op::merge(state, Op::fold({values, 0, count, values[0], 0, option}));
+  }
+  return warp_scan<Op, WARP, 1>(state);
+}
+
+// A warp per tile, from the last to the first, which the next kernel then finds in the cache.
 template <class Op, class State>
 INLINE void measure_edges(const Shape& shape, const AnyRows<T>& from, u64 option,
                           Edges<State>* edges) {
-  const u32 index = thread_in_grid() / (2 * WARP);
-  if (index >= shape.tiles) return;
-  const Tile tile(shape, index);
-  const bool is_tail = warp_id() % 2;
-  u32 row = is_tail ? tile.rows : 0;
-  const u32 begin = tile.begin_of(row), end = is_tail ? tile.size : tile.rows ? tile.end_of(0) : 0;
-
-  State state = Op::identity();
+  const u32 warp = thread_in_grid() / WARP;
+  if (warp >= shape.tiles) return;
+  const Tile tile(shape, shape.tiles - 1 - warp);
+  const u32 head_end = tile.rows ? tile.end_of(0) : 0, tail_begin = tile.begin_of(tile.rows);
 #pragma unroll 1
-  for (u32 slot = begin + lane_id(); slot < end; slot += WARP * CHUNK) {
-    const u64 row_begin = shape.begin_of(tile.first_row + row);
-    const Cell cell = {tile.first_row + row, row_begin, tile.begin + slot - row_begin};
-    const Chunk<T> values = from.is_native() ? read_lanes(from.as<T>().at(cell), end - slot)
-                                             : read_narrower_lanes(from, cell, end - slot);
-    state = Op::merge(state,
-                      Op::fold({values, 0, lesser(div_ceil(end - slot, WARP), CHUNK), 0, option}));
+  for (u32 is_tail = 0; is_tail < 2; is_tail++) {
+    const State state = measure<Op>(tile, from, option, is_tail ? tile.rows : 0,
+                                    is_tail ? tail_begin : 0, is_tail ? tile.size : head_end);
+    if (lane_id() == WARP - 1) (is_tail ? edges[tile.index].tail : edges[tile.index].head) = state;
   }
-  state = warp_scan<Op, WARP, 1>(state);
-  if (lane_id() == WARP - 1) (is_tail ? edges[index].tail : edges[index].head) = state;
 }
 
 // `totals` has, for each tile in which a row ends, the state of the first such row.
@@ -145,8 +154,8 @@ INLINE void normalize_tile(const Shape& shape, const AnyRows<T>& from, const Any
 }
 
 #define NORMALIZATION(name, Op, BLOCKS)                                                    \
-  KERNEL(name##_edges, THREADS)(Shape shape, AnyRows<T> from, u64 option,                  \
-                                Edges<Op::State> * edges) {                                \
+  KERNEL(name##_edges, THREADS, sizeof(T) == 4 ? ED_BLOCKS : 3)(                           \
+      Shape shape, AnyRows<T> from, u64 option, Edges<Op::State> * edges) {                \
     measure_edges<Op>(shape, from, option, edges);                                         \
   }                                                                                        \
   KERNEL(name##_join, WIDE_THREADS)(Shape shape, const Edges<Op::State>* edges,            \
@@ -159,6 +168,6 @@ INLINE void normalize_tile(const Shape& shape, const AnyRows<T>& from, const Any
     normalize_tile<Op>(shape, from, to, option, totals);                                   \
   }
 
-NORMALIZATION(softmax, Softmax, SM_BLOCKS)
+NORMALIZATION(softmax, Softmax, 4)
 NORMALIZATION(unit_norm, UnitNorm, 4)
 NORMALIZATION(standardize, Standardize, 3)

@@ -57,12 +57,12 @@ INLINE State carry_into_chunk(const Tile& tile, const Scan& scan, State tail, bo
 template <class Op>
 INLINE void scan_tile(const Shape& shape, const Scan& scan) {
   using Running = typename Op::Running;
-  const u32 index = TICKET ? take_ticket(scan.tickets) : blockIdx.x;
+  const u32 index = take_ticket(scan.tickets);
   const auto items = map_chunk(scan.from.load(shape, index),
                                [&](T value, u32) { return Op::lift(value, scan.option); });
   const Tile tile(shape, index);
   tile.prefetch_plan();
-  if (SC_AHEAD) scan.from.prefetch(shape, index);
+  scan.from.prefetch(shape, index);
 
   const u32 ends = end_bits(tile);
   const auto tail = Op::fold({items, after_last_end(ends), CHUNK});
@@ -79,9 +79,9 @@ INLINE void scan_tile(const Shape& shape, const Scan& scan) {
   scan.to.store(shape, index, results);
 }
 
-#define SCAN(name, Op)                                                            \
-  KERNEL(name, THREADS, sizeof(T) == 4 ? SC_BLOCKS : 4)(Shape shape, Scan scan) { \
-    scan_tile<Op>(shape, scan);                                                   \
+#define SCAN(name, Op)                                                    \
+  KERNEL(name, THREADS, sizeof(T) == 4 ? 5 : 4)(Shape shape, Scan scan) { \
+    scan_tile<Op>(shape, scan);                                           \
   }
 
 SCAN(running_sum, RunningSum)

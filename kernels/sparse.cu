@@ -20,7 +20,6 @@ struct Products {
     const Chunk<u32> column =
         read_stripe<u32>([&](u32 k) { return columns.base + first + k * THREADS; });
     const Chunk<T> value = read_stripe<T>([&](u32 k) { return values.base + first + k * THREADS; });
-    if (SP_AHEAD) prefetch_values(shape, tile, values), prefetch_values(shape, tile, columns);
     Staged<T>& staged = staging<T, Room>();
     stage_stripe(map_chunk(value, [&](T a, u32 k) { return a * __ldg(x + column[k]); }), staged);
     return staged.chunk();
@@ -67,7 +66,7 @@ struct Update {
   }
 };
 
-KERNEL(multiply, THREADS, sizeof(T) == 4 ? SP_BLOCKS : 3)
+KERNEL(multiply, THREADS, sizeof(T) == 4 ? 6 : 3)
 (Shape shape, Products products, u64, Edges<Carry<T>>* edges, Update update) {
   reduce_tile<RowProduct, T>(shape, products, 0, edges, update);
 }

@@ -40,6 +40,19 @@ class alignas(16) Staged {
 // For ragged shapes: writes each slot's row, and ends with a barrier.
 INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
   const u32 rows = tile.rows;
+  tile.prefetch_plan();
+  if (rows <= WALK) {
+    // Few enough for each thread to walk past them all.
+    u32 row = 0, end = rows ? tile.end_of(0) : TILE;
+#pragma unroll 4
+    for (u32 k = 0; k < CHUNK; k++) {
+#pragma unroll 1
+      while (end <= stripe_slot(k)) end = ++row < rows ? tile.end_of(row) : TILE;
+      row_of.stripe(k) = row;
+    }
+    __syncthreads();
+    return;
+  }
   if (rows > CROWD) {
 #pragma unroll 1
     for (u32 k = 0; k < CHUNK; k++) row_of.stripe(k) = tile.search(stripe_slot(k));
@@ -48,7 +61,6 @@ INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
   }
 
   // Each row with elements marks its first slot, and a running maximum spreads the marks.
-  tile.prefetch_plan();
   row_of.chunk() = {};
   __syncthreads();
 #pragma unroll 1
@@ -101,6 +113,10 @@ class Scattered {
     // Asked for now, so that the wait overlaps with making the index.
     const u64 row = lesser<u64>(tile.first_row + threadIdx.x, tile.shape.rows - 1);
     if (cached && threadIdx.x <= tile.rows) cache()[threadIdx.x] = origin(row);
+    if (threadIdx.x <= tile.rows && tile.index < tile.shape.prefetching_tiles) {
+      prefetch(tile.shape.offsets + row + tile.shape.rows_ahead);
+      if (rows.table) prefetch(rows.table + row + tile.shape.rows_ahead);
+    }
     index_rows(tile, row_of);
   }
 

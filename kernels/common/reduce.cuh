@@ -23,6 +23,7 @@ template <class T>
 struct Run {
   Chunk<T> items;
   u32 from, to;
+  T sample = {};        // one of the run's items, if it has any
   u64 chunk_begin = 0;  // counted in elements of the whole shape
   u64 option = 0;
 
@@ -106,7 +107,8 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   // Threads fold what their chunks leave open. A scan carries that to the chunk where the row ends.
   const u32 closed = slots_closed(tile);
   if (closed) staged.chunk() = items;
-  const State tail = Op::fold(Run<Item>{items, closed, CHUNK, tile.begin + chunk_begin(), option});
+  const State tail = Op::fold(
+      Run<Item>{items, closed, CHUNK, items[CHUNK - 1], tile.begin + chunk_begin(), option});
   const auto open = block_scan<Op>(tail, closed);
   if (threadIdx.x == 0 && share.first_row == 0) edges[tile.index].tail = open.total;
   if (tile.rows == 0) return;
@@ -121,8 +123,8 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
     State state = Op::identity();
     if (begin < end) {
       const u32 chunk = (end - 1) / CHUNK, first = chunk * CHUNK, from = greater(begin, first);
-      state = Op::fold(
-          Run<Item>{staged.chunk(chunk), from - first, end - first, tile.begin + first, option});
+      state = Op::fold(Run<Item>{staged.chunk(chunk), from - first, end - first, staged[end - 1],
+                                 tile.begin + first, option});
       if (begin < first) state = Op::merge(carries[chunk], state);
     }
     if (row == 0) {

@@ -97,8 +97,8 @@ struct Variance : Widening<T> {
 
   static INLINE State fold(const Run<T>& run) {
     if (run.from == run.to) return identity();
-    T pivot = Number<T>::lowest(), sum = 0, squares = 0;
-    run.each([&](T value, u32) { pivot = fmax(pivot, value); });
+    const T pivot = run.sample;
+    T sum = 0, squares = 0;
     run.each([&](T value, u32) {
       sum += value - pivot;
       squares += (value - pivot) * (value - pivot);
@@ -108,9 +108,9 @@ struct Variance : Widening<T> {
   }
 
   // The option is twice the degrees of freedom to take off, plus one for the standard deviation.
-  static INLINE T finish(State state, Span span, u64 option) {
-    if (span.length <= option / 2) return not_a_number<T>();
-    const T variance = state.squares / T(span.length - option / 2);
+  static INLINE T finish(State state, Span, u64 option) {
+    const T freedom = state.count - T(u32(option / 2));
+    const T variance = freedom > 0 ? quick_divide(state.squares, freedom) : not_a_number<T>();
     return option % 2 ? sqrt(variance) : variance;
   }
 };

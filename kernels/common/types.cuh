@@ -3,26 +3,14 @@
 #ifndef VAR_BLOCKS
 #define VAR_BLOCKS 6
 #endif
-#ifndef SP_BLOCKS
-#define SP_BLOCKS 4
-#endif
-#ifndef SP_AHEAD
-#define SP_AHEAD 0
-#endif
-#ifndef SC_BLOCKS
-#define SC_BLOCKS 8
-#endif
-#ifndef SC_AHEAD
-#define SC_AHEAD 1
-#endif
-#ifndef TICKET
-#define TICKET 1
-#endif
 #ifndef NAP
 #define NAP 20
 #endif
-#ifndef SM_BLOCKS
-#define SM_BLOCKS 4
+#ifndef ED_BLOCKS
+#define ED_BLOCKS 6
+#endif
+#ifndef WALK
+#define WALK 32
 #endif
 
 using u8 = unsigned char;

@@ -26,7 +26,7 @@ pub fn normalize<T: Float, L: Layout>(
     unsafe {
         gpu.launch(
             kernel.step("edges"),
-            Grid::covering(2 * WARP * tiles, THREADS),
+            Grid::covering(WARP * tiles, THREADS),
             (planned, from, option, edges.address()),
         )?;
         gpu.launch(
