@@ -72,6 +72,10 @@ pub enum Error {
     #[error("row {row} names column {column}, but there are {columns}")]
     ColumnOutOfRange { row: usize, column: i128, columns: usize },
 
+    #[error("a quantile must be from 0 to 1, not {quantile}")]
+    #[non_exhaustive]
+    BadQuantile { quantile: String },
+
     #[error("a pitch of {pitch_elements} elements is less than the width, {width}")]
     PitchTooSmall { pitch_elements: usize, width: usize },
 

@@ -35,4 +35,19 @@ constexpr u32 POST_BYTES = 16;
 // Room for the partial result of any reduction.
 constexpr u32 STATE_BYTES = 32;
 
+// A pass of a sort merges this many runs into one: 2, 4 or 8.
+constexpr u32 MERGE_WAYS = 8;
+
+// Top-k selects up to this many of a row without sorting it.
+constexpr u32 SELECTED = 8;
+
+// Elements that one thread selects from. Odd, so that neighbours read from different banks.
+constexpr u32 SELECTION_LEAF = 127;
+
+// Selections that one thread merges.
+constexpr u32 SELECTION_FAN = 8;
+
+// The most rows whose selections one block finishes.
+constexpr u32 SELECTION_ROWS = 8 * THREADS;
+
 }  // namespace serrate

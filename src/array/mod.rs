@@ -197,12 +197,12 @@ impl<T: Element, L> ArrayRef<T, L> {
     }
 
     /// `rows` must lie within this array's rows, or other memory that it keeps alive.
-    fn lend<U, M>(&self, rows: Rows) -> View<'_, U, M> {
+    pub(crate) fn lend<U, M>(&self, rows: Rows) -> View<'_, U, M> {
         View { rows, marker: PhantomData }
     }
 
     /// `rows` must lie within this array's rows, and not overlap.
-    fn lend_mut<M>(&mut self, rows: Rows) -> ViewMut<'_, T, M> {
+    pub(crate) fn lend_mut<M>(&mut self, rows: Rows) -> ViewMut<'_, T, M> {
         ViewMut { rows, marker: PhantomData }
     }
 

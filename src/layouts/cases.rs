@@ -77,6 +77,10 @@ choices! {
         Softmax = "softmax",
         /// A sparse matrix of the values, times a vector of 2^20.
         Spmv = "spmv",
+        /// `row_sort`, ascending.
+        Sort = "sort",
+        /// `row_top_k`, of 8.
+        TopK = "topk",
     }
 }
 

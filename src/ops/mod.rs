@@ -2,12 +2,16 @@
 
 mod any_rows;
 mod normalize;
+mod group;
 mod number;
+mod order;
 mod position;
 mod reduce;
 mod scan;
 mod sparse;
 
+pub use group::Grouping;
 pub use number::{Float, Number};
+pub use order::{Order, Side};
 pub use position::Position;
 pub use sparse::SparseMatrix;

@@ -20,6 +20,7 @@ pub(crate) use integers::{Integers, List, sealed};
 pub use offsets::{Lengths, Offsets};
 pub(crate) use parallel::{for_each_chunk, join};
 pub(crate) use raw::{RawRows, RawShape};
+pub(crate) use scan::from_complement;
 pub(crate) use shape::Shape;
 pub(crate) use window::Window;
 

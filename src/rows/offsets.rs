@@ -163,7 +163,7 @@ impl Offsets {
         Ok(Self(Arc::new(Checked { bounds, elements, longest, plan: OnceLock::new() })))
     }
 
-    pub(super) fn check_rows(rows: usize) -> Result<()> {
+    pub(crate) fn check_rows(rows: usize) -> Result<()> {
         if rows > Self::MAX_ROWS {
             return Err(Error::TooManyRows { rows, limit: Self::MAX_ROWS });
         }

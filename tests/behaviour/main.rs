@@ -4,10 +4,12 @@
 mod devices;
 mod elements;
 mod formatting;
+mod group;
 mod layouts;
 mod ndarrays;
 mod normalize;
 mod offsets;
+mod order;
 mod pitched;
 mod ragged;
 mod reduce;

@@ -1,5 +1,6 @@
 //! The library's operations as benchmark cases: their inputs, their traffic and their checks.
 
+mod order;
 mod reduce;
 mod running;
 mod sparse;
@@ -24,6 +25,8 @@ pub fn trial<'a>(op: Op, pattern: Pattern, data: &'a Dataset, stored: &'a mut St
         Op::Scan => running::scan(data, rows),
         Op::Softmax => running::softmax(data, rows),
         Op::Spmv => sparse::multiply(data, rows)?,
+        Op::Sort => order::sort(data, rows),
+        Op::TopK => order::top_k(data, rows),
     }))
 }
 

@@ -1,0 +1,31 @@
+// Sorts each row, by keys that keep every bit of its values. Equal keys are then equal values, so
+// nothing here needs to be stable, and padding is simply the greatest key.
+#include "order/merge.cuh"
+#include "order/runs.cuh"
+
+using namespace serrate;
+using T = ELEMENT;
+
+#ifndef SORT_BLOCKS
+#define SORT_BLOCKS 5
+#endif
+#ifndef MERGE_BLOCKS
+#define MERGE_BLOCKS 5
+#endif
+
+// `from` may be `to.out`.
+KERNEL(sort_runs, THREADS, sizeof(T) <= 4 ? SORT_BLOCKS : 3)
+(Shape shape, Rows<const T> from, Buffers<T> to, Codec<T> codec) {
+  sort_runs(shape, from, to, codec);
+}
+
+KERNEL(find_stretches, THREADS)
+(Shape shape, Buffers<T> buffers, Codec<T> codec, u64 run, Stretch* stretches) {
+  const u64 tile = thread_in_grid();
+  if (tile < shape.tiles) stretches[tile] = find_stretch(Tile(shape, tile), buffers, codec, run);
+}
+
+KERNEL(merge_runs, THREADS, sizeof(T) <= 4 ? MERGE_BLOCKS : 3)
+(const Stretch* stretches, Buffers<T> buffers, Codec<T> codec, u64 run) {
+  merge_runs(stretches, buffers, codec, run);
+}

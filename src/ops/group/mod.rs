@@ -1,0 +1,196 @@
+//! Grouping values by unsorted keys, of which transposing a sparse pattern is a case.
+
+mod cpu;
+mod cuda;
+
+use std::fmt;
+
+use super::order::take;
+use crate::error::expect_count;
+use crate::rows::sealed::Indices as _;
+use crate::rows::{Integers, Shape};
+use crate::{
+    ArrayRef, Device, DeviceVector, Element, Error, Index, Indices, Layout, Offsets,
+    RaggedDeviceArray, Result, VectorRef, VectorView,
+};
+
+/// Which entries have each key. Made once, it groups any number of arrays alike.
+///
+/// ```
+/// # use serrate::*;
+/// let device = Device::best()?;
+/// let by_shop = Grouping::new(&device, &[2, 0, 2], 3)?;
+/// let sales = DeviceVector::from_slice(&device, &[1.5, 4.0, 2.5])?;
+/// assert_eq!(by_shop.apply(&sales)?.to_rows()?, [vec![4.0], vec![], vec![1.5, 2.5]]);
+/// assert_eq!(by_shop.entries().to_rows()?, [vec![1], vec![], vec![0, 2]]);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Grouping {
+    /// Every number below the count of keys, once.
+    entries: RaggedDeviceArray<u64>,
+    /// The rows that the keys came in.
+    source: Shape,
+}
+
+/// The entries in the order of their keys, and where among them each group starts or ends.
+struct Grouped {
+    entries: DeviceVector<u64>,
+    bounds: DeviceVector<u64>,
+}
+
+impl Grouping {
+    /// A group for each key below `groups`, which lists its entries in their order. Waits.
+    ///
+    /// # Errors
+    /// [`Error::IndexOutOfRange`] for the first key that names no group, [`Error::TooManyRows`] or
+    /// [`Error::DeviceMismatch`].
+    pub fn new(device: &Device, keys: &(impl Indices + ?Sized), groups: usize) -> Result<Self> {
+        let keys = keys.list().on(device)?;
+        Self::of(&keys, groups, Shape::flat(keys.len()))
+    }
+
+    fn of(keys: &Integers, groups: usize, source: Shape) -> Result<Self> {
+        Offsets::check_rows(groups)?;
+        let Grouped { entries, bounds } = match keys.device().gpu() {
+            Some(gpu) => cuda::group(gpu, keys, groups)?,
+            None => cpu::group(keys, groups)?,
+        };
+        let entries =
+            RaggedDeviceArray::from_parts(entries, Offsets::new(keys.device(), &bounds)?)?;
+        Ok(Self { entries, source })
+    }
+
+    /// For each group, the numbers of its entries, in ascending order.
+    pub fn entries(&self) -> &RaggedDeviceArray<u64> {
+        &self.entries
+    }
+
+    /// The boundaries of the groups, which every result of [`apply`](Self::apply) shares.
+    pub fn offsets(&self) -> &Offsets {
+        self.entries.offsets()
+    }
+
+    /// A row for each group, with the values of its entries. Values are numbered row after row.
+    ///
+    /// If both the keys and the values came in several rows, those must have the same lengths.
+    /// Waits if they must be compared: see [`Offsets::same_as`].
+    ///
+    /// # Errors
+    /// [`Error::ValueCount`], [`Error::RowCount`], [`Error::RowLength`] or [`Error::DeviceMismatch`].
+    pub fn apply<T: Element>(
+        &self,
+        values: &ArrayRef<T, impl Layout>,
+    ) -> Result<RaggedDeviceArray<T>> {
+        let entries = self.entries.values();
+        entries.device().expect_same(values.device())?;
+        if self.source.rows() > 1 && values.rows() > 1 {
+            self.source.expect_same(values.shape(), values.device())?;
+        }
+        expect_count!(ValueCount, entries.len(), values.elements())?;
+        let mut grouped = entries.allocate_like()?;
+        // SAFETY: each is one row of as many elements, and the entries are numbers below that.
+        flattened(values, |values| unsafe { take(values.placement(), &entries, &mut grouped) })?;
+        RaggedDeviceArray::from_parts(grouped, self.offsets().clone())
+    }
+}
+
+impl fmt::Debug for Grouping {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Grouping").field("offsets", self.offsets()).finish_non_exhaustive()
+    }
+}
+
+impl<T: Element, L: Layout> ArrayRef<T, L> {
+    /// Puts each value in the row that its key names, of `groups` rows. Values are taken row after
+    /// row, and those with one key keep their order. Waits.
+    ///
+    /// To group several arrays by the same keys, make a [`Grouping`].
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let targets = DeviceVector::from_slice(&Device::best()?, &[7, 8, 9])?;
+    /// let neighbours = targets.group_by(&[2, 0, 2], 3)?;
+    /// assert_eq!(neighbours.to_rows()?, [vec![8], vec![], vec![7, 9]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`Grouping::new`], or [`Error::ValueCount`] unless there is a value for each key.
+    pub fn group_by(
+        &self,
+        keys: &(impl Indices + ?Sized),
+        groups: usize,
+    ) -> Result<RaggedDeviceArray<T>> {
+        Grouping::new(self.device(), keys, groups)?.apply(self)
+    }
+}
+
+impl<I: Index, L: Layout> ArrayRef<I, L> {
+    /// Takes each row as a list of columns, and gives for each of `columns` the rows that name it,
+    /// in ascending order and as often as they do. The [`Grouping`] moves a matrix's values to
+    /// match. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let device = Device::best()?;
+    /// let pattern = RaggedDeviceArray::from_rows(&device, [vec![2u32, 0], vec![2]])?;
+    /// let weights = RaggedDeviceArray::from_rows(&device, [vec![0.5, 1.5], vec![2.5]])?;
+    /// let (transposed, by_column) = pattern.transpose_pattern(3)?;
+    /// assert_eq!(transposed.to_rows()?, [vec![0], vec![], vec![0, 1]]);
+    /// assert_eq!(by_column.apply(&weights)?.to_rows()?, [vec![1.5], vec![], vec![0.5, 2.5]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::ColumnOutOfRange`] for the first that is, or [`Error::TooManyRows`].
+    pub fn transpose_pattern(&self, columns: usize) -> Result<(RaggedDeviceArray<u64>, Grouping)> {
+        flattened(self, |keys| transpose(keys.list().on(self.device())?, self.shape(), columns))
+    }
+}
+
+fn out_of_range(keys: &Integers, entry: usize, groups: usize) -> Result<Error> {
+    Ok(Error::IndexOutOfRange { entry, index: keys.fetch(entry)?, len: groups })
+}
+
+fn transpose(
+    keys: Integers,
+    shape: &Shape,
+    columns: usize,
+) -> Result<(RaggedDeviceArray<u64>, Grouping)> {
+    let grouping = match Grouping::of(&keys, columns, shape.clone()) {
+        Err(Error::IndexOutOfRange { entry, index: column, .. }) => {
+            let entry = DeviceVector::from_slice(keys.device(), &[entry as u64])?;
+            let row = rows_holding(shape, &entry)?.get(0)? as usize;
+            return Err(Error::ColumnOutOfRange { row, column, columns });
+        }
+        grouping => grouping?,
+    };
+    let rows = rows_holding(shape, &grouping.entries.values())?;
+    Ok((RaggedDeviceArray::from_parts(rows, grouping.offsets().clone())?, grouping))
+}
+
+/// The row of each of some elements of `shape`.
+fn rows_holding(shape: &Shape, elements: &VectorRef<u64>) -> Result<DeviceVector<u64>> {
+    let mut rows = elements.allocate_like()?;
+    match elements.device().gpu() {
+        // SAFETY: both callers pass the numbers of elements of `shape`, on its device.
+        Some(gpu) => unsafe { cuda::find_rows(gpu, shape, elements, &mut rows)? },
+        None => cpu::find_rows(shape, elements, &mut rows),
+    }
+    Ok(rows)
+}
+
+/// Calls `then` with the values as a single row: a copy, if there are gaps between them.
+fn flattened<T: Element, L: Layout, R>(
+    array: &ArrayRef<T, L>,
+    then: impl FnOnce(VectorView<T>) -> Result<R>,
+) -> Result<R> {
+    let rows = array.placement();
+    if let Some(base) = rows.contiguous() {
+        return then(array.lend(rows.flat(base, array.elements())));
+    }
+    let mut copy = DeviceVector::allocate(array.device(), Shape::flat(array.elements()))?;
+    let packed = rows.rearranged(rows.shape.clone(), copy.placement().starts.clone());
+    copy.lend_mut::<L>(packed).assign(array)?;
+    then(copy.view())
+}

@@ -1,0 +1,82 @@
+//! The greatest or the least few of each row.
+
+use super::{Codec, Order, cpu, cuda, take};
+use crate::device::tuning::SELECTED;
+use crate::rows::{Integers, Rows, Shape, Window};
+use crate::{ArrayRef, DeviceArray, Layout, Number, Result};
+
+impl<T: Number, L: Layout> ArrayRef<T, L> {
+    /// The `k` greatest of each row from the greatest down, and their positions: the start of a
+    /// descending [`row_argsort`](Self::row_argsort). A short row comes whole, NaNs come first, and
+    /// of equal values the first wins.
+    ///
+    /// Up to 8 are selected in one reading of the values; more take a sort. Waits if ragged rows
+    /// are cut short, to learn the result's size.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let scores = RaggedDeviceArray::from_rows(&Device::best()?, [vec![4, 9, 1, 7], vec![3]])?;
+    /// let (best, positions) = scores.row_top_k(2)?;
+    /// assert_eq!(best.to_rows()?, [vec![9, 7], vec![3]]);
+    /// assert_eq!(positions.to_rows()?, [vec![1, 3], vec![0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row_top_k(&self, k: usize) -> Result<(DeviceArray<T, L>, DeviceArray<u64, L>)> {
+        self.first_k(k, Order::Descending)
+    }
+
+    /// As [`row_top_k`](Self::row_top_k), for the `k` least from the least up. NaNs come last.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let distances = DeviceVector::from_slice(&Device::best()?, &[4.0, f32::NAN, 1.0, 7.0])?;
+    /// let (nearest, positions) = distances.row_bottom_k(2)?;
+    /// assert_eq!((nearest.to_vec()?, positions.to_vec()?), (vec![1.0, 4.0], vec![2, 0]));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn row_bottom_k(&self, k: usize) -> Result<(DeviceArray<T, L>, DeviceArray<u64, L>)> {
+        self.first_k(k, Order::Ascending)
+    }
+
+    fn first_k(&self, k: usize, order: Order) -> Result<(DeviceArray<T, L>, DeviceArray<u64, L>)> {
+        let (rows, codec) = (self.placement(), Codec::new::<T>(order));
+        let kept = cut_to(rows, k)?;
+        let selectable = kept.longest() <= SELECTED && rows.shape.longest() < cuda::SELECTABLE;
+        let mut values = DeviceArray::allocate(self.device(), kept)?;
+        let mut positions = values.allocate_like()?;
+        match (self.device().gpu(), selectable) {
+            (Some(gpu), true) => {
+                // SAFETY: both are new, in the shape of these rows cut short.
+                unsafe {
+                    cuda::select(gpu, rows, codec, values.placement(), positions.placement())?
+                };
+                return Ok((values, positions));
+            }
+            (Some(gpu), false) => {
+                let all = self.row_argsort(order)?;
+                // SAFETY: `positions` is new, and its rows are no longer.
+                unsafe { cuda::take(gpu, None, all.placement(), !0, positions.placement())? }
+            }
+            (None, true) => cpu::select(self.on_host(), codec, positions.on_host_mut()),
+            (None, false) => {
+                cpu::map(self.row_argsort(order)?.on_host(), positions.on_host_mut(), |_, at| at)
+            }
+        }
+        // SAFETY: these are positions within these rows, in the shape of `values`.
+        unsafe { take(rows, &positions, &mut values)? };
+        Ok((values, positions))
+    }
+}
+
+/// The shape of at most `most` elements of each row.
+fn cut_to(rows: &Rows, most: usize) -> Result<Shape> {
+    Ok(match (&rows.shape, rows.device.gpu()) {
+        (shape, _) if shape.longest() <= most => shape.clone(),
+        (&Shape::Uniform { rows, .. }, _) => Shape::Uniform { rows, width: most },
+        (_, Some(gpu)) if most <= SELECTED => Shape::Ragged(cuda::kept_offsets(gpu, rows, most)?),
+        (shape, _) => {
+            let all = Integers::counting(&rows.device, shape.rows());
+            rows.through(&Window::clipped(all, 0, 0, most))?.shape
+        }
+    })
+}
