@@ -1,7 +1,5 @@
 // Copying, filling and padding rows of any plain data.
-//
-// An element is `words` values of ELEMENT, the widest unsigned type that divides it.
-#include "common/locate.cuh"
+#include "common/words.cuh"
 
 using namespace serrate;
 using Word = ELEMENT;
@@ -11,87 +9,139 @@ namespace serrate {
 constexpr u32 WORDS_PER_PIECE = sizeof(u128) / sizeof(Word);
 using Piece = Array<Word, WORDS_PER_PIECE>;
 
+// The pieces that a thread has in flight when it pads.
+constexpr u32 PAD_BATCH = WORDS_PER_PIECE <= 4 ? 4 : 16 / WORDS_PER_PIECE;
+
+// The blocks that a multiprocessor holds, if the loads in flight are to stay in registers.
+constexpr u32 COPY_BLOCKS = sizeof(Word) <= 4 ? 5 : 32 / sizeof(Word);
+constexpr u32 PAD_BLOCKS = 5;
+
 // One element over and over, in pieces of sixteen bytes.
 struct Pattern {
-  u128 piece;          // the only piece, if the element divides it
+  u128 piece;          // the only piece, if the element is one word
   const u128* pieces;  // or else `period` of them
   u64 period;
-
-  INLINE Piece operator[](u64 i) const {
-    u128 chosen = piece;
-    if (pieces) chosen = pieces[i % period];
-    return bit_cast<Piece>(chosen);
-  }
-
-  INLINE Word word(u64 i) const { return pieces ? ((const Word*)pieces)[i] : (*this)[0][0]; }
 };
 
-// One word's place.
-struct WordCell : Cell {
-  u64 word;  // within its element
-};
+// A line per thread.
+INLINE void prefetch_offsets(const Shape& shape, u64 first_row, u32 rows) {
+  const u32 row = threadIdx.x * (128 / sizeof(u64));
+  if (row < rows) prefetch(shape.offsets + first_row + row);
+}
 
-// Calls `store(cell, load(cell))` for each word of this block's tile, with several loads in flight.
-template <class Load, class Store>
-INLINE void move_words(const Shape& shape, u64 words, Load load, Store store) {
-  constexpr u32 BATCH = 8;
-  __shared__ Staged<u32> row_of;
-  const Tile tile(shape, blockIdx.x);
-  const Cells cells(tile, row_of);
+// Whether `with_stripe` can reach a tile.
+template <class T>
+INLINE bool has_stripes(const Tile& tile, const Rows<T>& rows, u64 words) {
+  return words == 1 && tile.size == TILE && (tile.shape.ragged || rows.access != Access::BY_ROW);
+}
 
-  if (words > 1) {
-    for (u64 i = threadIdx.x; i < tile.size * words; i += THREADS) {
-      const Cell cell = cells[i / words];
-      const u64 word = i % words;
-      const WordCell place = {{cell.row, cell.row_begin * words, cell.position * words + word},
-                              word};
-      store(place, load(place));
-    }
-    return;
+// Calls `use(address)`, where `address(k)` is that of `stripe_slot(k)` and does not branch. The
+// whole block calls it together.
+template <class T, class Use>
+INLINE void with_stripe(const Tile& tile, const Rows<T>& rows, Use use) {
+  if (is_gapless(rows)) {
+    T* first = rows.base + tile.begin + threadIdx.x;
+    use([&](u32 k) { return first + k * THREADS; });
+  } else if (tile.shape.ragged) {
+    prefetch_offsets(tile.shape, tile.first_row + tile.shape.rows_ahead, tile.rows);
+    Scattered(tile, rows, staging<u32>()).simplified(use);
+  } else {
+    const Strided address(tile.shape, tile.index, rows);
+    use([&](u32 k) { return address(stripe_slot(k)); });
   }
+}
+
+// Writes a tile of the uniform shape `pieces`: each row's own words, and then `filler(column)`.
+template <u32 BATCH, class Filler>
+INLINE void pad_tile(const Tile& tile, const Shape& shape, const Rows<const Word>& from,
+                     const Rows<u128>& to, u64 words, Filler filler) {
+  // A slot past the end repeats the last, which spares the loads a branch.
+  const auto cell_of = [&](u32 slot) {
+    slot = lesser(slot, tile.size - 1);
+    const u64 row = tile.first_row + tile.uniform.holding(slot), begin = row * tile.shape.width;
+    return Cell{row, begin, tile.begin + slot - begin};
+  };
 #pragma unroll 1
   for (u32 first = threadIdx.x; first < tile.size; first += BATCH * THREADS) {
-    Array<Word, BATCH> values;
+    Array<u64, BATCH> begins, ends;
+    const auto find_rows = [&](auto begin_of) {
+#pragma unroll
+      for (u32 k = 0; k < BATCH; k++) {
+        const u64 row = cell_of(first + k * THREADS).row;
+        begins[k] = begin_of(row), ends[k] = begin_of(row + 1);
+      }
+    };
+    shape.ragged ? find_rows([&](u64 row) { return __ldg(shape.offsets + row); })
+                 : find_rows([&](u64 row) { return row * shape.width; });
+
+    Array<Piece, BATCH> pieces;
 #pragma unroll
     for (u32 k = 0; k < BATCH; k++) {
-      values[k] = load({cells[lesser(first + k * THREADS, tile.size - 1)], 0});
+      const Cell cell = cell_of(first + k * THREADS);
+      const u64 skipped = cell.position * WORDS_PER_PIECE;
+      const i64 left = (ends[k] - begins[k]) * words - skipped;
+      const u32 own = greater<i64>(lesser<i64>(left, WORDS_PER_PIECE), 0);
+      const Word* source = from.row(cell.row, begins[k] * words) + skipped;
+      pieces[k] = bit_cast<Piece>(filler(cell.position));
+#pragma unroll
+      for (u32 word = 0; word < WORDS_PER_PIECE; word++) {
+        if (word < own) pieces[k][word] = source[word];
+      }
     }
+
+    const Strided target(tile.shape, tile.index, to);
 #pragma unroll
     for (u32 k = 0; k < BATCH; k++) {
-      if (first + k * THREADS < tile.size) store({cells[first + k * THREADS], 0}, values[k]);
+      const u32 slot = first + k * THREADS;
+      if (slot < tile.size) __stcs((uint4*)target(slot), bit_cast<uint4>(pieces[k]));
     }
   }
 }
 
 }  // namespace serrate
 
-KERNEL(copy, THREADS)(Shape shape, Rows<const Word> from, Rows<Word> to, u64 words) {
-  move_words(
-      shape, words, [&](WordCell cell) { return *from.at(cell); },
-      [&](WordCell cell, Word value) { *to.at(cell) = value; });
+// If either array is ragged, `shape` is.
+KERNEL(copy, THREADS, COPY_BLOCKS)
+(Shape shape, Rows<const Word> from, Rows<Word> to, u64 words) {
+  const Tile tile(shape, blockIdx.x);
+  if (!has_stripes(tile, from, words) || !has_stripes(tile, to, words)) {
+    return move_tile(tile, to, words, [&](Cell cell) { return first_word(from, cell, words); });
+  }
+  Chunk<Word> values;
+  with_stripe(tile, from, [&](auto address) { values = read_stripe<Word>(address); });
+  if (!is_gapless(to)) __syncthreads();  // the row index may be made again
+  with_stripe(tile, to, [&](auto address) {
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) *address(k) = values[k];
+  });
 }
 
-KERNEL(fill, THREADS)(Shape shape, Pattern pattern, Rows<Word> to, u64 words) {
-  move_words(
-      shape, words, [&](WordCell cell) { return pattern.word(cell.word); },
-      [&](WordCell cell, Word value) { *to.at(cell) = value; });
+KERNEL(fill, THREADS, 8)(Shape shape, Pattern pattern, Rows<Word> to, u64 words) {
+  const Tile tile(shape, blockIdx.x);
+  const Word value = bit_cast<Piece>(pattern.piece)[0];
+  if (has_stripes(tile, to, words)) {
+    return with_stripe(tile, to, [&](auto address) {
+#pragma unroll 4
+      for (u32 k = 0; k < CHUNK; k++) *address(k) = value;
+    });
+  }
+#pragma unroll 1
+  for (u64 i = threadIdx.x; i < tile.size * words; i += THREADS) {
+    const u64 word = i % words;
+    first_word(to, tile.cell(i / words), words)[word] =
+        words > 1 ? ((const Word*)pattern.pieces)[word] : value;
+  }
 }
 
-// Writes the uniform shape `pieces`: each row's own words, and then the pattern.
-KERNEL(pad, THREADS)
+// `to` has the uniform shape `pieces`, and small gaps.
+KERNEL(pad, THREADS, PAD_BLOCKS)
 (Shape shape, Rows<const Word> from, Pattern pattern, Shape pieces, Rows<u128> to, u64 words) {
   const Tile tile(pieces, blockIdx.x);
-#pragma unroll 2
-  for (u32 slot = threadIdx.x; slot < tile.size; slot += THREADS) {
-    const u64 row = tile.first_row + tile.uniform.holding(slot);
-    const u64 column = tile.begin + slot - row * pieces.width;
-    const u64 first = column * WORDS_PER_PIECE, length = shape.length_of(row) * words;
-    const Word* source = from.row(row, shape.begin_of(row) * words) + first;
-    Piece piece = pattern[column];
-#pragma unroll
-    for (u32 k = 0; k < WORDS_PER_PIECE; k++) {
-      if (first + k < length) piece[k] = source[k];
-    }
-    *to.at({row, row * pieces.width, column}) = bit_cast<u128>(piece);
+  if (shape.ragged) prefetch_offsets(shape, tile.first_row, tile.rows);
+  if (words == 1) {
+    pad_tile<PAD_BATCH>(tile, shape, from, to, 1, [&](u64) { return pattern.piece; });
+  } else {
+    pad_tile<1>(tile, shape, from, to, words,
+                [&](u64 column) { return pattern.pieces[column % pattern.period]; });
   }
 }

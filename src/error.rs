@@ -43,6 +43,9 @@ pub enum Error {
     #[error("row {row} cannot have length {length}")]
     BadLength { row: usize, length: i128 },
 
+    #[error("row ids must not decrease, but entry {entry} is {row} after {previous}")]
+    UnsortedRowIds { entry: usize, row: usize, previous: usize },
+
     #[error("expected {expected} values, found {found}")]
     ValueCount { expected: usize, found: usize },
 

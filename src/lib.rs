@@ -13,9 +13,10 @@ pub use half;
 pub use {approx, bytemuck, ndarray, num_traits};
 
 pub use array::{
-    ArrayRef, DeviceArray, DeviceVector, Flat, Layout, Pitch, Pitched, PitchedDeviceArray,
-    PitchedRef, PitchedView, PitchedViewMut, Ragged, RaggedDeviceArray, RaggedRef, RaggedView,
-    RaggedViewMut, RowItem, TwoDimensional, VectorRef, VectorView, VectorViewMut, View, ViewMut,
+    ArrayLike, ArrayRef, DeviceArray, DeviceVector, Flat, Layout, Pitch, Pitched,
+    PitchedDeviceArray, PitchedRef, PitchedView, PitchedViewMut, Ragged, RaggedDeviceArray,
+    RaggedRef, RaggedView, RaggedViewMut, RowItem, TwoDimensional, VectorRef, VectorView,
+    VectorViewMut, View, ViewMut,
 };
 pub use device::{Device, DevicePtr, Element, Fallback};
 pub use error::{Error, Result};

@@ -96,7 +96,7 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
 }
 
 impl<T: Element, L> ArrayRef<T, L> {
-    pub(super) fn read_element(&self, row: usize, position: usize) -> Result<T> {
+    pub(crate) fn read_element(&self, row: usize, position: usize) -> Result<T> {
         let element: VectorView<T> = self.lend(self.element(row, position)?);
         Ok(element.to_vec()?[0])
     }

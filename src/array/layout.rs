@@ -3,7 +3,10 @@
 /// How an array keeps its rows: [`Ragged`], [`Pitched`] or [`Flat`].
 ///
 /// An operation that keeps the shape gives a result of the same layout.
-pub trait Layout: sealed::Layout + Send + Sync + 'static {}
+pub trait Layout: sealed::Layout + Send + Sync + 'static {
+    /// The layout of a result whose rows have new lengths: [`Flat`] for a vector, or else [`Ragged`].
+    type Resized: Layout;
+}
 
 /// The layouts with any number of rows: [`Ragged`] and [`Pitched`].
 pub trait TwoDimensional: Layout {}
@@ -39,8 +42,17 @@ impl sealed::Layout for Flat {
     const FLAT: bool = true;
 }
 
-impl Layout for Ragged {}
-impl Layout for Pitched {}
-impl Layout for Flat {}
+impl Layout for Ragged {
+    type Resized = Self;
+}
+
+impl Layout for Pitched {
+    type Resized = Ragged;
+}
+
+impl Layout for Flat {
+    type Resized = Self;
+}
+
 impl TwoDimensional for Ragged {}
 impl TwoDimensional for Pitched {}

@@ -3,6 +3,7 @@
 mod access;
 mod format;
 mod layout;
+mod like;
 mod moves;
 mod pitched;
 mod ragged;
@@ -16,6 +17,8 @@ use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
 pub use layout::{Flat, Layout, Pitched, Ragged, TwoDimensional};
+pub use like::ArrayLike;
+pub(crate) use moves::word_kernel;
 pub use pitched::Pitch;
 pub(crate) use pitched::padded_width;
 pub use ragged::RowItem;

@@ -81,6 +81,12 @@ choices! {
         Sort = "sort",
         /// `row_top_k`, of 8.
         TopK = "topk",
+        /// `filter`, by a mask that keeps a random half.
+        Filter = "filter",
+        /// `to_pitched_with`, at the tight pitch.
+        Pad = "pad",
+        /// `to_ragged`, from the tight pitch.
+        Unpad = "unpad",
     }
 }
 

@@ -3,12 +3,15 @@
 mod any_rows;
 mod normalize;
 mod group;
+mod filter;
 mod number;
 mod order;
 mod position;
 mod reduce;
 mod scan;
 mod sparse;
+mod reshape;
+mod take;
 
 pub use group::Grouping;
 pub use number::{Float, Number};

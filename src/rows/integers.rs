@@ -17,6 +17,9 @@ pub trait Indices: sealed::Indices {}
 pub mod sealed {
     pub trait Index {
         const SIGNED: bool;
+
+        fn widen(self) -> i128;
+        fn wrap(wide: i128) -> Self;
     }
 
     pub trait Indices {
@@ -29,6 +32,16 @@ macro_rules! index {
         impl Index for $integer {}
         impl sealed::Index for $integer {
             const SIGNED: bool = <$integer>::MIN != 0;
+
+            #[inline]
+            fn widen(self) -> i128 {
+                self as i128
+            }
+
+            #[inline]
+            fn wrap(wide: i128) -> Self {
+                wide as Self
+            }
         }
     )*};
 }

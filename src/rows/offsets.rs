@@ -157,6 +157,12 @@ impl Offsets {
         Ok((Self::checked(bounds, summary)?, summary.origin as usize))
     }
 
+    /// # Safety
+    /// Once the queued work is done, `bounds` holds valid offsets with this total and longest row.
+    pub(crate) unsafe fn unchecked(bounds: Buffer, elements: usize, longest: usize) -> Self {
+        Self(Arc::new(Checked { bounds, elements, longest, plan: OnceLock::new() }))
+    }
+
     fn checked(bounds: Buffer, summary: Summary) -> Result<Self> {
         let elements = isize::try_from(summary.elements).map_err(|_| Error::TooLarge)? as usize;
         let longest = summary.longest as usize;

@@ -3,6 +3,7 @@
 
 mod devices;
 mod elements;
+mod filter;
 mod formatting;
 mod group;
 mod layouts;
@@ -16,5 +17,7 @@ mod reduce;
 mod scan;
 mod sparse;
 mod statistics;
+mod reshape;
 mod support;
+mod take;
 mod views;

@@ -31,6 +31,15 @@ pub fn values<T: Element, L: Layout>(result: Result<DeviceArray<T, L>>) -> Vec<T
     result.unwrap().to_vec().unwrap()
 }
 
+/// Checks a ragged result, and all that its offsets say of themselves.
+#[track_caller]
+pub fn assert_rows<T: Element + PartialEq>(result: Result<RaggedDeviceArray<T>>, rows: &[Vec<T>]) {
+    let array = result.unwrap();
+    assert!(array.to_rows().unwrap() == rows);
+    assert_eq!(array.elements(), rows.iter().map(Vec::len).sum());
+    assert_eq!(array.offsets().longest(), rows.iter().map(Vec::len).max().unwrap_or(0));
+}
+
 /// The message of a call that must fail.
 pub fn message<T: Debug>(result: Result<T>) -> String {
     result.unwrap_err().to_string()

@@ -8,13 +8,12 @@ use crate::{ArrayRef, Device, Element, Layout, PitchedDeviceArray, Result};
 
 const PIECE_BYTES: usize = 16;
 
-/// The kernel for the widest word that divides `T`, and how many words that makes.
-fn kernel<T>(name: &'static str) -> (Kernel, usize) {
-    let shift = size_of::<T>().trailing_zeros().min(PIECE_BYTES.ilog2()) as usize;
-    (
-        Kernel::new("move", name).of(["u8", "u16", "u32", "u64", "u128"][shift]),
-        size_of::<T>() >> shift,
-    )
+/// A kernel as compiled for the widest word that divides the elements of `rows`, and how many words
+/// that makes.
+pub fn word_kernel(source: &'static str, name: &'static str, rows: &Rows) -> (Kernel, usize) {
+    let shift = rows.element_bytes.trailing_zeros().min(PIECE_BYTES.ilog2()) as usize;
+    let word = ["u8", "u16", "u32", "u64", "u128"][shift];
+    (Kernel::new(source, name).of(word), rows.element_bytes >> shift)
 }
 
 /// One element over and over. The twin of `Pattern` in `kernels/move.cu`.
@@ -39,9 +38,11 @@ impl Pattern {
     }
 }
 
-/// The shape to work through, which needs no rows or plan if none of the arrays has gaps.
+/// The shape to work through, which needs no rows or plan if none of the arrays has gaps. It is
+/// ragged if any of them is.
 fn traversal(gpu: &Gpu, arrays: &[&Rows]) -> Result<(RawShape, Grid)> {
-    let shape = &arrays[0].shape;
+    let ragged = arrays.iter().find(|rows| matches!(rows.shape, Shape::Ragged(_)));
+    let shape = &ragged.unwrap_or(&arrays[0]).shape;
     let gapless = arrays.iter().all(|rows| rows.contiguous().is_some());
     let raw = if gapless { Shape::flat(shape.elements()).raw() } else { shape.planned(gpu)? };
     Ok((raw, Grid::of(shape.tiles())))
@@ -61,7 +62,8 @@ pub fn copy<T: Element>(
         // SAFETY: both hold that many bytes, and `to` is borrowed exclusively.
         return unsafe { gpu.copy(source, target, bytes) };
     }
-    let ((kernel, words), (shape, grid)) = (kernel::<T>("copy"), traversal(gpu, &[from, to])?);
+    let (kernel, words) = word_kernel("move", "copy", to);
+    let (shape, grid) = traversal(gpu, &[from, to])?;
     // SAFETY: the kernel takes `(Shape, Rows, Rows, u64)`. Both have that shape, with rows aligned
     // to the word, and `to` is borrowed exclusively.
     unsafe { gpu.launch(kernel, grid, (shape, from.raw(), to.raw(), words)) }
@@ -72,7 +74,8 @@ pub fn fill<T: Element>(gpu: &Gpu, to: &mut ArrayRef<T, impl Layout>, value: T) 
     if to.shape.elements() == 0 {
         return Ok(());
     }
-    let ((kernel, words), (shape, grid)) = (kernel::<T>("fill"), traversal(gpu, &[to])?);
+    let (kernel, words) = word_kernel("move", "fill", to);
+    let (shape, grid) = traversal(gpu, &[to])?;
     let (pattern, _pieces) = Pattern::new(&to.device, value)?;
     // SAFETY: the kernel takes `(Shape, Pattern, Rows, u64)`, and `to` is borrowed exclusively.
     unsafe { gpu.launch(kernel, grid, (shape, pattern, to.raw(), words)) }
@@ -87,20 +90,13 @@ pub fn pad<T: Element>(
     if to.elements() == 0 {
         return Ok(());
     }
-    let (kernel, words) = kernel::<T>("pad");
+    let (kernel, words) = word_kernel("move", "pad", to.placement());
     let (pattern, _pieces) = Pattern::new(from.device(), fill)?;
-    let pieces = Shape::Uniform {
-        rows: to.rows(),
-        width: (to.width() * size_of::<T>()).div_ceil(PIECE_BYTES),
-    };
-    let arguments = (
-        from.shape().raw(),
-        from.placement().raw(),
-        pattern,
-        pieces.raw(),
-        to.placement().raw(),
-        words,
-    );
+    let width = (to.width() * size_of::<T>()).div_ceil(PIECE_BYTES);
+    let pieces = Shape::Uniform { rows: to.rows(), width };
+    let target = Rows::new(to.device(), pieces.clone(), to.placement().starts.clone(), PIECE_BYTES);
+    let arguments =
+        (from.shape().raw(), from.placement().raw(), pattern, pieces.raw(), target.raw(), words);
     // SAFETY: the kernel takes these arguments. An owned array's rows start on whole pieces, and
     // their padding has room for the rest of the last.
     unsafe { gpu.launch(kernel, Grid::of(pieces.tiles()), arguments) }

@@ -2,6 +2,8 @@
 
 mod cuda;
 
+pub use cuda::word_kernel;
+
 use super::{ArrayRef, Layout, PitchedDeviceArray};
 use crate::{Element, Result};
 

@@ -4,6 +4,7 @@ mod order;
 mod reduce;
 mod running;
 mod sparse;
+mod reshape;
 
 use super::trial::{Expected, check_each};
 use super::{Dataset, Op, Pattern, Skipped, Stored, Trial, patterns};
@@ -27,6 +28,9 @@ pub fn trial<'a>(op: Op, pattern: Pattern, data: &'a Dataset, stored: &'a mut St
         Op::Spmv => sparse::multiply(data, rows)?,
         Op::Sort => order::sort(data, rows),
         Op::TopK => order::top_k(data, rows),
+        Op::Filter => reshape::filter(data, rows)?,
+        Op::Pad => return reshape::pad(data, rows),
+        Op::Unpad => return reshape::unpad(data, rows),
     }))
 }
 

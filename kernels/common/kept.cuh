@@ -1,0 +1,92 @@
+// Which slots of a tile a mask keeps, and where they go.
+#pragma once
+#include "reduce.cuh"
+
+namespace serrate {
+
+constexpr u32 CHUNKS = TILE / CHUNK;
+
+// A bit for each byte that is not zero.
+INLINE u32 nonzero_bytes(uint4 bytes) {
+  const auto of_word = [](u32 word) {
+    const u32 top_bits = (((word & 0x7F7F7F7F) + 0x7F7F7F7F) | word) & 0x80808080;
+    return top_bits * 0x00204081 >> 28;  // the product lines them up in its top four bits
+  };
+  return of_word(bytes.x) | of_word(bytes.y) << 4 | of_word(bytes.z) << 8 | of_word(bytes.w) << 12;
+}
+
+// A bit for each slot of a chunk that is kept, wherever the mask's rows lie.
+INLINE u32 kept_row_by_row(const Tile& tile, const Rows<const u8>& mask, u32 chunk) {
+  const u32 end = lesser((chunk + 1) * CHUNK, tile.size);
+  u32 bits = 0;
+  for (u32 slot = chunk * CHUNK; slot < end;) {
+    const Cell cell = tile.cell(slot);
+    const u32 stop = lesser<u64>(slot + tile.shape.length_of(cell.row) - cell.position, end);
+#pragma unroll 1
+    for (const u8* flag = mask.at(cell); slot < stop; slot++, flag++) {
+      bits |= u32(*flag != 0) << slot % CHUNK;
+    }
+  }
+  return bits;
+}
+
+// How many slots are kept before any given one, the end of the tile included.
+struct alignas(16) Ranks {
+  // For each chunk, its bits, and above them the number kept in earlier chunks.
+  u32 chunks[CHUNKS + 1];
+
+  INLINE void set(u32 chunk, u32 before, u32 bits) { chunks[chunk] = before << CHUNK | bits; }
+
+  INLINE u32 operator()(u32 slot) const {
+    const u32 entry = chunks[slot / CHUNK];
+    return (entry >> CHUNK) + __popc(entry & ((1u << slot % CHUNK) - 1));
+  }
+};
+
+// A mask whose tiles have been counted. The twin of `RawSieve` in src/ops/filter/cuda.rs.
+struct Sieve {
+  Shape shape;
+  Rows<const u8> mask;
+  const u64* before_groups;  // the elements kept before each group of WIDE_THREADS tiles
+  const u64* before_tiles;   // and within its group, before each tile
+  u64* offsets;              // of the result
+};
+
+// Writes the offsets of this block's rows. Unless it is a spare block (see `Share`), it also calls
+// `write(tile, slots, count, first)` with the slots that become elements `first..first + count`.
+template <class Write>
+INLINE void sift(const Sieve& sieve, Write write) {
+  __shared__ Ranks ranks;
+  __shared__ u16 slots[TILE];
+  const Share share = Share::of_block(sieve.shape);
+  if (share.idle) return;
+  const Tile tile(sieve.shape, share.tile);
+  const u64 first = sieve.before_groups[tile.index / WIDE_THREADS] + sieve.before_tiles[tile.index];
+  const Strided flags(sieve.shape, tile.index, sieve.mask);
+  const u32 bits = is_wide(sieve.shape, tile.index, sieve.mask)
+                       ? nonzero_bytes(read_once((const uint4*)flags(chunk_begin())))
+                       : kept_row_by_row(tile, sieve.mask, threadIdx.x);
+  tile.prefetch_plan();
+  prefetch_values(sieve.shape, tile.index, sieve.mask);
+
+  const auto kept = block_scan<Add<u32>>(__popc(bits));
+  ranks.set(threadIdx.x, kept.before, bits);
+  if (threadIdx.x == 0) ranks.set(CHUNKS, kept.total, 0);
+  u16* next = slots + kept.before;
+#pragma unroll
+  for (u32 k = 0; k < CHUNK; k++) {
+    if (bits >> k & 1) *next++ = chunk_begin() + k;
+  }
+  __syncthreads();
+  if (share.first_row == 0) write(tile, slots, kept.total, first);
+
+  if (thread_in_grid() == threads_in_grid() - 1) sieve.offsets[0] = 0;
+  u64* ends = sieve.offsets + tile.first_row + 1;
+  const u32 end_row = lesser(tile.rows, share.first_row + CROWD);
+#pragma unroll 2
+  for (u32 row = share.first_row + threadIdx.x; row < end_row; row += THREADS) {
+    ends[row] = first + ranks(tile.end_of(row));
+  }
+}
+
+}  // namespace serrate

@@ -1,0 +1,49 @@
+// Two ways to give each cell a position: from a list, and by a rule.
+#pragma once
+#include "integers.cuh"
+#include "load.cuh"
+
+namespace serrate {
+
+// An array of indices in any layout. The twin of `Listed` in src/ops/take/cuda.rs.
+struct Listed {
+  Rows<const u32> rows;
+  Integers::Kind kind;
+
+  INLINE u64 operator[](Cell cell) const {
+    const u64 begin = kind == Integers::WIDE ? 2 * cell.row_begin : cell.row_begin;
+    return Integers{kind, rows.row(cell.row, begin), 0, 0}[cell.position];
+  }
+
+  INLINE void prefetch(const Tile& tile) const {
+    kind == Integers::WIDE ? prefetch_values(tile.shape, tile.index, bit_cast<Rows<u64>>(rows))
+                           : prefetch_values(tile.shape, tile.index, rows);
+  }
+};
+
+// The twin of src/ops/reshape/rule.rs, which says what each kind gives.
+struct Rule {
+  enum Kind : u64 { ROW, POSITION, REVERSED, QUOTIENT, REMAINDER, EARLIER, LATER };
+  Kind kind;
+  Shape lengths;
+
+  INLINE u64 operator[](Cell cell) const {
+    if (kind == ROW) return cell.row;
+    if (kind == POSITION) return cell.position;
+    const u64 length = lengths.length_of(cell.row);
+    return kind == REVERSED ? length - 1 - cell.position : of_pair(kind, cell.position, length);
+  }
+
+ private:
+  static __device__ __noinline__ u64 of_pair(Kind kind, u64 pair, u64 length) {
+    if (kind == QUOTIENT) return pair / length;
+    if (kind == REMAINDER) return pair % length;
+    // Counted from the last, pairs come in runs of 1, 2, 3 and so on that share their earlier half.
+    const u64 from_last = length * (length - 1) / 2 - 1 - pair;
+    u64 run = sqrt(2.0 * from_last);
+    if (run * (run + 1) / 2 > from_last) run--;
+    return kind == EARLIER ? length - 2 - run : length - 1 - (from_last - run * (run + 1) / 2);
+  }
+};
+
+}  // namespace serrate

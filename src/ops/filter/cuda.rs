@@ -1,0 +1,117 @@
+//! Filtering on a GPU. `kernels/mask.cu` counts, the host waits for the result's size, and one more
+//! kernel writes both the values and the offsets.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::allocate;
+use crate::array::word_kernel;
+use crate::device::tuning::{CROWD, THREADS, WARP, WIDE_THREADS};
+use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
+use crate::rows::{RawRows, RawShape, Rows, Shape};
+use crate::{DeviceArray, Element, Layout, Offsets, Result};
+
+/// Where fewer than one in this many are kept, most lines of values need never be read.
+const SPARSE: usize = 8;
+
+/// The twin of `Tally` in `kernels/mask.cu`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Tally {
+    kept: usize,
+    longest: usize,
+    head: usize,
+    tail: usize,
+}
+
+/// The twin of `Sieve` in `kernels/common/kept.cuh`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct RawSieve {
+    shape: RawShape,
+    mask: RawRows,
+    before_groups: Address,
+    before_tiles: Address,
+    offsets: Address,
+}
+
+/// What `mask` keeps of `values`, or with none, of its own positions.
+///
+/// # Safety
+/// `mask` holds bytes, and `values` holds `T`s in rows as long. With no values, `T` is `u64`.
+pub unsafe fn keep<T: Element, L: Layout>(
+    gpu: &Gpu,
+    mask: &Rows,
+    values: Option<&Rows>,
+) -> Result<DeviceArray<T, L>> {
+    let counted = Counted::new(gpu, mask)?;
+    let kept = allocate::<T, L>(counted.offsets.clone())?;
+    // SAFETY: the caller's promise, and `kept` is new and has room for all that was counted.
+    unsafe { counted.sift(gpu, mask, values, kept.placement())? };
+    Ok(kept)
+}
+
+/// All that is known of a result before it is written.
+struct Counted {
+    before_groups: Buffer,
+    before_tiles: Buffer,
+    /// Not to be read until `sift` has written them.
+    offsets: Offsets,
+}
+
+impl Counted {
+    /// Waits.
+    fn new(gpu: &Gpu, mask: &Rows) -> Result<Self> {
+        let (device, shape, tiles) = (&mask.device, mask.shape.planned(gpu)?, mask.shape.tiles());
+        Offsets::check_rows(mask.shape.rows())?;
+        let tallies = Buffer::new::<Tally>(device, tiles)?;
+        let (kernel, grid) =
+            (Kernel::new("mask", "tally_tiles"), Grid::covering(tiles * WARP, THREADS));
+        // SAFETY: the kernel takes `(Shape, Rows, Tally*)`, and writes a tally per tile.
+        unsafe { gpu.launch(kernel, grid, (shape, mask.raw(), tallies.address()))? };
+        let (before_tiles, groups) = add_tallies(gpu, &tallies, WIDE_THREADS)?;
+        let (before_groups, total) = add_tallies(gpu, &groups, tiles)?;
+        let bounds = Buffer::new::<u64>(device, mask.shape.rows() + 1)?;
+        let Tally { kept, longest, .. } = total.read(0, 1)?[0];
+        // SAFETY: `sift` writes offsets that match this tally before anything reads them.
+        let offsets = unsafe { Offsets::unchecked(bounds, kept, longest) };
+        Ok(Self { before_groups, before_tiles, offsets })
+    }
+
+    /// # Safety
+    /// As for [`keep`], with the mask that was counted. `out` is a pool for all that it keeps.
+    unsafe fn sift(&self, gpu: &Gpu, mask: &Rows, values: Option<&Rows>, out: &Rows) -> Result<()> {
+        let shape = &mask.shape;
+        let sieve = RawSieve {
+            shape: shape.planned(gpu)?,
+            mask: mask.raw(),
+            before_groups: self.before_groups.address(),
+            before_tiles: self.before_tiles.address(),
+            offsets: self.offsets.bounds().address(),
+        };
+        let can_crowd = matches!(shape, Shape::Ragged(_) | Shape::Uniform { width: 0, .. });
+        let grid = Grid::of(shape.tiles() + if can_crowd { shape.rows() / CROWD } else { 0 });
+        let pool = out.contiguous().expect("a pool has no gaps");
+        let Some(values) = values else {
+            // SAFETY: the kernel takes `(Sieve, u64*)`, and the rest is the caller's promise.
+            return unsafe {
+                gpu.launch(Kernel::new("mask", "keep_positions"), grid, (sieve, pool))
+            };
+        };
+        let (kernel, words) = word_kernel("filter", "keep_values", values);
+        let dense = u64::from(self.offsets.elements() > shape.elements() / SPARSE);
+        // SAFETY: the kernel takes `(Sieve, Word*, Rows, u64, u64)`, and likewise.
+        unsafe { gpu.launch(kernel, grid, (sieve, pool, values.raw(), words, dense)) }
+    }
+}
+
+/// For groups of `each` tallies: the elements that precede each tally in its group, and the totals.
+fn add_tallies(gpu: &Gpu, tallies: &Buffer, each: usize) -> Result<(Buffer, Buffer)> {
+    let count = tallies.bytes() / size_of::<Tally>();
+    let grid = Grid { blocks: count.div_ceil(each), threads: WIDE_THREADS };
+    let before = Buffer::new::<u64>(tallies.device(), count)?;
+    let totals = Buffer::new::<Tally>(tallies.device(), grid.blocks)?;
+    let arguments = (tallies.address(), count, each, before.address(), totals.address());
+    // SAFETY: the kernel takes these arguments, and writes a number per tally and a total per block.
+    unsafe { gpu.launch(Kernel::new("mask", "add_tallies"), grid, arguments)? };
+    Ok((before, totals))
+}

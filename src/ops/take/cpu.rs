@@ -1,0 +1,59 @@
+//! Taking and scattering on the CPU.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::Scope;
+use crate::rows::{HostRows, HostRowsMut};
+use crate::{Element, Index};
+
+/// A negative index wraps to one that no array has.
+#[inline]
+fn unsigned(index: impl Index) -> usize {
+    index.widen() as usize
+}
+
+/// Returns the first entry that is out of range.
+pub fn take<T: Element, I: Index>(
+    from: HostRows<T>,
+    positions: HostRows<I>,
+    scope: Scope,
+    out: HostRowsMut<T>,
+) -> Option<usize> {
+    let first_bad = AtomicUsize::new(usize::MAX);
+    out.for_each_piece(|row, columns, piece| {
+        let values = from.row(if scope == Scope::OnlyRow { 0 } else { row });
+        let entries = positions.shape().begin_of(row) + columns.start..;
+        for ((slot, &position), entry) in
+            piece.iter_mut().zip(&positions.row(row)[columns]).zip(entries)
+        {
+            match values.get(unsigned(position)) {
+                Some(&value) => *slot = value,
+                None if scope == Scope::OwnRowOrNone && unsigned(position) == usize::MAX => {}
+                None => {
+                    first_bad.fetch_min(entry, Relaxed);
+                    return;
+                }
+            }
+        }
+    });
+    Some(first_bad.into_inner()).filter(|&entry| entry != usize::MAX)
+}
+
+/// Writes `value(row, position)` at each index, in order. If any is out of range, writes nothing and
+/// returns the first.
+pub fn scatter<T: Element, I: Index>(
+    to: &mut [T],
+    indices: HostRows<I>,
+    value: impl Fn(usize, usize) -> T,
+) -> Option<usize> {
+    let rows = (0..indices.shape().rows()).map(|row| indices.row(row));
+    let first_bad = rows.clone().flatten().position(|&index| unsigned(index) >= to.len());
+    if first_bad.is_none() {
+        for (row, indices) in rows.enumerate() {
+            for (position, &index) in indices.iter().enumerate() {
+                to[unsigned(index)] = value(row, position);
+            }
+        }
+    }
+    first_bad
+}
