@@ -61,3 +61,32 @@ fn pitches_above_the_drivers_largest_round_trip() {
     assert_eq!(host.slice(s![.., ..5]), array![[1, 2, 1, 2, 0], [3, 4, 3, 4, 0]]);
     assert_eq!(view.row_sum().unwrap().to_vec().unwrap(), [3, 7]);
 }
+
+#[test]
+#[ignore = "takes 9 GiB"]
+fn pairs_do_not_wrap() {
+    let row =
+        RaggedDeviceArray::from_rows(&device(), [(0..100_000).map(|i| (i % 2) as u8)]).unwrap();
+    let (firsts, _) = row.row_pairs().unwrap();
+    assert_eq!(firsts.elements(), 4_999_950_000);
+    // Each odd position pairs with all that follow it.
+    let expected: u64 = (1..100_000).step_by(2).map(|i| 99_999 - i).sum();
+    assert_eq!(firsts.row_sum().unwrap().to_vec().unwrap(), [expected]);
+}
+
+#[test]
+#[ignore = "takes 13 GiB"]
+fn positions_in_one_row_do_not_wrap() {
+    let (len, far) = ((1usize << 32) + 8, (1 << 32) + 5);
+    let mut row = DeviceVector::full(&device(), len, 5u8).unwrap();
+    row.scatter(&[3, far], &[1, 9]).unwrap();
+    assert_eq!(row.row_argmax().unwrap().to_options().unwrap(), [Some(far)]);
+    assert_eq!(
+        row.row_cummax().unwrap().gather(&[far - 1, far]).unwrap().to_vec().unwrap(),
+        [5, 9]
+    );
+    assert_eq!(row.row_reverse().unwrap().get(len - 1 - far).unwrap(), 9);
+    assert_eq!(row.filter(&row).unwrap().get(far).unwrap(), 9);
+    let sorted = row.row_sort(Order::Ascending).unwrap();
+    assert_eq!(sorted.gather(&[0, 1, len - 2, len - 1]).unwrap().to_vec().unwrap(), [1, 5, 5, 9]);
+}

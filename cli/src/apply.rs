@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use serrate::{Number, RaggedDeviceArray, VectorRef};
+use serrate::{Number, Order, Position, RaggedDeviceArray, RaggedRef};
 
 use crate::input::{self, with_values};
 use crate::{device, read};
@@ -34,6 +34,24 @@ enum Op {
     Min,
     /// The greatest value; null for an empty row
     Max,
+    /// The product; 1 for an empty row
+    Prod,
+    /// The mean; NaN for an empty row
+    Mean,
+    /// The variance, over the row's length; NaN for an empty row
+    Var,
+    /// The position of the first least value, from 0; null for an empty row
+    Argmin,
+    /// The position of the first greatest value, from 0; null for an empty row
+    Argmax,
+    /// The running sum
+    Scan,
+    /// The exponentials, scaled to add up to 1
+    Softmax,
+    /// The values in ascending order, with NaN last
+    Sort,
+    /// The positions that would sort the row
+    Argsort,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
@@ -41,29 +59,80 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let table = input::load(&arguments.file, arguments.dtype, &arguments.text)?;
     with_values!(table.values, |values| {
         let rows = RaggedDeviceArray::from_offsets(&device, &values, &table.offsets)?;
-        let unless_empty = |row: usize| table.offsets[row] < table.offsets[row + 1];
-        match arguments.op {
-            Op::Sum => print_per_row(out, &*rows.row_sum()?, |_| true),
-            Op::Min => print_per_row(out, &*rows.row_min()?, unless_empty),
-            Op::Max => print_per_row(out, &*rows.row_max()?, unless_empty),
-        }
+        drop(values);
+        apply(arguments.op, &rows, &mut Printer { out, offsets: &table.offsets })
     })
 }
 
-fn print_per_row<T: Number + Serialize>(
-    out: &mut impl Write,
-    results: &VectorRef<T>,
-    exists: impl Fn(usize) -> bool,
-) -> Result<()> {
-    for (row, result) in results.to_vec()?.into_iter().enumerate() {
-        if exists(row) { print_number(out, result) } else { write!(out, "null") }?;
-        writeln!(out)?;
+fn apply<T>(op: Op, rows: &RaggedRef<T>, print: &mut Printer) -> Result<()>
+where
+    T: Number<Total: Serialize, Real: Serialize> + Serialize,
+{
+    match op {
+        Op::Sum => print.numbers(rows.row_sum()?.to_vec()?),
+        Op::Prod => print.numbers(rows.row_product()?.to_vec()?),
+        Op::Mean => print.numbers(rows.row_mean()?.to_vec()?),
+        Op::Var => print.numbers(rows.row_var(0)?.to_vec()?),
+        Op::Min => print.unless_empty(rows.row_min()?.to_vec()?),
+        Op::Max => print.unless_empty(rows.row_max()?.to_vec()?),
+        Op::Argmin => print.positions(rows.row_argmin()?.to_vec()?),
+        Op::Argmax => print.positions(rows.row_argmax()?.to_vec()?),
+        Op::Scan => print.lists(rows.row_cumsum()?.to_vec()?),
+        Op::Softmax => print.lists(rows.cast::<T::Real>()?.row_softmax()?.to_vec()?),
+        Op::Sort => print.lists(rows.row_sort(Order::Ascending)?.to_vec()?),
+        Op::Argsort => print.lists(rows.row_argsort(Order::Ascending)?.to_vec()?),
     }
-    Ok(())
+}
+
+/// Writes a line for each of the file's rows.
+struct Printer<'a> {
+    out: &'a mut dyn Write,
+    offsets: &'a [usize],
+}
+
+impl Printer<'_> {
+    fn numbers(&mut self, results: Vec<impl Number + Serialize>) -> Result<()> {
+        self.optional(results.into_iter().map(Some))
+    }
+
+    fn unless_empty(&mut self, results: Vec<impl Number + Serialize>) -> Result<()> {
+        let rows = self.offsets.windows(2);
+        self.optional(rows.zip(results).map(|(row, result)| (row[0] < row[1]).then_some(result)))
+    }
+
+    fn positions(&mut self, results: Vec<Position>) -> Result<()> {
+        self.optional(results.into_iter().map(|position| position.get().map(|at| at as u64)))
+    }
+
+    fn optional(
+        &mut self,
+        results: impl Iterator<Item = Option<impl Number + Serialize>>,
+    ) -> Result<()> {
+        for result in results {
+            match result {
+                Some(number) => print_number(self.out, number)?,
+                None => write!(self.out, "null")?,
+            }
+            writeln!(self.out)?;
+        }
+        Ok(())
+    }
+
+    fn lists(&mut self, values: Vec<impl Number + Serialize>) -> Result<()> {
+        for row in self.offsets.windows(2) {
+            write!(self.out, "[")?;
+            for (position, &number) in values[row[0]..row[1]].iter().enumerate() {
+                write!(self.out, "{}", if position == 0 { "" } else { ", " })?;
+                print_number(self.out, number)?;
+            }
+            writeln!(self.out, "]")?;
+        }
+        Ok(())
+    }
 }
 
 /// JSON has no words for these three, so they are spelled as Python and JavaScript read them.
-fn print_number(out: &mut impl Write, number: impl Number + Serialize) -> io::Result<()> {
+fn print_number(out: &mut dyn Write, number: impl Number + Serialize) -> io::Result<()> {
     match number.to_f64() {
         Some(f64::INFINITY) => write!(out, "Infinity"),
         Some(f64::NEG_INFINITY) => write!(out, "-Infinity"),

@@ -43,6 +43,25 @@ fn apply_prints_a_value_per_row() {
 }
 
 #[test]
+fn apply_has_every_operation() {
+    let expected = [
+        ("prod", "12 1 7"),
+        ("mean", "2.25 NaN 7.0"),
+        ("var", "1.6875 NaN 0.0"),
+        ("argmin", "1 null 0"),
+        ("argmax", "2 null 0"),
+        ("scan", "[3, 4, 8, 9] [] [7]"),
+        ("sort", "[1, 1, 3, 4] [] [7]"),
+        ("argsort", "[1, 3, 0, 2] [] [0]"),
+    ];
+    for (op, printed) in expected {
+        assert_eq!(lines(&format!("apply {op} rows.txt"), "3 1 4 1\n\n7\n"), printed);
+    }
+    assert_eq!(lines("apply softmax rows.txt", "900 900\n\n7\n"), "[0.5, 0.5] [] [1.0]");
+    assert_eq!(lines("apply sort rows.txt", "nan 2.5 -inf\n"), "[-Infinity, 2.5, NaN]");
+}
+
+#[test]
 fn apply_spells_what_json_cannot() {
     let text = "0.1 0.2\n1 nan\ninf 2\n-inf\n";
     assert_eq!(lines("apply sum rows.txt", text), "0.30000000000000004 NaN Infinity -Infinity");

@@ -1,16 +1,16 @@
 //! Arithmetic on rows: a folder for each family, which shares one traversal per device.
 
 mod any_rows;
-mod normalize;
-mod group;
 mod filter;
+mod group;
+mod normalize;
 mod number;
 mod order;
 mod position;
 mod reduce;
+mod reshape;
 mod scan;
 mod sparse;
-mod reshape;
 mod take;
 
 pub use group::Grouping;

@@ -2,9 +2,9 @@
 
 mod order;
 mod reduce;
+mod reshape;
 mod running;
 mod sparse;
-mod reshape;
 
 use super::trial::{Expected, check_each};
 use super::{Dataset, Op, Pattern, Skipped, Stored, Trial, patterns};
