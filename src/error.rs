@@ -79,6 +79,9 @@ pub enum Error {
     #[non_exhaustive]
     BadQuantile { quantile: String },
 
+    #[error("bag {bag} names row {row}, but the array has {rows}")]
+    BagOutOfRange { bag: usize, row: i128, rows: usize },
+
     #[error("a pitch of {pitch_elements} elements is less than the width, {width}")]
     PitchTooSmall { pitch_elements: usize, width: usize },
 

@@ -20,5 +20,5 @@ pub use array::{
 };
 pub use device::{Device, DevicePtr, Element, Fallback};
 pub use error::{Error, Result};
-pub use ops::{Float, Grouping, Number, Order, Position, Side, SparseMatrix};
+pub use ops::{Float, Grouping, Number, Operand, Order, PerRow, Position, Side, SparseMatrix};
 pub use rows::{Index, Indices, Lengths, Offsets};

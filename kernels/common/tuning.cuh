@@ -50,4 +50,13 @@ constexpr u32 SELECTION_FAN = 8;
 // The most rows whose selections one block finishes.
 constexpr u32 SELECTION_ROWS = 8 * THREADS;
 
+// Neighbouring columns that a pooling thread takes, or half as many of an 8-byte type.
+constexpr u32 POOL_COLUMNS = 4;
+
+// How much of each column a pooling thread walks down. Less would need over 2% of scratch memory.
+constexpr u32 STRIP_BYTES = 128;
+
+// Pooling merges the partial results of a long run in two steps, this many at a time in the first.
+constexpr u32 SEAMS_PER_GROUP = 64;
+
 }  // namespace serrate

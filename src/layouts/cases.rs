@@ -87,6 +87,14 @@ choices! {
         Pad = "pad",
         /// `to_ragged`, from the tight pitch.
         Unpad = "unpad",
+        /// Subtracts one value for each row, into a new array.
+        Broadcast = "broadcast",
+        /// `pool_sum` of the values as vectors of 128, in runs with the rows' lengths.
+        Pool = "pool",
+        /// `column_sum`, if the rows have one length.
+        ColumnSum = "column_sum",
+        /// `transpose`, if the rows have one length.
+        Transpose = "transpose",
     }
 }
 
@@ -133,6 +141,10 @@ impl Op {
     pub(super) fn runs_as(self, storage: Storage, pattern: Pattern) -> bool {
         match self {
             Self::Sum | Self::Write => true,
+            Self::ColumnSum | Self::Transpose => {
+                matches!(storage, Storage::Pitched | Storage::PitchedTight)
+                    && pattern == Pattern::Balanced
+            }
             _ => storage == Storage::Ragged && pattern == Pattern::Balanced,
         }
     }

@@ -14,6 +14,8 @@ pub struct Dataset {
     offsets: Vec<usize>,
     values: Vec<f32>,
     longest: usize,
+    /// What its rows were drawn from, unless they are the caller's own.
+    shape: Option<Shape>,
 }
 
 impl Dataset {
@@ -26,7 +28,7 @@ impl Dataset {
         let checked = Offsets::new(&Device::cpu(), &offsets)?;
         expect_count!(ValueCount, checked.elements().max(1), values.len())?;
         expect_count!(ValueCount, checked.elements(), values.len())?;
-        Ok(Self { name: name.into(), offsets, values, longest: checked.longest() })
+        Ok(Self { name: name.into(), offsets, values, longest: checked.longest(), shape: None })
     }
 
     /// Random values in -1..1. Rows are drawn until they hold `elements`, and the last is cut to fit.
@@ -39,11 +41,8 @@ impl Dataset {
         let values = tabulate(elements, |i| {
             (splitmix64(!(i as u64)) >> 40) as f32 / (1 << 23) as f32 - 1.0
         })?;
-        Self::new(
-            shape.to_string(),
-            values,
-            draw_rows(elements, |row| shape.length(row, elements))?,
-        )
+        let offsets = draw_rows(elements, |row| shape.length(row, elements))?;
+        Ok(Self { shape: Some(shape), ..Self::new(shape.to_string(), values, offsets)? })
     }
 
     /// The same rows over and over until they hold `elements`, with the last cut to fit.
@@ -75,6 +74,14 @@ impl Dataset {
     /// The offsets that cut them into rows.
     pub fn offsets(&self) -> &[usize] {
         &self.offsets
+    }
+
+    /// The offsets of rows like these that hold `elements`: drawn afresh, or else repeated.
+    pub(super) fn offsets_for(&self, elements: usize) -> Result<Vec<usize>> {
+        draw_rows(elements, |row| match self.shape {
+            Some(shape) => shape.length(row, elements),
+            None => self.row(row % self.rows()).len(),
+        })
     }
 
     pub(super) fn row(&self, row: usize) -> &[f32] {

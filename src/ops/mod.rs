@@ -14,6 +14,14 @@ mod sparse;
 mod take;
 
 pub use group::Grouping;
+mod elementwise;
+mod number;
+mod pool;
+mod position;
+mod reduce;
+mod transpose;
+
+pub use elementwise::{Operand, PerRow};
 pub use number::{Float, Number};
 pub use order::{Order, Side};
 pub use position::Position;

@@ -46,6 +46,14 @@ impl HostShape<'_> {
         self.begin_of(row + 1) - self.begin_of(row)
     }
 
+    /// The row of an element that exists.
+    pub fn row_holding(self, element: usize) -> usize {
+        match self.offsets {
+            [] => element / self.width,
+            offsets => offsets.partition_point(|&begin| begin <= element as u64) - 1,
+        }
+    }
+
     /// Sets `out[row] = each(row)`, in parallel.
     pub fn map_rows<O: Element>(self, out: &mut [O], each: impl Fn(usize) -> O + Sync) {
         assert_eq!(out.len(), self.rows);
@@ -96,7 +104,7 @@ impl HostShape<'_> {
 
 /// Where each row starts.
 #[derive(Clone, Copy)]
-pub(super) struct HostStarts<'a> {
+pub struct HostStarts<'a> {
     pub shape: HostShape<'a>,
     table: &'a [Address],
     base: Address,
@@ -106,7 +114,7 @@ pub(super) struct HostStarts<'a> {
 }
 
 impl Rows {
-    pub(super) fn host_starts(&self) -> HostStarts<'_> {
+    pub fn host_starts(&self) -> HostStarts<'_> {
         assert!(!self.device.is_cuda());
         let none = HostStarts {
             shape: self.shape.on_host(),

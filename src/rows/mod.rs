@@ -14,7 +14,7 @@ mod window;
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use host::{HostRows, HostRowsMut};
+pub(crate) use host::{HostRows, HostRowsMut, HostShape};
 pub use integers::{Index, Indices};
 pub(crate) use integers::{Integers, List, sealed};
 pub use offsets::{Lengths, Offsets};

@@ -49,7 +49,13 @@ fn every_case_gives_the_right_result() {
             let cases = Bench::cases(&device(), storage, Op::ALL, Pattern::ALL);
             assert!(cases.len() >= 8);
             for &(op, pattern) in cases.iter().rev() {
-                assert_eq!(bench.trial(&mut stored, op, pattern).unwrap().unwrap().check(), Ok(()));
+                match bench.trial(&mut stored, op, pattern).unwrap() {
+                    Ok(mut trial) => assert_eq!(trial.check(), Ok(())),
+                    Err(skipped) => assert_eq!(
+                        (shape, &*skipped.to_string()),
+                        ("powerlaw", "it needs rows of one length")
+                    ),
+                }
             }
         }
     }

@@ -1,6 +1,8 @@
 //! The library's operations as benchmark cases: their inputs, their traffic and their checks.
 
 mod order;
+mod elementwise;
+mod pitched;
 mod reduce;
 mod reshape;
 mod running;
@@ -31,6 +33,10 @@ pub fn trial<'a>(op: Op, pattern: Pattern, data: &'a Dataset, stored: &'a mut St
         Op::Filter => reshape::filter(data, rows)?,
         Op::Pad => return reshape::pad(data, rows),
         Op::Unpad => return reshape::unpad(data, rows),
+        Op::Broadcast => elementwise::broadcast(data, rows)?,
+        Op::Pool => return pitched::pool(data, rows),
+        Op::ColumnSum => return Ok(pitched::column_sum(data, rows)),
+        Op::Transpose => return Ok(pitched::transpose(data, rows)),
     }))
 }
 

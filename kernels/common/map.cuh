@@ -1,0 +1,155 @@
+// The traversal behind every elementwise operation. The twin of src/ops/elementwise/cuda.rs.
+#pragma once
+#include "load.cuh"
+
+namespace serrate {
+
+// The twin of src/ops/elementwise/function.rs.
+// clang-format off
+enum class Function : u32 {
+  ADD, SUB, MUL, DIV, REM, MINIMUM, MAXIMUM, CLAMP, NEG, ABS, SQUARE,
+  EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, IS_NAN, IS_INFINITE, IS_FINITE, AND, OR,
+  TO_F16, TO_BF16, TO_F32, TO_F64, TO_I32, TO_I64, TO_U32, TO_U64, TO_U8,
+  POW, ATAN2, RECIP, SQRT, EXP, EXP_M1, LN, LN_1P, LOG2, LOG10, SIN, COS, TAN, ASIN, ACOS, ATAN,
+  SINH, COSH, TANH, SIGMOID, FLOOR, CEIL, ROUND, TRUNC,
+  SELECT,
+};
+// clang-format on
+
+// An array, a value for each row, or a scalar. Without a table, the value for an element is at
+// `base + element * element_bytes + row * row_bytes`.
+struct Operand {
+  char* base;
+  const u64* table;  // only if the shape is ragged
+  u64 scalar;
+  u64 row_bytes, element_bytes;
+
+  INLINE bool is_gapless() const { return !table && !row_bytes; }
+
+  template <class T>
+  INLINE T as() const {
+    return bit_cast<T>(Bits<T>(scalar));
+  }
+
+  // Fetches the values for this tile's rows, or a later tile of an array that has no gaps.
+  INLINE void prefetch_for(const Tile& tile) const {
+    const u32 byte = threadIdx.x * 128;
+    if (!element_bytes) {
+      if (byte < (tile.rows + 1) * row_bytes) prefetch(base + tile.first_row * row_bytes + byte);
+    } else if (is_gapless() && byte < TILE * element_bytes &&
+               tile.index < tile.shape.prefetching_tiles) {
+      prefetch(base + u64(tile.index + tile.shape.tiles_ahead) * TILE * element_bytes + byte);
+    }
+  }
+};
+
+using Inputs = Array<Operand, 3>;
+
+// Elements that a thread has in flight. Each function's code is repeated this many times.
+constexpr u32 BATCH = 4;
+
+template <class T>
+using Batch = Array<T, BATCH>;
+
+template <class Make>
+INLINE auto tabulate(Make make) {
+  Batch<decltype(make(0u))> batch;
+#pragma unroll
+  for (u32 k = 0; k < BATCH; k++) batch[k] = make(k);
+  return batch;
+}
+
+template <class Map, class... T>
+INLINE auto each(Map map, const Batch<T>&... batches) {
+  return tabulate([&](u32 k) { return map(batches[k]...); });
+}
+
+template <class Word, class Value>
+INLINE void store(const Batch<char*>& addresses, const Batch<Value>& values) {
+#pragma unroll
+  for (u32 k = 0; k < BATCH; k++) *(Word*)addresses[k] = bit_cast<Bits<Value>>(values[k]);
+}
+
+// The same value, but new to the compiler. Otherwise it works out whatever the operands' lookups
+// have in common ahead of them all, needed or not, and runs out of registers.
+INLINE u32 opaque(u32 value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
+// A batch of a thread's stripe, and the row of each slot. Past the tile's end it repeats its first.
+class Places {
+ public:
+  INLINE Places(const Tile& tile, u32 first_stripe, Staged<u32>* row_of)
+      : tile(tile), first(stripe_slot(first_stripe)) {
+    rows = row_of ? tabulate([&](u32 k) { return row_of->stripe(first_stripe + k); })
+                  : tabulate([&](u32 k) { return tile.uniform.holding(first + k * THREADS); });
+    if (tile.size < TILE)
+      rows = tabulate([&](u32 k) { return slot(k) == first ? rows[0] : rows[k]; });
+  }
+
+  // The addresses in an array whose elements take `bytes`.
+  INLINE Batch<char*> in(const Operand& operand, u32 bytes) const {
+    if (operand.is_gapless() && tile.size == TILE) {
+      char* start = operand.base + (tile.begin + first) * bytes;
+      return tabulate([&](u32 k) { return start + k * THREADS * bytes; });
+    }
+    if (operand.table) {
+      return tabulate([&](u32 k) {
+        const u64 row = tile.first_row + opaque(rows[k]);
+        const u64 position = tile.begin + slot(k) - __ldg(tile.shape.offsets + row);
+        return (char*)__ldg(operand.table + row) + position * bytes;
+      });
+    }
+    char* origin = operand.base + tile.begin * bytes + tile.first_row * operand.row_bytes;
+    return tabulate(
+        [&](u32 k) { return origin + slot(k) * bytes + opaque(rows[k]) * operand.row_bytes; });
+  }
+
+  template <class T>
+  INLINE Batch<T> read(const Operand& operand) const {
+    if (operand.element_bytes) {
+      return each([](char* address) { return read_once((const T*)address); },
+                  in(operand, sizeof(T)));
+    }
+    if (!operand.row_bytes) return tabulate([&](u32) { return operand.as<T>(); });
+    const Bits<T>* values = (const Bits<T>*)operand.base + tile.first_row;
+    return each([&](u32 row) { return bit_cast<T>(__ldg(values + row)); }, rows);
+  }
+
+ private:
+  INLINE u32 slot(u32 k) const {
+    const u32 wanted = opaque(first) + k * THREADS;
+    return wanted < tile.size ? wanted : first;
+  }
+
+  const Tile& tile;
+  const u32 first;
+  Batch<u32> rows;
+};
+
+// Calls `visit(places)` until the block's tile is done. It must read a batch before it writes any.
+template <u32 INPUTS, class Visit>
+INLINE void for_each_batch(const Shape& shape, const Inputs& inputs, Visit visit) {
+  const Tile tile(shape, blockIdx.x);
+  Staged<u32>& row_of = staging<u32>();
+  if (shape.ragged) {
+#pragma unroll
+    for (u32 i = 0; i < INPUTS; i++) inputs[i].prefetch_for(tile);
+  }
+  // Without an index, a ragged tile lies within its first row, and its `uniform` says so.
+  const bool indexed = shape.ragged && tile.rows > 0;
+  if (indexed) index_rows(tile, row_of);
+#pragma unroll 1
+  for (u32 k = 0; stripe_slot(k) < tile.size; k += BATCH) {
+    visit(Places(tile, k, indexed ? &row_of : nullptr));
+  }
+}
+
+}  // namespace serrate
+
+// Declares `name_ELEMENT`. Every elementwise kernel takes the same parameters.
+#define ELEMENTWISE(name, BLOCKS) \
+  KERNEL(name, THREADS, BLOCKS)(Shape shape, Function function, Inputs inputs, Operand out)

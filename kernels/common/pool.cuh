@@ -1,0 +1,314 @@
+// The traversal behind pooling and column reductions. The twin of src/ops/pool/cuda.rs.
+//
+// A `Shape` cuts a rectangle's rows into runs: its elements are the rectangle's rows. A thread
+// walks down a strip of rows, a few columns wide, and a block takes a stack of strips across a band
+// of columns. `pool_stack` finishes the runs within a stack, and `join_stacks` the others.
+//
+// An operation `Op` is a monoid (see block.cuh) that also has
+//   COLUMNS                          how many a thread takes,
+//   Op(options, column)              whatever it needs to know of a column,
+//   add(subtotal, value)             a `Subtotal`, from `empty()` on, of a few values,
+//   finish(state, length, options)   the run's `Output`.
+#pragma once
+#include "load.cuh"
+
+namespace serrate {
+
+// A thread's columns of one row.
+template <class T, u32 N>
+struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Piece : Array<T, N> {};
+
+struct PoolOptions {
+  u64 option;
+  const f64* centres;  // one for each column, or null
+};
+
+struct Pooling {
+  // Rows lie at the pointers of a table, or else a pitch apart.
+  const char* base;
+  u64 pitch_bytes;
+  const u64* table;
+  u64 width;
+  char* out;
+  u64 out_pitch_bytes;
+
+  // A state for each column of each seam between two stacks: for the run that is open before it,
+  // and for the first that ends after it. Then the tails of each SEAMS_PER_GROUP seams, merged.
+  void *tails, *heads, *groups;
+  u64* head_runs;  // for each seam, or NO_RUN
+
+  u32 stacks, bands;
+  u32 strips, lanes;  // threads down and across a block
+  u32 stack_rows;
+  u32 aligned;  // whether every row starts on a whole piece
+  PoolOptions options;
+};
+
+constexpr u64 NO_RUN = ~0ull;
+
+// Where a thread stands across the rectangle.
+template <class Op, class T>
+class Lane {
+ public:
+  static constexpr u32 N = Op::COLUMNS;
+  // Rows in flight: as many as the registers hold.
+  static constexpr u32 DEPTH = sizeof(T) * N == sizeof(uint4) ? 4 : 8;
+  using States = Piece<typename Op::State, N>;
+
+  const u32 strip;
+  const u64 column;
+  const u32 columns;  // that exist
+
+  INLINE Lane(const Pooling& job, u32 band)
+      : strip(threadIdx.x / job.lanes),
+        column((u64(band) * job.lanes + threadIdx.x % job.lanes) * N),
+        columns(strip < job.strips && column < job.width ? lesser<u64>(job.width - column, N) : 0),
+        job(job) {}
+
+  static INLINE States identity() {
+    return across([](u32) { return Op::identity(); });
+  }
+
+  static INLINE States merge(const States& earlier, const States& later) {
+    return across([&](u32 c) { return Op::merge(earlier[c], later[c]); });
+  }
+
+  // The states of `count` rows from `first` on: at least one, and at most DEPTH.
+  INLINE States fold(u64 first, u32 count) const {
+    Array<const T*, DEPTH> rows;
+    if (job.table) {
+#pragma unroll
+      for (u32 k = 0; k < DEPTH; k++)
+        rows[k] = (const T*)job.table[first + lesser(k, count - 1)] + column;
+    } else {
+      const T* row = (const T*)(job.base + first * job.pitch_bytes) + column;
+#pragma unroll
+      for (u32 k = 0; k < DEPTH; k++) rows[k] = offset_bytes(row, k * job.pitch_bytes);
+    }
+    if (N > 1 && (!job.aligned || columns < N)) return fold_each_column(rows, count);
+
+    using Whole = typename Choice<sizeof(T) * N == 16, uint4,
+                                  Bits<Array<T, (sizeof(T) * N < 16 ? N : 1)>>>::Type;
+    Array<Whole, DEPTH> pieces = {};
+#pragma unroll
+    for (u32 k = 0; k < DEPTH; k++) {
+      if (k < count) pieces[k] = __ldcs((const Whole*)rows[k]);
+    }
+    const auto ops = across([&](u32 c) { return Op(job.options, column + c); });
+    auto subtotals = across([](u32) { return Op::empty(); });
+#pragma unroll
+    for (u32 k = 0; k < DEPTH; k++) {
+      const auto values = bit_cast<Array<T, N>>(pieces[k]);
+      if (k < count) subtotals = across([&](u32 c) { return ops[c].add(subtotals[c], values[c]); });
+    }
+    return across([&](u32 c) { return typename Op::State(subtotals[c]); });
+  }
+
+  INLINE void finish(u64 run, const States& states, u64 length) const {
+    put((typename Op::Output*)(job.out + run * job.out_pitch_bytes) + column,
+        across([&](u32 c) { return Op::finish(states[c], length, job.options); }));
+  }
+
+  INLINE void leave(void* edges, u32 seam, const States& states) const {
+    auto* to = (typename Op::State*)edges + seam * job.width + column;
+#pragma unroll
+    for (u32 c = 0; c < N; c++) {
+      if (c < columns) to[c] = states[c];
+    }
+  }
+
+ private:
+  template <class Make>
+  static INLINE auto across(Make make) {
+    Piece<decltype(make(0u)), N> piece;
+#pragma unroll
+    for (u32 c = 0; c < N; c++) piece[c] = make(c);
+    return piece;
+  }
+
+  // For rows that are not aligned, and for the last columns, whose padding must not be read.
+  INLINE States fold_each_column(const Array<const T*, DEPTH>& rows, u32 count) const {
+    States states = identity();
+#pragma unroll 1
+    for (u32 c = 0; c < columns; c++) {
+      Array<Bits<T>, DEPTH> values = {};
+#pragma unroll
+      for (u32 k = 0; k < DEPTH; k++) {
+        if (k < count) values[k] = __ldg((const Bits<T>*)rows[k] + c);
+      }
+      const Op op(job.options, column + c);
+      auto subtotal = Op::empty();
+#pragma unroll
+      for (u32 k = 0; k < DEPTH; k++) {
+        if (k < count) subtotal = op.add(subtotal, bit_cast<T>(values[k]));
+      }
+      states = across([&](u32 i) { return i == c ? typename Op::State(subtotal) : states[i]; });
+    }
+    return states;
+  }
+
+  template <class U>
+  INLINE void put(U* to, const Piece<U, N>& piece) const {
+    if (columns == N) return void(*(Piece<U, N>*)to = piece);
+#pragma unroll
+    for (u32 c = 0; c + 1 < N; c++) {
+      if (c < columns) to[c] = piece[c];
+    }
+  }
+
+  const Pooling& job;
+};
+
+// Walks down the strip that starts at row `first`, and calls `end(run, states, length)` with its
+// part of each run that ends in it. Gives its part of the run that is left open.
+template <u32 STRIP, class Lane, class End>
+INLINE auto walk_strip(const Shape& runs, const Lane& lane, u64 first, End end) {
+  static_assert(TILE % STRIP == 0);
+  auto states = Lane::identity();
+  if (first >= runs.elements || !lane.columns) return states;
+  const Tile tile(runs, first / TILE);
+  const u32 stop = lesser(u32(first % TILE) + STRIP, tile.size);
+  const auto end_of = [&](u32 run) { return run < tile.rows ? tile.end_of(run) : ~0u; };
+
+  u32 slot = first % TILE, run = 0, run_begin = slot, run_end = 0;
+#pragma unroll 1
+  while (slot < stop) {
+    // At the start, and to leap over empty runs.
+    if (run_end <= slot) run_end = end_of(run = tile.search(slot));
+    const u32 count = lesser(lesser(run_end, stop) - slot, Lane::DEPTH), next_end = end_of(run + 1);
+    states = Lane::merge(states, lane.fold(tile.begin + slot, count));
+    slot += count;
+    if (slot < run_end) continue;
+    end(tile.first_row + run, states, run_end - run_begin);
+    states = Lane::identity();
+    run++, run_begin = slot, run_end = next_end;
+  }
+  return states;
+}
+
+// Writes the results of the empty ones among THREADS runs. Any number of them can lie in one strip.
+template <class Lane>
+INLINE void finish_empty_runs(const Shape& runs, const Pooling& job, const Lane& lane, u64 first) {
+  __shared__ bool empty[THREADS];
+  empty[threadIdx.x] = first + threadIdx.x < runs.rows && !runs.length_of(first + threadIdx.x);
+  __syncthreads();
+#pragma unroll 1
+  for (u32 run = lane.strip; run < THREADS; run += job.strips) {
+    if (empty[run]) lane.finish(first + run, Lane::identity(), 0);
+  }
+}
+
+// For each band, the grid has a block for each stack, and then one for every THREADS runs.
+template <class Op, class T>
+INLINE void pool_stack(const Shape& runs, const Pooling& job) {
+  using States = typename Lane<Op, T>::States;
+  constexpr u32 STRIP = STRIP_BYTES / sizeof(T);
+  __shared__ States heads[THREADS], tails[THREADS];
+  __shared__ bool restarts[THREADS];
+  const u32 stack = blockIdx.x / job.bands, thread = threadIdx.x;
+  const Lane<Op, T> lane(job, blockIdx.x % job.bands);
+  if (stack >= job.stacks) {
+    return finish_empty_runs(runs, job, lane, u64(stack - job.stacks) * THREADS);
+  }
+
+  // The first run to end in a strip may have begun before it, so that one waits.
+  u64 head_run = NO_RUN;
+  const u64 first = (u64(stack) * job.strips + lane.strip) * STRIP;
+  States tail =
+      walk_strip<STRIP>(runs, lane, first, [&](u64 run, const States& states, u32 length) {
+        if (head_run != NO_RUN) return lane.finish(run, states, length);
+        head_run = run;
+        heads[thread] = states;
+      });
+
+  // A scan down the stack, which restarts wherever a run ends.
+  bool restarted = head_run != NO_RUN;
+#pragma unroll 1
+  for (u32 distance = 1;; distance *= 2) {
+    tails[thread] = tail;
+    restarts[thread] = restarted;
+    __syncthreads();
+    if (distance >= job.strips) break;
+    if (distance <= lane.strip && !restarted) {
+      tail = lane.merge(tails[thread - distance * job.lanes], tail);
+      restarted = restarts[thread - distance * job.lanes];
+    }
+    __syncthreads();
+  }
+
+  if (lane.strip + 1 == job.strips) {
+    if (stack + 1 < job.stacks) lane.leave(job.tails, stack, tail);
+    if (stack > 0 && lane.column == 0 && !restarted) job.head_runs[stack - 1] = NO_RUN;
+  }
+  if (head_run == NO_RUN) return;
+  States head = heads[thread];
+  if (lane.strip > 0) head = lane.merge(tails[thread - job.lanes], head);
+  if (stack == 0 || (lane.strip > 0 && restarts[thread - job.lanes])) {
+    return lane.finish(head_run, head, runs.length_of(head_run));
+  }
+  lane.leave(job.heads, stack - 1, head);
+  if (lane.column == 0) job.head_runs[stack - 1] = head_run;
+}
+
+// Merges `count` states that lie `width` apart. A load past the last repeats it, so none need wait.
+template <class Op, class State = typename Op::State>
+__device__ __noinline__ State merge_down(State state, const State* next, u64 width, i32 count) {
+#pragma unroll 1
+  for (; count > 0; count -= CHUNK) {
+    Array<State, CHUNK> loaded;
+#pragma unroll
+    for (i32 k = 0; k < i32(CHUNK); k++) {
+      loaded[k] = __ldg(next);
+      next = offset_bytes(next, k + 1 < count ? width * sizeof(State) : 0);
+    }
+#pragma unroll
+    for (i32 k = 0; k < i32(CHUNK); k++) state = k < count ? Op::merge(state, loaded[k]) : state;
+  }
+  return state;
+}
+
+// A thread for each column of each group of seams, which shortens the way through a long run.
+template <class Op, class State = typename Op::State>
+INLINE void group_seams(const Pooling& job) {
+  const u64 group = thread_in_grid() / job.width, column = thread_in_grid() % job.width;
+  if (group >= (job.stacks - 1) / SEAMS_PER_GROUP) return;
+  const State* first = (const State*)job.tails + group * SEAMS_PER_GROUP * job.width + column;
+  ((State*)job.groups)[thread_in_grid()] =
+      merge_down<Op>(Op::identity(), first, job.width, SEAMS_PER_GROUP);
+}
+
+// A thread for each column of each seam finishes the first run that ends after it.
+template <class Op, class State = typename Op::State>
+INLINE void join_stacks(const Shape& runs, const Pooling& job) {
+  const u64 seam = thread_in_grid() / job.width, column = thread_in_grid() % job.width;
+  if (seam + 1 >= job.stacks || job.head_runs[seam] == NO_RUN) return;
+  const u64 run = job.head_runs[seam];
+  const State head = ((const State*)job.heads)[thread_in_grid()];
+
+  // Seams up to the first whole group, whole groups, and the seams after them.
+  const u32 end = seam + 1;
+  State state = Op::identity();
+#pragma unroll 1
+  for (u32 next = runs.begin_of(run) / job.stack_rows; next < end;) {
+    const u32 to_group = SEAMS_PER_GROUP - next % SEAMS_PER_GROUP;
+    const bool grouped = job.groups && to_group == SEAMS_PER_GROUP && end - next >= to_group;
+    const u32 step = grouped ? SEAMS_PER_GROUP : 1;
+    const u32 count = grouped ? (end - next) / SEAMS_PER_GROUP : lesser(end - next, to_group);
+    const State* first = (const State*)(grouped ? job.groups : job.tails) + next / step * job.width;
+    state = merge_down<Op>(state, first + column, job.width, count);
+    next += count * step;
+  }
+  ((typename Op::Output*)(job.out + run * job.out_pitch_bytes))[column] =
+      Op::finish(Op::merge(state, head), runs.length_of(run), job.options);
+}
+
+}  // namespace serrate
+
+// Declares `name_ELEMENT`, which pools with `Op`.
+#define POOLING(name, Op) \
+  KERNEL(name, THREADS, 4)(Shape runs, Pooling job) { pool_stack<Op, ELEMENT>(runs, job); }
+
+// Declares `name_group_ELEMENT` and `name_join_ELEMENT`, which finish what it leaves.
+#define POOLING_SEAMS(name, Op)                                        \
+  KERNEL(name##_group, THREADS)(Pooling job) { group_seams<Op>(job); } \
+  KERNEL(name##_join, THREADS)(Shape runs, Pooling job) { join_stacks<Op>(runs, job); }

@@ -1,0 +1,155 @@
+//! Elementwise operations: each result depends only on the values at its own place.
+
+/// Declares a method and its twin that works in place, with an example made from `values => results`.
+macro_rules! unary {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident, $in_place:ident = $function:ident: $values:expr => $results:expr;
+    )*) => {$(
+        $(#[$doc])*
+        #[doc = example!($values, concat!(stringify!($name), "()"), $results)]
+        pub fn $name(&self) -> Result<DeviceArray<T, L>> {
+            self.mapped(Job::of::<T>(Function::$function, [self.input()]))
+        }
+
+        #[doc = concat!("As [`", stringify!($name), "`](Self::", stringify!($name), "), in place.")]
+        pub fn $in_place(&mut self) -> Result<()> {
+            self.overwrite(Job::of::<T>(Function::$function, [self.input()]))
+        }
+    )*};
+}
+
+/// As `unary`, with an operand. `$order` puts this array and the operand in the function's order.
+macro_rules! binary {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident, $in_place:ident = $function:ident, $order:ident:
+        $values:expr, $operand:expr => $results:expr;
+    )*) => {$(
+        $(#[$doc])*
+        #[doc = example!($values, concat!(stringify!($name), "(", stringify!($operand), ")"), $results)]
+        pub fn $name(&self, other: impl Operand<T>) -> Result<DeviceArray<T, L>> {
+            self.mapped(Job::of::<T>(Function::$function, $order(self.input(), other.input())))
+        }
+
+        #[doc = concat!("As [`", stringify!($name), "`](Self::", stringify!($name), "), in place.")]
+        pub fn $in_place(&mut self, other: impl Operand<T>) -> Result<()> {
+            self.overwrite(Job::of::<T>(Function::$function, $order(self.input(), other.input())))
+        }
+    )*};
+}
+
+macro_rules! example {
+    ($values:expr, $call:expr, $results:expr) => {
+        concat!(
+            "\n```\n# use serrate::*;\n",
+            "let values = DeviceVector::from_slice(&Device::best()?, &",
+            stringify!($values),
+            ")?;\nlet results = values.",
+            $call,
+            "?.to_vec()?;\napprox::assert_abs_diff_eq!(results[..], ",
+            stringify!($results),
+            ", epsilon = 1e-3 as _);\n# Ok::<(), Error>(())\n```"
+        )
+    };
+}
+
+mod arithmetic;
+mod cpu;
+mod cuda;
+mod function;
+mod masks;
+mod maths;
+mod operand;
+mod operators;
+
+use function::Function;
+use operand::sealed::Input;
+pub use operand::{Operand, PerRow};
+
+use crate::device::Kernel;
+use crate::rows::{Rows, Shape};
+use crate::{ArrayRef, DeviceArray, Element, Layout, Number, Result};
+
+/// A function and its inputs, with their types erased so that each traversal is compiled once.
+///
+/// It does not borrow its inputs, so that one can also be the output. It must be run before the
+/// public method that made it returns.
+struct Job {
+    function: Function,
+    /// Those that the function does not take are scalars.
+    inputs: [Input; 3],
+    kernel: Kernel,
+    on_cpu: cpu::Apply,
+}
+
+impl Job {
+    /// A function of `T`s that gives a `T` or a mask.
+    fn of<T: Number>(function: Function, inputs: impl IntoIterator<Item = Input>) -> Self {
+        let kernel = if function.is_maths() {
+            Kernel::new("maths", "maths")
+        } else {
+            Kernel::new("elementwise", "calculate")
+        };
+        let mut inputs = inputs.into_iter();
+        let inputs = std::array::from_fn(|_| inputs.next().unwrap_or(Input::scalar(T::zero())));
+        Self { function, inputs, kernel: kernel.of(T::NAME), on_cpu: function::apply::<T> }
+    }
+
+    /// # Safety
+    /// `out` holds the function's type of result, and may be written. An input that shares memory
+    /// with it is `out` itself.
+    unsafe fn run(&self, out: &Rows) -> Result<()> {
+        self.inputs.iter().try_for_each(|input| input.expect_to_fit(out))?;
+        if out.shape.elements() == 0 {
+            return Ok(());
+        }
+        let shape = self.traversal(out);
+        // SAFETY: the caller's promise, and every input fits this shape.
+        unsafe {
+            match out.device.gpu() {
+                Some(gpu) => cuda::map(gpu, self, &shape, out)?,
+                None => cpu::map(self, &shape, out),
+            }
+        }
+        Ok(())
+    }
+
+    /// The shape to work through: one row if rows do not matter, and ragged if any array is.
+    fn traversal(&self, out: &Rows) -> Shape {
+        let arrays = || self.inputs.iter().filter_map(Input::array).chain([out]);
+        let per_row = self.inputs.iter().any(|input| matches!(input, Input::PerRow(_)));
+        if !per_row && arrays().all(|array| array.contiguous().is_some()) {
+            return Shape::flat(out.shape.elements());
+        }
+        arrays().find(|array| matches!(array.shape, Shape::Ragged(_))).unwrap_or(out).shape.clone()
+    }
+}
+
+fn in_order(array: Input, operand: Input) -> [Input; 2] {
+    [array, operand]
+}
+
+fn swapped(array: Input, operand: Input) -> [Input; 2] {
+    [operand, array]
+}
+
+impl<T: Element, L: Layout> ArrayRef<T, L> {
+    fn input(&self) -> Input {
+        Input::Array(self.placement().clone())
+    }
+
+    /// The job's results, which must be `U`s, in a new array of this shape.
+    fn mapped<U: Element>(&self, job: Job) -> Result<DeviceArray<U, L>> {
+        let out = self.allocate_like()?;
+        // SAFETY: `out` is new, and holds `U`s.
+        unsafe { job.run(out.placement())? };
+        Ok(out)
+    }
+
+    /// Replaces the values with the job's results, which must be `T`s.
+    fn overwrite(&mut self, job: Job) -> Result<()> {
+        // SAFETY: `self` is borrowed exclusively, so no operand can share its memory.
+        unsafe { job.run(self.placement()) }
+    }
+}

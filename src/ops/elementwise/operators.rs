@@ -1,0 +1,87 @@
+//! Operators. Each takes an array by reference and is the method of its own name, so `a.add(b)` means
+//! the same whether or not `std::ops::Add` is in scope.
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Rem, Sub};
+
+#[cfg(feature = "half")]
+use half::{bf16, f16};
+
+use super::{Operand, PerRow};
+use crate::{ArrayRef, DeviceArray, Layout, Number, Result, View, ViewMut};
+
+macro_rules! operators {
+    ($($holder:ident $(<$life:lifetime>)?),*) => {$(
+        arithmetic!([$holder $($life)?] Add add add, Sub sub rsub, Mul mul mul, Div div rdiv, Rem rem rrem);
+        logic!($holder<$($life,)? u8, L>, BitAnd bitand and, BitOr bitor or);
+
+        impl<T: Number, L: Layout> Neg for &$holder<$($life,)? T, L> {
+            type Output = Result<DeviceArray<T, L>>;
+
+            fn neg(self) -> Self::Output {
+                ArrayRef::neg(self)
+            }
+        }
+
+        impl<L: Layout> Not for &$holder<$($life,)? u8, L> {
+            type Output = Result<DeviceArray<u8, L>>;
+
+            fn not(self) -> Self::Output {
+                ArrayRef::not(self)
+            }
+        }
+    )*};
+}
+
+/// A holder of `$element`s.
+macro_rules! array {
+    ([$holder:ident $($life:lifetime)?] $element:ty) => { $holder<$($life,)? $element, L> };
+}
+
+macro_rules! arithmetic {
+    ($holder:tt $($operator:ident $method:ident $reversed:ident),*) => {$(
+        impl<T: Number, L: Layout, O: Operand<T>> $operator<O> for &array!($holder T) {
+            type Output = Result<DeviceArray<T, L>>;
+
+            fn $method(self, other: O) -> Self::Output {
+                ArrayRef::$method(self, other)
+            }
+        }
+
+        on_the_left!($holder $operator $method $reversed, PerRow<'_, T>, T, T: Number);
+        scalars!($holder $operator $method $reversed: f32 f64 i32 i64 u32 u64 u8);
+        #[cfg(feature = "half")]
+        scalars!($holder $operator $method $reversed: f16 bf16);
+    )*};
+}
+
+macro_rules! scalars {
+    ($holder:tt $operator:ident $method:ident $reversed:ident: $($scalar:ty)*) => {$(
+        on_the_left!($holder $operator $method $reversed, $scalar, $scalar,);
+    )*};
+}
+
+macro_rules! on_the_left {
+    ($holder:tt $operator:ident $method:ident $reversed:ident, $left:ty, $element:ty, $($generic:tt)*) => {
+        impl<L: Layout, $($generic)*> $operator<&array!($holder $element)> for $left {
+            type Output = Result<DeviceArray<$element, L>>;
+
+            fn $method(self, array: &array!($holder $element)) -> Self::Output {
+                ArrayRef::$reversed(array, self)
+            }
+        }
+    };
+}
+
+macro_rules! logic {
+    ($mask:ty, $($operator:ident $method:ident $named:ident),*) => {$(
+        impl<L: Layout, O: Operand<u8>> $operator<O> for &$mask {
+            type Output = Result<DeviceArray<u8, L>>;
+
+            fn $method(self, other: O) -> Self::Output {
+                self.$named(other)
+            }
+        }
+    )*};
+}
+
+operators!(ArrayRef, DeviceArray, View<'_>, ViewMut<'_>);

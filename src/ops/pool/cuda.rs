@@ -1,0 +1,148 @@
+//! The launches of `kernels/common/pool.cuh`, which explains strips, stacks, bands and seams.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Runs;
+use crate::device::tuning::{POOL_COLUMNS, SEAMS_PER_GROUP, STRIP_BYTES, THREADS, WARP};
+use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
+use crate::error::checked_size;
+use crate::rows::{Rows, Shape, Starts};
+use crate::{Error, Number, Result};
+
+/// One reduction's kernels, and what they are told.
+pub struct Kernels {
+    pub stacks: Kernel,
+    /// Has the steps `group` and `join`.
+    pub seams: Kernel,
+    /// How many a thread of `stacks` takes.
+    pub columns: usize,
+    pub option: u64,
+    pub centres: Address,
+}
+
+impl Kernels {
+    pub fn of<T: Number>(name: &'static str, option: u64) -> Self {
+        let kernel = Kernel::new("pool", name).of(T::NAME);
+        let columns = if size_of::<T>() <= 4 { POOL_COLUMNS } else { POOL_COLUMNS / 2 };
+        Self { stacks: kernel, seams: kernel, columns, option, centres: 0 }
+    }
+}
+
+/// The twin of `Pooling` in `kernels/common/pool.cuh`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Pooling {
+    base: Address,
+    pitch_bytes: usize,
+    table: Address,
+    width: usize,
+    out: Address,
+    out_pitch_bytes: usize,
+    tails: Address,
+    heads: Address,
+    groups: Address,
+    head_runs: Address,
+    stacks: u32,
+    bands: u32,
+    strips: u32,
+    lanes: u32,
+    stack_rows: u32,
+    aligned: u32,
+    option: u64,
+    centres: Address,
+}
+
+/// How blocks and their threads cover the input.
+struct Cover {
+    stacks: usize,
+    bands: usize,
+    strips: usize,
+    lanes: usize,
+}
+
+impl Cover {
+    fn new(all_strips: usize, all_lanes: usize) -> Self {
+        /// Bands start on whole cache lines.
+        const LANES_PER_LINE: usize = 8;
+        // A block is a warp wide, unless there are too few rows to keep it busy.
+        let most_lanes = (THREADS / all_strips.next_power_of_two()).max(WARP);
+        let bands = all_lanes.div_ceil(most_lanes);
+        let lanes = match bands {
+            1 => all_lanes,
+            _ => all_lanes.div_ceil(bands).next_multiple_of(LANES_PER_LINE),
+        };
+        let strips = THREADS / lanes;
+        Self { stacks: all_strips.div_ceil(strips), bands, strips, lanes }
+    }
+}
+
+/// # Safety
+/// `kernels` pool the elements of `array` into those of `out`, which is new and has a row for each of
+/// `runs`. Both are rectangles of one width.
+pub unsafe fn pool(
+    gpu: &Gpu,
+    kernels: Kernels,
+    array: &Rows,
+    runs: &Runs,
+    out: &Rows,
+) -> Result<()> {
+    let (size, width) = (array.element_bytes, array.shape.longest());
+    let Kernels { columns, option, centres, .. } = kernels;
+    let strip_rows = STRIP_BYTES / size;
+    let Cover { stacks, bands, strips, lanes } =
+        Cover::new(runs.shape.elements().div_ceil(strip_rows), width.div_ceil(columns));
+
+    let seams = stacks.saturating_sub(1);
+    let grouped = runs.shape.longest() > SEAMS_PER_GROUP * strips * strip_rows;
+    let groups = if grouped { seams / SEAMS_PER_GROUP } else { 0 };
+    let states = |rows| Buffer::new::<u64>(&out.device, checked_size(rows, width)?);
+    let (tails, heads, grouped_tails) = (states(seams)?, states(seams)?, states(groups)?);
+    let head_runs = Buffer::new::<u64>(&out.device, seams)?;
+
+    let can_be_empty = matches!(runs.shape, Shape::Ragged(_)) || stacks == 0;
+    let fillers = if can_be_empty { runs.shape.rows().div_ceil(THREADS) } else { 0 };
+    let blocks = checked_size(stacks + fillers, bands)?;
+    i32::try_from(blocks).map_err(|_| Error::TooLarge)?;
+    let ((base, pitch_bytes), (out, out_pitch_bytes)) = (origin(array), origin(out));
+    let job = Pooling {
+        base,
+        pitch_bytes,
+        table: runs.table.as_ref().map_or(0, Buffer::address),
+        width,
+        out,
+        out_pitch_bytes,
+        tails: tails.address(),
+        heads: heads.address(),
+        groups: grouped_tails.address(),
+        head_runs: head_runs.address(),
+        stacks: stacks as u32,
+        bands: bands as u32,
+        strips: strips as u32,
+        lanes: lanes as u32,
+        stack_rows: (strips * strip_rows) as u32,
+        aligned: (base as usize | pitch_bytes).is_multiple_of(columns * size).into(),
+        option,
+        centres,
+    };
+    let planned = runs.shape.planned(gpu)?;
+    // SAFETY: the caller's promise. No state is larger than a `u64`, and each buffer has one for every
+    // thread of the kernel that fills it.
+    unsafe {
+        gpu.launch(kernels.stacks, Grid::of(blocks), (planned, job))?;
+        gpu.launch(kernels.seams.step("group"), Grid::covering(groups * width, THREADS), (job,))?;
+        gpu.launch(
+            kernels.seams.step("join"),
+            Grid::covering(seams * width, THREADS),
+            (planned, job),
+        )
+    }
+}
+
+/// Where a rectangle or a vector starts, and its pitch in bytes.
+fn origin(rows: &Rows) -> (Address, usize) {
+    match rows.starts {
+        Starts::Pitched { base, pitch_bytes } => (base, pitch_bytes),
+        Starts::Packed { base } => (base, 0),
+        Starts::Table { .. } => unreachable!("only ragged rows have a table"),
+    }
+}

@@ -1,0 +1,264 @@
+//! Reductions down the columns of a pitched array: over runs of its rows, over bags of them, or over
+//! them all.
+
+mod bags;
+mod cpu;
+mod cuda;
+mod pools;
+
+use cuda::Kernels;
+use pools::{Extreme, Mean, Moment, Sum};
+
+use crate::device::Buffer;
+use crate::error::expect_count;
+use crate::ops::number::Wide;
+use crate::rows::Shape;
+use crate::{
+    DeviceArray, DeviceVector, Element, Index, Layout, Lengths, Number, Offsets,
+    PitchedDeviceArray, PitchedRef, RaggedRef, Result,
+};
+
+/// One reduction: its arithmetic for the CPU, and its kernels.
+trait Pool<T>: Sync {
+    type State: Copy + Send;
+    type Output: Element;
+
+    fn identity() -> Self::State;
+    fn lift(&self, value: T, column: usize) -> Self::State;
+    fn merge(earlier: Self::State, later: Self::State) -> Self::State;
+    fn finish(&self, state: Self::State, length: usize) -> Self::Output;
+    fn kernels(&self) -> Kernels;
+}
+
+/// Which rows go into each result.
+struct Runs {
+    /// A row for each result, and an element for each row that goes into it.
+    shape: Shape,
+    /// Where each of those rows starts, unless they are the array's own in order.
+    table: Option<Buffer>,
+}
+
+/// Pooling gives a row for each run of neighbouring rows, whose `lengths` must add up to the number
+/// of rows or it fails with [`RowCount`](crate::Error::RowCount). It waits unless given [`Offsets`],
+/// and may fail as [`Offsets::from_lengths`] does.
+///
+/// Types, accuracy, NaN and empty runs are as for [`row_sum`](Self::row_sum) and its kin.
+impl<T: Number> PitchedRef<T> {
+    /// Adds up each run of rows. An empty run gives zeros.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, 3, 2, &[1u8, 2, 3, 4, 5, 6])?;
+    /// assert_eq!(tokens.pool_sum(&[2, 0, 1])?.to_rows()?, [[4, 6], [0, 0], [5, 6]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn pool_sum(
+        &self,
+        lengths: &(impl Lengths + ?Sized),
+    ) -> Result<PitchedDeviceArray<T::Total>> {
+        self.pool(Sum, &self.runs(lengths)?)
+    }
+
+    /// The mean of each run of rows. An empty run gives NaN.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, 3, 2, &[1, 2, 4, 4, 5, 6])?;
+    /// assert_eq!(tokens.pool_mean(&[2, 1])?.to_rows()?, [[2.5, 3.0], [5.0, 6.0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn pool_mean(
+        &self,
+        lengths: &(impl Lengths + ?Sized),
+    ) -> Result<PitchedDeviceArray<T::Real>> {
+        self.pool_means(&self.runs(lengths)?)
+    }
+
+    /// The least of each column in each run of rows. An empty run gives the type's greatest value.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, 3, 2, &[1, 4, 3, 2, 5, 6])?;
+    /// assert_eq!(tokens.pool_min(&[2, 1])?.to_rows()?, [[1, 2], [5, 6]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn pool_min(&self, lengths: &(impl Lengths + ?Sized)) -> Result<PitchedDeviceArray<T>> {
+        self.pool(Extreme::<false>, &self.runs(lengths)?)
+    }
+
+    /// The greatest of each column in each run of rows. An empty run gives the type's least value.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, 3, 2, &[1, 4, 3, 2, 5, 6])?;
+    /// assert_eq!(tokens.pool_max(&[2, 1])?.to_rows()?, [[3, 4], [5, 6]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn pool_max(&self, lengths: &(impl Lengths + ?Sized)) -> Result<PitchedDeviceArray<T>> {
+        self.pool(Extreme::<true>, &self.runs(lengths)?)
+    }
+
+    fn runs(&self, lengths: &(impl Lengths + ?Sized)) -> Result<Runs> {
+        let offsets = Offsets::from_lengths(self.device(), lengths)?;
+        expect_count!(RowCount, offsets.elements(), self.rows())?;
+        Ok(Runs { shape: Shape::Ragged(offsets), table: None })
+    }
+}
+
+/// Embedding bags: pooling in which each row of `bags` holds the numbers of the rows to take, in any
+/// order and with repeats. Each waits once, to check them, and fails with
+/// [`BagOutOfRange`](crate::Error::BagOutOfRange) or
+/// [`DeviceMismatch`](crate::Error::DeviceMismatch).
+impl<T: Number> PitchedRef<T> {
+    /// Adds up the rows that each bag names. An empty bag gives zeros.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1u8, 2, 30, 40])?;
+    /// let bags = RaggedDeviceArray::from_rows(words.device(), [vec![1, 0, 1], vec![]])?;
+    /// assert_eq!(words.bag_sum(&bags)?.to_rows()?, [[61, 82], [0, 0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn bag_sum(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T::Total>> {
+        self.pool(Sum, &bags::runs(self, bags)?)
+    }
+
+    /// The mean of the rows that each bag names. An empty bag gives NaN.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 30, 40])?;
+    /// let bags = RaggedDeviceArray::from_rows(words.device(), [vec![1, 0]])?;
+    /// assert_eq!(words.bag_mean(&bags)?.to_rows()?, [[15.5, 21.0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn bag_mean(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T::Real>> {
+        self.pool_means(&bags::runs(self, bags)?)
+    }
+
+    /// As [`pool_min`](Self::pool_min), over the rows that each bag names.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 40, 30, 2])?;
+    /// let bags = RaggedDeviceArray::from_rows(words.device(), [vec![1, 0]])?;
+    /// assert_eq!(words.bag_min(&bags)?.to_rows()?, [[1, 2]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn bag_min(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T>> {
+        self.pool(Extreme::<false>, &bags::runs(self, bags)?)
+    }
+
+    /// As [`pool_max`](Self::pool_max), over the rows that each bag names.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 40, 30, 2])?;
+    /// let bags = RaggedDeviceArray::from_rows(words.device(), [vec![1, 0]])?;
+    /// assert_eq!(words.bag_max(&bags)?.to_rows()?, [[30, 40]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn bag_max(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T>> {
+        self.pool(Extreme::<true>, &bags::runs(self, bags)?)
+    }
+}
+
+/// Column reductions pool all the rows as one run. None waits.
+impl<T: Number> PitchedRef<T> {
+    /// Adds up each column. With no rows that gives zeros.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1u8, 8, 3, 4])?;
+    /// assert_eq!(table.column_sum()?.to_vec()?, [4, 12]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn column_sum(&self) -> Result<DeviceVector<T::Total>> {
+        self.pool(Sum, &self.one_run())
+    }
+
+    /// The mean of each column. With no rows that is NaN.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// assert_eq!(table.column_mean()?.to_vec()?, [2.0, 6.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn column_mean(&self) -> Result<DeviceVector<T::Real>> {
+        self.pool_means(&self.one_run())
+    }
+
+    /// The variance of each column: its squared distances from its mean, over `rows - ddof`. It is
+    /// NaN unless that is positive. Reads the values twice, and works in `f64`.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// assert_eq!(table.column_var(0)?.to_vec()?, [1.0, 4.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn column_var(&self, ddof: usize) -> Result<DeviceVector<T::Real>> {
+        let means: DeviceVector<f64> = self.pool(Moment::<f64>::MEAN, &self.one_run())?;
+        let variances: DeviceVector<f64> =
+            self.pool(Moment::about(&means, ddof), &self.one_run())?;
+        variances.cast()
+    }
+
+    /// The least of each column. With no rows that is the type's greatest value.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// assert_eq!(table.column_min()?.to_vec()?, [1, 4]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn column_min(&self) -> Result<DeviceVector<T>> {
+        self.pool(Extreme::<false>, &self.one_run())
+    }
+
+    /// The greatest of each column. With no rows that is the type's least value.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// assert_eq!(table.column_max()?.to_vec()?, [3, 8]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn column_max(&self) -> Result<DeviceVector<T>> {
+        self.pool(Extreme::<true>, &self.one_run())
+    }
+
+    fn one_run(&self) -> Runs {
+        Runs { shape: Shape::flat(self.rows()), table: None }
+    }
+
+    fn pool_means<L: Layout>(&self, runs: &Runs) -> Result<DeviceArray<T::Real, L>> {
+        match T::zero().widen() {
+            Wide::Float(_) => self.pool(Mean, runs),
+            // A sum of integers could wrap.
+            _ => self.pool(Moment::<T::Real>::MEAN, runs),
+        }
+    }
+
+    /// The result is pitched, or a vector if there is one run.
+    fn pool<P: Pool<T>, L: Layout>(
+        &self,
+        pool: P,
+        runs: &Runs,
+    ) -> Result<DeviceArray<P::Output, L>> {
+        let shape = Shape::Uniform { rows: runs.shape.rows(), width: self.width() };
+        let mut out = DeviceArray::allocate(self.device(), shape)?;
+        if out.elements() == 0 {
+            return Ok(out);
+        }
+        match self.device().gpu() {
+            // SAFETY: its kernels pool `T`s into `P::Output`s, and `out` is new and has their shape.
+            Some(gpu) => unsafe {
+                cuda::pool(gpu, pool.kernels(), self.placement(), runs, out.placement())?
+            },
+            None => cpu::pool(&pool, self, runs, out.on_host_mut()),
+        }
+        Ok(out)
+    }
+}

@@ -1,0 +1,49 @@
+//! The launch of `kernels/transpose.cu`, which sees an element as a number of unsigned words.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::device::tuning::{CHUNK, TILE};
+use crate::device::{Gpu, Grid, Kernel};
+use crate::{Element, Error, PitchedRef, Result};
+
+/// The twin of `Axis` in `kernels/transpose.cu`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Axis {
+    length: usize,
+    stride_bytes: usize,
+    patches: u32,
+    shift: u32,
+}
+
+impl Axis {
+    fn new(length: usize, stride_bytes: usize, side: usize) -> Result<Self> {
+        let patches = length.div_ceil(side).try_into().map_err(|_| Error::TooLarge)?;
+        Ok(Self { length, stride_bytes, patches, shift: side.ilog2() })
+    }
+}
+
+/// A patch is square, unless the array is thinner than that.
+fn patch_width(rows: usize, width: usize) -> usize {
+    let side = |length: usize| length.min(TILE.isqrt()).next_power_of_two().max(CHUNK);
+    if width <= rows { side(width) } else { TILE / side(rows) }
+}
+
+/// `to` must have the transposed shape.
+pub fn transpose<T: Element>(
+    gpu: &Gpu,
+    from: &PitchedRef<T>,
+    to: &mut PitchedRef<T>,
+) -> Result<()> {
+    let shift = size_of::<T>().trailing_zeros().min(3) as usize;
+    let kernel = Kernel::new("transpose", "transpose").of(["u8", "u16", "u32", "u64"][shift]);
+    let side = patch_width(from.rows(), from.width());
+    let down = Axis::new(from.rows(), from.pitch_bytes(), TILE / side)?;
+    let across = Axis::new(from.width(), to.pitch_bytes(), side)?;
+    let grid = Grid::of(down.patches as usize * across.patches as usize);
+    let arguments =
+        (from.as_device_ptr(), to.as_device_ptr(), down, across, size_of::<T>() >> shift);
+    // SAFETY: the kernel takes these arguments and stays within both axes. Rows are aligned to the
+    // word, and `to` is borrowed exclusively.
+    unsafe { gpu.launch(kernel, grid, arguments) }
+}
