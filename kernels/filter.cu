@@ -8,13 +8,9 @@ using Word = ELEMENT;
 // A full tile that starts in the middle of a line takes CHUNK + 1 stripes, and so two batches.
 constexpr u32 BATCH = CHUNK / 2 + 1;
 
-// `dense` says that nearly every line of `from` holds something that is kept.
 KERNEL(keep_values, THREADS, resident_blocks<Word>)
-(Sieve sieve, Word* out, Rows<const Word> from, u64 words, u64 dense) {
+(Sieve sieve, Word* out, Rows<const Word> from, u64 words) {
   const bool simple = words == 1 && is_gapless(from);
-  const u32 spares = gridDim.x - sieve.shape.tiles;
-  if (simple && dense) prefetch_values(sieve.shape, blockIdx.x - spares, from);
-
   sift(sieve, [&](const Tile& tile, const u16* slots, u32 count, u64 first) {
     Word* to = out + first * words;
     if (!simple) {

@@ -153,19 +153,19 @@ INLINE void normalize_tile(const Shape& shape, const AnyRows<T>& from, const Any
   to.store(shape, tile.index, Op::apply(values, spread, option));
 }
 
-#define NORMALIZATION(name, Op, BLOCKS)                                                    \
-  KERNEL(name##_edges, THREADS, sizeof(T) == 4 ? ED_BLOCKS : 3)(                           \
-      Shape shape, AnyRows<T> from, u64 option, Edges<Op::State> * edges) {                \
-    measure_edges<Op>(shape, from, option, edges);                                         \
-  }                                                                                        \
-  KERNEL(name##_join, WIDE_THREADS)(Shape shape, const Edges<Op::State>* edges,            \
-                                    Op::State* totals) {                                   \
-    join_tiles<Op>(shape, edges,                                                           \
-                   [&](u64, Op::State state, Span) { totals[thread_in_grid()] = state; }); \
-  }                                                                                        \
-  KERNEL(name, THREADS, sizeof(T) == 4 ? BLOCKS : 2)                                       \
-  (Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, const Op::State* totals) {     \
-    normalize_tile<Op>(shape, from, to, option, totals);                                   \
+#define NORMALIZATION(name, Op, BLOCKS)                                                           \
+  KERNEL(name##_edges, THREADS, sizeof(T) == 4 ? 4 : 3)(Shape shape, AnyRows<T> from, u64 option, \
+                                                        Edges<Op::State> * edges) {               \
+    measure_edges<Op>(shape, from, option, edges);                                                \
+  }                                                                                               \
+  KERNEL(name##_join, WIDE_THREADS)(Shape shape, const Edges<Op::State>* edges,                   \
+                                    Op::State* totals) {                                          \
+    join_tiles<Op>(shape, edges,                                                                  \
+                   [&](u64, Op::State state, Span) { totals[thread_in_grid()] = state; });        \
+  }                                                                                               \
+  KERNEL(name, THREADS, sizeof(T) == 4 ? BLOCKS : 2)                                              \
+  (Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, const Op::State* totals) {            \
+    normalize_tile<Op>(shape, from, to, option, totals);                                          \
   }
 
 NORMALIZATION(softmax, Softmax, 4)

@@ -29,6 +29,12 @@ struct Sum : Add<Carry<T>> {
   }
 };
 
+// Reverses the order of all values if `mirror` is set. Doing it twice gives the value back.
+INLINE T mirrored(T value, bool mirror) {
+  constexpr Bits<T> ALL = Bits<T>(~0ull), FLIP = Number<T>::FLOAT ? ALL - ALL / 2 : ALL;
+  return bit_cast<T>(Bits<T>(bit_cast<Bits<T>>(value) ^ (mirror ? FLIP : 0)));
+}
+
 // The maximum, or with the option set the minimum.
 struct Extreme {
   using State = Work<T>;

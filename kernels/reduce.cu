@@ -9,7 +9,7 @@ struct Sum : Reduction<T>, Addition<T> {
   using Output = Total<T>;
 
   static INLINE Output finish(State sum, Span span, u64 mean) {
-    if (Number<T>::FLOAT && mean) return Output(sum) / Output(span.length);
+    if (Number<T>::FLOAT && mean) return divide(Real<T>(sum), Real<T>(span.length));
     return sum;
   }
 };

@@ -6,15 +6,8 @@
 using namespace serrate;
 using T = ELEMENT;
 
-#ifndef SORT_BLOCKS
-#define SORT_BLOCKS 5
-#endif
-#ifndef MERGE_BLOCKS
-#define MERGE_BLOCKS 5
-#endif
-
 // `from` may be `to.out`.
-KERNEL(sort_runs, THREADS, sizeof(T) <= 4 ? SORT_BLOCKS : 3)
+KERNEL(sort_runs, THREADS, sizeof(T) <= 4 ? 4 : 3)
 (Shape shape, Rows<const T> from, Buffers<T> to, Codec<T> codec) {
   sort_runs(shape, from, to, codec);
 }
@@ -25,7 +18,7 @@ KERNEL(find_stretches, THREADS)
   if (tile < shape.tiles) stretches[tile] = find_stretch(Tile(shape, tile), buffers, codec, run);
 }
 
-KERNEL(merge_runs, THREADS, sizeof(T) <= 4 ? MERGE_BLOCKS : 3)
+KERNEL(merge_runs, THREADS, sizeof(T) <= 4 ? 4 : 3)
 (const Stretch* stretches, Buffers<T> buffers, Codec<T> codec, u64 run) {
   merge_runs(stretches, buffers, codec, run);
 }

@@ -33,31 +33,37 @@ struct Dot : Widening<T>, Addition<T> {
 // Where the first greatest key is.
 struct ArgExtreme : Widening<T> {
   using Item = Bits<T>;
-  struct alignas(16) State {
-    u64 element;
+  struct State {
     Item key;
+    Array<u32, 2> element;  // a `u64` would bring padding, which costs registers
   };
   using Output = u64;
 
   // Adding zero makes the two zeros equal.
   static INLINE Item lift(T value, u64 flip) { return order_key(value + T(0), flip); }
-  static INLINE State identity() { return {NO_POSITION, 0}; }
+  static INLINE State found(Item key, u64 element) {
+    return {key, bit_cast<Array<u32, 2>>(element)};
+  }
+  static INLINE State identity() { return found(0, NO_POSITION); }
 
   static INLINE State merge(State a, State b) {
-    return b.key > a.key || i64(a.element) < 0 ? b : a;
+    return b.key > a.key || i32(a.element[1]) < 0 ? b : a;
   }
 
   static INLINE State fold(const Run<Item>& run) {
-    Item greatest = 0;
-    u32 at = run.from;
-    run.each([&](Item key, u32 k) {
-      if (key > greatest) greatest = key, at = k;
-    });
-    return {at < CHUNK ? run.chunk_begin + at : NO_POSITION, greatest};
+    Item best = 0;
+    run.each([&](Item key, u32) { best = opaque_max(best, key); });
+    u32 equal = 0;
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) {
+      if (run.items[k] == best) equal += 1u << k;
+    }
+    equal >>= run.from;
+    return found(best, equal ? run.chunk_begin + (run.from + __ffs(equal) - 1) : NO_POSITION);
   }
 
   static INLINE u64 finish(State state, Span span, u64) {
-    return span.length ? state.element - span.begin : NO_POSITION;
+    return span.length ? bit_cast<u64>(state.element) - span.begin : NO_POSITION;
   }
 };
 

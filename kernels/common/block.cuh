@@ -90,11 +90,23 @@ struct Add {
   static INLINE T merge(T a, T b) { return a + b; }
 };
 
+// The compiler cannot fold a condition into this, and so predicates it: one instruction, not five.
+INLINE u32 opaque_max(u32 a, u32 b) {
+#ifdef __CUDA_ARCH__
+  asm("max.u32 %0, %0, %1;" : "+r"(a) : "r"(b));
+  return a;
+#else
+  return greater(a, b);
+#endif
+}
+
+INLINE u64 opaque_max(u64 a, u64 b) { return greater(a, b); }
+
 template <class Unsigned>
 struct Greatest {
   using State = Unsigned;
   static INLINE State identity() { return 0; }
-  static INLINE State merge(State a, State b) { return greater(a, b); }
+  static INLINE State merge(State a, State b) { return opaque_max(a, b); }
 };
 
 }  // namespace serrate

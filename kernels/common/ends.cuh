@@ -13,8 +13,8 @@ INLINE void mark_ends(const Tile& tile, Mark mark) {
   __syncthreads();
 #pragma unroll 1
   for (u32 row = threadIdx.x; row <= last; row += THREADS) {
-    const u32 slot = ends[row] - 1;
-    const u32 next = row < last ? ends[row + 1] - 1 : 2 * TILE;
+    const u16* end = ends + row;
+    const u32 slot = end[0] - 1, next = row < last ? end[1] - 1 : 2 * TILE;
     if (slot < TILE) mark(slot, next);
   }
   __syncthreads();

@@ -90,6 +90,35 @@ INLINE void stage_stripe(const Chunk<T>& stripe, Staged<T>& staged) {
   __syncthreads();
 }
 
+// For a full tile of scattered rows that are fewer than its threads. Each warp reads its own
+// chunks' slots in order, and so meets only a few of the rows' ends.
+template <class T>
+INLINE void stage_long_rows(const Tile& tile, const Rows<const T>& rows, Staged<T>& staged) {
+  const Origins origins(tile, rows);
+  origins.cache();
+  tile.prefetch_plan();
+  const u32 first = warp_id() * WARP * CHUNK + lane_id();
+  u32 row = tile.search(first);
+  const auto end_of = [&](u32 row) {
+    return i32(row < tile.rows ? (tile.shape.ends + tile.first_row)[row] : TILE) - i32(first);
+  };
+  i32 end = end_of(row);
+  __syncthreads();
+
+  const T* origin = origins.cached(row) + first;
+  const Chunk<T> values = read_stripe<T>([&](u32 k) {
+#pragma unroll 1
+    while (end <= i32(k * WARP)) {
+      end = end_of(++row);
+      origin = origins.cached(row) + first;
+    }
+    return origin + k * WARP;
+  });
+#pragma unroll
+  for (u32 k = 0; k < CHUNK; k++) staged[first + k * WARP] = values[k];
+  __syncwarp();
+}
+
 // The general way to load: through the staging area. A module needs only one copy of it.
 template <class T, class Room>
 __device__ __noinline__ void stage_tile(Shape shape, u32 index, Rows<const T> rows) {
@@ -99,6 +128,7 @@ __device__ __noinline__ void stage_tile(Shape shape, u32 index, Rows<const T> ro
     stripe = read_stripe<T>([&](u32 k) { return address(stripe_slot(k)); });
   } else if (const Tile tile(shape, index);
              shape.ragged && rows.access == Access::BY_ROW && tile.size == TILE) {
+    if (tile.rows < THREADS) return stage_long_rows(tile, rows, staging<T, Room>());
     stripe = Scattered(tile, rows, staging<u32, Room>()).simplified([](auto address) {
       return read_stripe<T>(address);
     });

@@ -41,7 +41,7 @@ class alignas(16) Staged {
 INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
   const u32 rows = tile.rows;
   tile.prefetch_plan();
-  if (rows <= WALK) {
+  if (rows <= WARP) {
     // Few enough for each thread to walk past them all.
     u32 row = 0, end = rows ? tile.end_of(0) : TILE;
 #pragma unroll 4
@@ -103,44 +103,63 @@ INLINE void** origin_cache() {
   return origins;
 }
 
-// Where the slots of a full tile lie, for ragged rows behind a table or a pitch. The whole block
-// makes it together.
+// Where ragged rows behind a table or a pitch lie, as seen from a tile.
+template <class T>
+class Origins {
+ public:
+  INLINE Origins(const Tile& tile, const Rows<T>& rows)
+      : tile(tile), rows(rows), skipped(tile.begin - tile.shape.offsets[tile.first_row]) {
+    const u32 row = threadIdx.x * (32 / sizeof(u64));
+    if (rows.table && row <= tile.rows && tile.index < tile.shape.prefetching_tiles) {
+      prefetch(rows.table + tile.first_row + (tile.shape.rows_ahead + row));
+    }
+  }
+
+  // Where slot 0 would be, if it were in this row. The plan says that in a quarter of the offsets'
+  // bytes.
+  INLINE T* operator[](u32 row) const {
+    const u64 number = tile.first_row + row;
+    T* start = offset_bytes(rows.base, number * rows.pitch_bytes);
+    if (rows.table) start = (T*)__ldg(rows.table + number);
+    return row ? start - __ldg(tile.shape.ends + number - 1) : start + skipped;
+  }
+
+  // Puts those of a tile with fewer rows than threads in shared memory. A barrier must follow.
+  INLINE void cache() const {
+    if (threadIdx.x <= tile.rows && tile.first_row + threadIdx.x < tile.shape.rows)
+      origin_cache()[threadIdx.x] = (void*)(*this)[threadIdx.x];
+  }
+
+  static INLINE T* cached(u32 row) { return (T*)origin_cache()[row]; }
+
+ private:
+  const Tile& tile;
+  const Rows<T>& rows;
+  const u64 skipped;  // the first row's elements in earlier tiles
+};
+
+// Where the slots of a full tile lie, for such rows. The whole block makes it together.
 template <class T>
 class Scattered {
  public:
   INLINE Scattered(const Tile& tile, const Rows<T>& rows, Staged<u32>& row_of)
-      : tile(tile), rows(rows), row_of(row_of), cached(tile.rows < THREADS) {
-    // Asked for now, so that the wait overlaps with making the index.
-    const u64 row = lesser<u64>(tile.first_row + threadIdx.x, tile.shape.rows - 1);
-    if (cached && threadIdx.x <= tile.rows) cache()[threadIdx.x] = origin(row);
-    if (threadIdx.x <= tile.rows && tile.index < tile.shape.prefetching_tiles) {
-      prefetch(tile.shape.offsets + row + tile.shape.rows_ahead);
-      if (rows.table) prefetch(rows.table + row + tile.shape.rows_ahead);
-    }
+      : origins(tile, rows), row_of(row_of), few_rows(tile.rows < THREADS) {
+    if (few_rows) origins.cache();
     index_rows(tile, row_of);
   }
 
   // Calls `use(address)`, where `address(k)` is that of `stripe_slot(k)`.
   template <class Use>
   INLINE auto simplified(Use use) const {
-    if (cached) return use([&](u32 k) { return cache()[row_of.stripe(k)] + stripe_slot(k); });
-    return use([&](u32 k) { return origin(tile.first_row + row_of.stripe(k)) + stripe_slot(k); });
+    if (few_rows)
+      return use([&](u32 k) { return origins.cached(row_of.stripe(k)) + stripe_slot(k); });
+    return use([&](u32 k) { return origins[row_of.stripe(k)] + stripe_slot(k); });
   }
 
  private:
-  // Where slot 0 would be, if it were in this row.
-  INLINE T* origin(u64 row) const {
-    T* start = offset_bytes(rows.base, row * rows.pitch_bytes);
-    if (rows.table) start = (T*)__ldg(rows.table + row);
-    return start + (tile.begin - __ldg(tile.shape.offsets + row));
-  }
-
-  static INLINE T** cache() { return (T**)origin_cache(); }
-
-  const Tile& tile;
-  const Rows<T>& rows;
+  const Origins<T> origins;
   Staged<u32>& row_of;
-  const bool cached;
+  const bool few_rows;
 };
 
 }  // namespace serrate

@@ -20,7 +20,7 @@ class Post {
 
   INLINE State wait() const {
     Array<u32, WORDS> payload;
-    for (;; __nanosleep(NAP)) {
+    for (;; __nanosleep(20)) {
       u64 ready = READY;
 #pragma unroll
       for (u32 k = 0; k < WORDS; k++) {

@@ -66,6 +66,15 @@ INLINE T minimum(T earlier, T later) {
 template <class T>
 INLINE Bits<T> order_key(T value, u64 flip) {
   constexpr Bits<T> ALL = Bits<T>(~0ull), SIGN = ALL - ALL / 2;
+#ifdef __CUDA_ARCH__
+  if constexpr (Same<T, f32>) {
+    // Multiplying reverses the order, and makes every NaN 0x7FFFFFFF, on a unit that is otherwise
+    // idle.
+    const u32 bits =
+        __float_as_uint(__fmul_rn(value, __uint_as_float(0x3F800000 | (u32(flip) & SIGN))));
+    return bits ^ (u32(i32(bits) >> 31) | SIGN);
+  }
+#endif
   const Bits<T> bits = bit_cast<Bits<T>>(value);
   if (!Number<T>::FLOAT) return bits ^ flip;
   return is_nan(value) ? ALL : bits ^ (bits & SIGN ? ALL : SIGN) ^ Bits<T>(flip);
@@ -92,6 +101,13 @@ INLINE f32 quick_divide(f32 a, f32 b) {
 #else
   return a * (1 / b);
 #endif
+}
+
+// As `quick_divide`, but exact wherever the quotient is.
+INLINE f64 divide(f64 a, f64 b) { return a / b; }
+INLINE f32 divide(f32 a, f32 b) {
+  const f32 estimate = quick_divide(a, b), correction = quick_divide(fmaf(-estimate, b, a), b);
+  return is_nan(correction) ? estimate : estimate + correction;
 }
 
 // Out of line, as each copy would be a kilobyte of PTX.

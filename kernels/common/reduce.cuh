@@ -119,7 +119,7 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   const u32 end_row = lesser(tile.rows, share.first_row + CROWD);
 #pragma unroll 1
   for (u32 row = share.first_row + threadIdx.x; row < end_row; row += THREADS) {
-    const u32 begin = tile.begin_of(row), end = tile.end_of(row);
+    const auto [begin, end] = tile.slots_of(row);
     State state = Op::identity();
     if (begin < end) {
       const u32 chunk = (end - 1) / CHUNK, first = chunk * CHUNK, from = greater(begin, first);

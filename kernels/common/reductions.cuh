@@ -46,7 +46,7 @@ struct GreatestKey : Greatest<Wider<Bits<T>, u32>> {
 
   static INLINE State fold(const Run<Item>& run) {
     State greatest = identity();
-    run.each([&](State key, u32) { greatest = greater(greatest, key); });
+    run.each([&](State key, u32) { greatest = opaque_max(greatest, key); });
     return greatest;
   }
 };
@@ -82,7 +82,7 @@ struct Variance : Widening<T> {
     T squares;  // of the deviations from the mean
   };
   using Output = T;
-  static constexpr u32 BLOCKS = sizeof(T) == 4 ? VAR_BLOCKS : 3;
+  static constexpr u32 BLOCKS = sizeof(T) == 4 ? 8 : 3;
 
   static INLINE State identity() { return {}; }
 
@@ -110,7 +110,7 @@ struct Variance : Widening<T> {
   // The option is twice the degrees of freedom to take off, plus one for the standard deviation.
   static INLINE T finish(State state, Span, u64 option) {
     const T freedom = state.count - T(u32(option / 2));
-    const T variance = freedom > 0 ? quick_divide(state.squares, freedom) : not_a_number<T>();
+    const T variance = freedom > 0 ? divide(state.squares, freedom) : not_a_number<T>();
     return option % 2 ? sqrt(variance) : variance;
   }
 };

@@ -68,6 +68,13 @@ struct Tile {
     return shape.ragged ? (shape.ends + first_row)[row] : uniform.end_of(row, shape.span);
   }
 
+  // Both that and `begin_of`, for the price of one address.
+  INLINE uint2 slots_of(u32 row) const {
+    if (!shape.ragged) return {begin_of(row), end_of(row)};
+    const u16* end = shape.ends + first_row + row;
+    return {row ? end[-1] : 0u, end[0]};
+  }
+
   // A row's first slot, or 0 if it began in an earlier tile.
   INLINE u32 begin_of(u32 row) const { return row ? end_of(row - 1) : 0; }
 

@@ -1,17 +1,5 @@
 // Element types, and how a module names its kernels.
 #pragma once
-#ifndef VAR_BLOCKS
-#define VAR_BLOCKS 6
-#endif
-#ifndef NAP
-#define NAP 20
-#endif
-#ifndef ED_BLOCKS
-#define ED_BLOCKS 6
-#endif
-#ifndef WALK
-#define WALK 32
-#endif
 
 using u8 = unsigned char;
 using u16 = unsigned short;

@@ -1,27 +1,23 @@
 //! Arithmetic on rows: a folder for each family, which shares one traversal per device.
 
 mod any_rows;
+mod elementwise;
 mod filter;
 mod group;
 mod normalize;
 mod number;
 mod order;
+mod pool;
 mod position;
 mod reduce;
 mod reshape;
 mod scan;
 mod sparse;
 mod take;
-
-pub use group::Grouping;
-mod elementwise;
-mod number;
-mod pool;
-mod position;
-mod reduce;
 mod transpose;
 
 pub use elementwise::{Operand, PerRow};
+pub use group::Grouping;
 pub use number::{Float, Number};
 pub use order::{Order, Side};
 pub use position::Position;

@@ -3,8 +3,8 @@
 
 mod devices;
 mod elements;
-mod filter;
 mod elementwise;
+mod filter;
 mod formatting;
 mod group;
 mod layouts;

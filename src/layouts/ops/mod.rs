@@ -1,7 +1,7 @@
 //! The library's operations as benchmark cases: their inputs, their traffic and their checks.
 
-mod order;
 mod elementwise;
+mod order;
 mod pitched;
 mod reduce;
 mod reshape;

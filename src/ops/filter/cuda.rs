@@ -10,9 +10,6 @@ use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
 use crate::rows::{RawRows, RawShape, Rows, Shape};
 use crate::{DeviceArray, Element, Layout, Offsets, Result};
 
-/// Where fewer than one in this many are kept, most lines of values need never be read.
-const SPARSE: usize = 8;
-
 /// The twin of `Tally` in `kernels/mask.cu`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -98,9 +95,8 @@ impl Counted {
             };
         };
         let (kernel, words) = word_kernel("filter", "keep_values", values);
-        let dense = u64::from(self.offsets.elements() > shape.elements() / SPARSE);
-        // SAFETY: the kernel takes `(Sieve, Word*, Rows, u64, u64)`, and likewise.
-        unsafe { gpu.launch(kernel, grid, (sieve, pool, values.raw(), words, dense)) }
+        // SAFETY: the kernel takes `(Sieve, Word*, Rows, u64)`, and likewise.
+        unsafe { gpu.launch(kernel, grid, (sieve, pool, values.raw(), words)) }
     }
 }
 

@@ -126,7 +126,7 @@ pub fn kept_offsets(gpu: &Gpu, rows: &Rows, most: usize) -> Result<Offsets> {
     let Rows { device, shape, .. } = rows;
     let lengths = DeviceVector::<u32>::allocate(device, Shape::flat(shape.rows()))?;
     let (kernel, grid) =
-        (kernel("select", "kept_lengths", rows), Grid::striding(shape.rows(), THREADS));
+        (kernel("top_k", "kept_lengths", rows), Grid::striding(shape.rows(), THREADS));
     // SAFETY: the kernel takes `(Shape, u64, u32*)`, and writes a length for each row.
     unsafe { gpu.launch(kernel, grid, (shape.raw(), most, lengths.address()))? };
     Offsets::from_lengths(device, &lengths)
@@ -156,7 +156,7 @@ pub unsafe fn select(
         let grid = Grid::covering(shape.elements().div_ceil(span), THREADS);
         let arguments = (shape.planned(gpu)?, rows.raw(), codec, span, children, level);
         // SAFETY: the kernel takes these arguments, and the level has a node for each `span`.
-        unsafe { gpu.launch(kernel("select", "select_nodes", rows), grid, arguments)? };
+        unsafe { gpu.launch(kernel("top_k", "select_nodes", rows), grid, arguments)? };
         (children, level) = (level, level + level_bytes(span) as Address);
     }
 
@@ -167,7 +167,7 @@ pub unsafe fn select(
     let arguments =
         (shape.raw(), rows.raw(), codec, nodes.address(), kept, values.raw(), positions.raw());
     // SAFETY: the kernel takes these arguments, and no block gets more rows than it can list.
-    unsafe { gpu.launch(kernel("select", "select_rows", rows), grid, arguments) }
+    unsafe { gpu.launch(kernel("top_k", "select_rows", rows), grid, arguments) }
 }
 
 /// `needles` has as many rows as `sorted`, and `out` holds `u64`s in its shape.
