@@ -23,12 +23,6 @@ struct Pattern {
   u64 period;
 };
 
-// A line per thread.
-INLINE void prefetch_offsets(const Shape& shape, u64 first_row, u32 rows) {
-  const u32 row = threadIdx.x * (128 / sizeof(u64));
-  if (row < rows) prefetch(shape.offsets + first_row + row);
-}
-
 // Whether `with_stripe` can reach a tile.
 template <class T>
 INLINE bool has_stripes(const Tile& tile, const Rows<T>& rows, u64 words) {
@@ -43,7 +37,6 @@ INLINE void with_stripe(const Tile& tile, const Rows<T>& rows, Use use) {
     T* first = rows.base + tile.begin + threadIdx.x;
     use([&](u32 k) { return first + k * THREADS; });
   } else if (tile.shape.ragged) {
-    prefetch_offsets(tile.shape, tile.first_row + tile.shape.rows_ahead, tile.rows);
     Scattered(tile, rows, staging<u32>()).simplified(use);
   } else {
     const Strided address(tile.shape, tile.index, rows);
@@ -137,7 +130,6 @@ KERNEL(fill, THREADS, 8)(Shape shape, Pattern pattern, Rows<Word> to, u64 words)
 KERNEL(pad, THREADS, PAD_BLOCKS)
 (Shape shape, Rows<const Word> from, Pattern pattern, Shape pieces, Rows<u128> to, u64 words) {
   const Tile tile(pieces, blockIdx.x);
-  if (shape.ragged) prefetch_offsets(shape, tile.first_row, tile.rows);
   if (words == 1) {
     pad_tile<PAD_BATCH>(tile, shape, from, to, 1, [&](u64) { return pattern.piece; });
   } else {

@@ -131,10 +131,10 @@ template <class Op, class State>
 INLINE void normalize_tile(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
                            u64 option, const State* totals) {
   __shared__ State of_first_row, of_open_row;
+  from.prefetch(shape, blockIdx.x);
   const Chunk<T> values = from.load(shape, blockIdx.x);
   const Tile tile(shape, blockIdx.x);
   tile.prefetch_plan();
-  from.prefetch(shape, tile.index);
 
   if (threadIdx.x == THREADS - 1) {
     const u64 open_row = tile.first_row + tile.rows;

@@ -38,6 +38,7 @@ struct ArgExtreme : Widening<T> {
     Array<u32, 2> element;  // a `u64` would bring padding, which costs registers
   };
   using Output = u64;
+  static constexpr u32 BLOCKS = sizeof(T) == 4 ? 6 : 4;
 
   // Adding zero makes the two zeros equal.
   static INLINE Item lift(T value, u64 flip) { return order_key(value + T(0), flip); }

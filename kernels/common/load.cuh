@@ -32,7 +32,8 @@ INLINE T read_once(const T* address) {
   }
 }
 
-// Fetches a later tile, a line per thread, so that memory stays busy while blocks compute. Lines
+// Fetches a later tile, a line per thread, so that memory stays busy while blocks compute. Call it
+// early: if that tile's own block gets there first, the tile is read twice. Lines
 // would bring padding along, so rows with gaps are left alone.
 template <class T>
 INLINE void prefetch_values(const Shape& shape, u32 tile, const Rows<T>& rows) {
@@ -90,6 +91,27 @@ INLINE void stage_stripe(const Chunk<T>& stripe, Staged<T>& staged) {
   __syncthreads();
 }
 
+// Fetches later rows behind a table, as many as end in this tile. That comes late in a block's
+// life, so it looks twice as far ahead.
+template <class T>
+INLINE void prefetch_rows(const Tile& tile, const Rows<const T>& rows) {
+  constexpr u32 TEAM = 16, PER_LINE = 128 / sizeof(T);
+  const Shape& shape = tile.shape;
+  if (!rows.table || shape.longest > TILE || tile.index >= shape.prefetching_tiles) return;
+#pragma unroll 1
+  for (u32 i = threadIdx.x / TEAM; i < tile.rows; i += THREADS / TEAM) {
+    const u64 row = tile.first_row + (2 * shape.rows_ahead + i);
+    if (row >= shape.rows) return;
+    const T* start = (const T*)rows.table[row];
+    const u32 length = shape.length_of(row);
+    prefetch(shape.offsets + row + shape.rows_ahead);
+    prefetch(rows.table + row + shape.rows_ahead);
+#pragma unroll 1
+    for (u32 at = threadIdx.x % TEAM * PER_LINE; at < length; at += TEAM * PER_LINE)
+      prefetch(start + at);
+  }
+}
+
 // For a full tile of scattered rows that are fewer than its threads. Each warp reads its own
 // chunks' slots in order, and so meets only a few of the rows' ends.
 template <class T>
@@ -114,6 +136,7 @@ INLINE void stage_long_rows(const Tile& tile, const Rows<const T>& rows, Staged<
     }
     return origin + k * WARP;
   });
+  prefetch_rows(tile, rows);
 #pragma unroll
   for (u32 k = 0; k < CHUNK; k++) staged[first + k * WARP] = values[k];
   __syncwarp();

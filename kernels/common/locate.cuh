@@ -61,12 +61,23 @@ INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
   }
 
   // Each row with elements marks its first slot, and a running maximum spreads the marks.
+  constexpr u32 IN_FLIGHT = 5;
   row_of.chunk() = {};
   __syncthreads();
+  const u16* ends = tile.shape.ends + tile.first_row;
 #pragma unroll 1
-  for (u32 row = threadIdx.x + 1; row <= rows; row += THREADS) {
-    const u32 begin = tile.end_of(row - 1), end = row < rows ? tile.end_of(row) : TILE;
-    if (begin < end) row_of[begin] = row;
+  for (u32 first = threadIdx.x + 1; first <= rows; first += IN_FLIGHT * THREADS) {
+    Array<u32, IN_FLIGHT> begins, limits;
+#pragma unroll
+    for (u32 k = 0; k < IN_FLIGHT; k++) {
+      const u32 row = first + k * THREADS;
+      begins[k] = row <= rows ? (ends + first)[k * THREADS - 1ll] : TILE;
+      limits[k] = row < rows ? (ends + first)[k * THREADS] : TILE;
+    }
+#pragma unroll
+    for (u32 k = 0; k < IN_FLIGHT; k++) {
+      if (begins[k] < limits[k]) row_of[begins[k]] = first + k * THREADS;
+    }
   }
   __syncthreads();
   Chunk<u32> marks = row_of.chunk();

@@ -98,11 +98,12 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
 
   const Share share = Share::of_block(shape);
   if (share.idle) return;
+  const bool short_rows = shape.rows_ahead > 2 * THREADS * shape.tiles_ahead;
+  if (Op::HEAVY || short_rows) source.prefetch(shape, share.tile);
   const Chunk<Item> items = map_chunk(source.load(shape, share.tile),
                                       [&](Room value, u32) { return Op::lift(value, option); });
   const Tile tile(shape, share.tile);
   tile.prefetch_plan();
-  if (Op::HEAVY || tile.rows > 2 * THREADS) source.prefetch(shape, tile.index);
 
   // Threads fold what their chunks leave open. A scan carries that to the chunk where the row ends.
   const u32 closed = slots_closed(tile);
