@@ -89,14 +89,14 @@ fn link_driver(out: &Path) -> Result {
         env::split_paths(&search_path).map(|folder| folder.join(DRIVER)).chain(installed);
 
     let link = out.join("libcuda.so");
+    if link.is_symlink() {
+        fs::remove_file(&link)?;
+    }
     // With no driver the link is missing, so that cargo looks again next time.
     let Some(driver) = candidates.find(|path| path.ends_with(DRIVER) && path.exists()) else {
         println!("cargo::rerun-if-changed={}", link.display());
         return Ok(());
     };
-    if link.is_symlink() {
-        fs::remove_file(&link)?;
-    }
     std::os::unix::fs::symlink(std::path::absolute(&driver)?, link)?;
     println!("cargo::rerun-if-changed={}", driver.display());
     println!("cargo::rustc-link-search=native={}", out.display());
