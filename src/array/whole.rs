@@ -1,6 +1,6 @@
 //! Sizes and copies, for an array of any layout.
 
-use super::{ArrayRef, DeviceArray, Layout, View, ViewMut, moves};
+use super::{ArrayRef, DeviceArray, DeviceVector, Layout, View, ViewMut, moves};
 use crate::rows::Shape;
 use crate::{Device, Element, Offsets, Result};
 
@@ -44,6 +44,22 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         let mut copy = self.allocate_like()?;
         moves::copy(self, &mut copy)?;
         Ok(copy)
+    }
+
+    /// Copies the values into a vector, row after row and without padding.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// assert_eq!(grid.flatten()?.row_sum()?.to_vec()?, [10]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn flatten(&self) -> Result<DeviceVector<T>> {
+        let mut flat = DeviceVector::allocate(self.device(), Shape::flat(self.elements()))?;
+        let starts = flat.placement().starts.clone();
+        let packed = self.placement().rearranged(self.shape().clone(), starts);
+        moves::copy(self, &mut flat.lend_mut::<L>(packed))?;
+        Ok(flat)
     }
 
     /// Copies the array to any device. If that is another one, it goes through the host and waits.

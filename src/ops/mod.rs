@@ -4,6 +4,7 @@ mod any_rows;
 mod elementwise;
 mod filter;
 mod group;
+mod locate;
 mod normalize;
 mod number;
 mod order;

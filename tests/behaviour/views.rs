@@ -26,6 +26,15 @@ fn overlapping_rows_are_copied_apart() {
 }
 
 #[test]
+fn flattening_leaves_out_gaps_and_padding() {
+    let rows = [vec![1, 2], vec![], vec![3]];
+    in_every_placement(&rows, |array| assert_eq!(values(array.flatten()), [1, 2, 3]));
+    let grid = PitchedDeviceArray::from_slice(&device(), 2, 2, &[1, 2, 3, 4]).unwrap();
+    assert_eq!(values(grid.flatten()), [1, 2, 3, 4]);
+    assert_eq!(values(grid.slice(.., 2..).unwrap().flatten()), [0; 0]);
+}
+
+#[test]
 fn views_of_views_compose() {
     let all = ragged(&[&[1, 2, 3, 4], &[], &[5, 6], &[7, 8, 9]]);
     let picked = all.select_rows(&vector(&[3, 3, 0, 1, 2])).unwrap();

@@ -5,6 +5,7 @@ mod cuda;
 
 use std::fmt;
 
+use super::locate::locate;
 use super::order::take;
 use crate::error::expect_count;
 use crate::rows::sealed::Indices as _;
@@ -159,8 +160,7 @@ fn transpose(
 ) -> Result<(RaggedDeviceArray<u64>, Grouping)> {
     let grouping = match Grouping::of(&keys, columns, shape.clone()) {
         Err(Error::IndexOutOfRange { entry, index: column, .. }) => {
-            let entry = DeviceVector::from_slice(keys.device(), &[entry as u64])?;
-            let row = rows_holding(shape, &entry)?.get(0)? as usize;
+            let (row, _) = locate(shape, entry)?;
             return Err(Error::ColumnOutOfRange { row, column, columns });
         }
         grouping => grouping?,
@@ -173,7 +173,7 @@ fn transpose(
 fn rows_holding(shape: &Shape, elements: &VectorRef<u64>) -> Result<DeviceVector<u64>> {
     let mut rows = elements.allocate_like()?;
     match elements.device().gpu() {
-        // SAFETY: both callers pass the numbers of elements of `shape`, on its device.
+        // SAFETY: the caller passes the numbers of elements of `shape`, on its device.
         Some(gpu) => unsafe { cuda::find_rows(gpu, shape, elements, &mut rows)? },
         None => cpu::find_rows(shape, elements, &mut rows),
     }
@@ -189,8 +189,5 @@ fn flattened<T: Element, L: Layout, R>(
     if let Some(base) = rows.contiguous() {
         return then(array.lend(rows.flat(base, array.elements())));
     }
-    let mut copy = DeviceVector::allocate(array.device(), Shape::flat(array.elements()))?;
-    let packed = rows.rearranged(rows.shape.clone(), copy.placement().starts.clone());
-    copy.lend_mut::<L>(packed).assign(array)?;
-    then(copy.view())
+    then(array.flatten()?.view())
 }

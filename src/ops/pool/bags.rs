@@ -2,8 +2,9 @@
 
 use super::Runs;
 use crate::device::{Address, Buffer, Grid, Kernel, tuning};
-use crate::rows::{Integers, List, from_complement};
-use crate::{Element, Error, Index, Offsets, PitchedRef, RaggedRef, Result};
+use crate::ops::locate::locate;
+use crate::rows::{Integers, List, Shape, from_complement};
+use crate::{Element, Error, Index, PitchedRef, RaggedRef, Result};
 
 /// Waits once.
 pub fn runs<T: Element, I: Index>(array: &PitchedRef<T>, bags: &RaggedRef<I>) -> Result<Runs> {
@@ -15,13 +16,13 @@ pub fn runs<T: Element, I: Index>(array: &PitchedRef<T>, bags: &RaggedRef<I>) ->
     let members = unsafe { List::on_device::<I>(bags.device(), address, bags.elements()) };
     let (base, pitch_bytes) = (array.as_device_ptr().address(), array.pitch_bytes());
     let table =
-        point_at(&members.on(bags.device())?, bags.offsets(), array.rows(), base, pitch_bytes)?;
+        point_at(&members.on(bags.device())?, bags.shape(), array.rows(), base, pitch_bytes)?;
     Ok(Runs { shape: bags.shape().clone(), table: Some(table) })
 }
 
 fn point_at(
     members: &Integers,
-    bags: &Offsets,
+    bags: &Shape,
     rows: usize,
     base: Address,
     pitch_bytes: usize,
@@ -44,6 +45,6 @@ fn point_at(
         })
     };
     let Some(entry) = first_bad else { return Ok(table) };
-    let bag = bags.to_vec()?.partition_point(|&begin| begin <= entry) - 1;
+    let (bag, _) = locate(bags, entry)?;
     Err(Error::BagOutOfRange { bag, row: members.fetch(entry)?, rows })
 }

@@ -4,6 +4,7 @@ mod cuda;
 
 use std::iter::zip;
 
+use super::locate::locate;
 use super::number::cast;
 use super::reduce::cpu::fold_positions;
 use crate::error::expect_count;
@@ -135,12 +136,8 @@ fn check_columns<I: Number>(columns: &RaggedRef<I>, width: usize) -> Result<()> 
     if columns.elements() == 0 || bounds.iter().all(|column| stray(column).is_none()) {
         return Ok(());
     }
-    let (all, offsets) = columns.to_values_and_offsets()?;
+    let all = columns.to_vec()?;
     let first = all.iter().enumerate().find_map(|(at, column)| Some((at, stray(column)?)));
     let (at, column) = first.expect("the least or the greatest is out of range");
-    Err(Error::ColumnOutOfRange {
-        row: offsets.partition_point(|&offset| offset <= at) - 1,
-        column,
-        columns: width,
-    })
+    Err(Error::ColumnOutOfRange { row: locate(columns.shape(), at)?.0, column, columns: width })
 }

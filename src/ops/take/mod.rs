@@ -4,6 +4,7 @@ mod cpu;
 mod cuda;
 mod scatter;
 
+use super::locate::locate;
 use crate::error::expect_count;
 use crate::rows::sealed::Indices as _;
 use crate::rows::{Integers, Shape, Window};
@@ -162,14 +163,4 @@ fn out_of_range<I: Index>(
         Scope::OnlyRow => Error::IndexOutOfRange { entry, index, len: source.elements() },
         _ => Error::PositionOutOfRange { row, position: index, length: source.span_of(row)?.len() },
     })
-}
-
-/// The row and the position of an element.
-fn locate(shape: &Shape, element: usize) -> Result<(usize, usize)> {
-    let (mut row, mut last) = (0, shape.rows() - 1);
-    while row < last {
-        let middle = row.midpoint(last);
-        if shape.span_of(middle)?.end <= element { row = middle + 1 } else { last = middle }
-    }
-    Ok((row, element - shape.span_of(row)?.start))
 }
