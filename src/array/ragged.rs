@@ -1,6 +1,8 @@
 //! Making ragged arrays, and what only they have.
 
-use super::{DeviceVector, RaggedDeviceArray, RaggedRef, VectorView, VectorViewMut};
+use super::{
+    DeviceArray, DeviceVector, Layout, RaggedDeviceArray, RaggedRef, VectorView, VectorViewMut,
+};
 use crate::device::out_of_host_memory;
 use crate::error::expect_count;
 use crate::rows::{Rows, Shape, Starts};
@@ -99,6 +101,13 @@ impl<T: Element> RaggedDeviceArray<T> {
     pub fn into_parts(self) -> (DeviceVector<T>, Offsets) {
         let offsets = self.offsets().clone();
         (DeviceVector::own(Shape::flat(offsets.elements()), self.rows.starts, self.memory), offsets)
+    }
+
+    /// The same values in the `Resized` of some layout: still ragged, or as a vector.
+    pub(crate) fn into_resized<L: Layout>(self) -> DeviceArray<T, L> {
+        assert!(!L::PADDED);
+        let shape = if L::FLAT { Shape::flat(self.elements()) } else { self.rows.shape };
+        DeviceArray::own(shape, self.rows.starts, self.memory)
     }
 
     /// Rows of these lengths, with every byte zero. Waits, unless given [`Offsets`].

@@ -69,9 +69,21 @@ fn check_top<T: Number>(array: &ArrayRef<T, impl Layout>, rows: &[Vec<T>], k: us
     assert!(bits(&top.to_vec().unwrap()) == bits(&expected));
 }
 
+fn as_rows<T: Element>(array: &ArrayRef<T, impl Layout>) -> Vec<Vec<T>> {
+    let (flat, lengths) = (array.flatten().unwrap(), array.row_lengths().unwrap());
+    flat.with_lengths(&lengths).unwrap().to_rows().unwrap()
+}
+
+#[test]
+fn the_unique_values_of_a_vector_are_a_vector() {
+    let (unique, counts): (DeviceVector<i32>, _) = vector(&[7, 2, 7]).row_unique().unwrap();
+    assert_eq!((unique.to_vec().unwrap(), counts.to_vec().unwrap()), (vec![2, 7], vec![1, 2]));
+    assert!(vector::<f32>(&[]).row_unique().unwrap().0.is_empty());
+}
+
 fn check_unique<T: Number>(array: &ArrayRef<T, impl Layout>, rows: &[Vec<T>]) {
     let (unique, counts) = array.row_unique().unwrap();
-    let (unique, counts) = (unique.to_rows().unwrap(), counts.to_rows().unwrap());
+    let (unique, counts) = (as_rows(&unique), as_rows(&counts));
     assert_eq!(unique.len(), rows.len());
     for ((row, unique), counts) in rows.iter().zip(unique).zip(counts) {
         let sorted = taken(row, &argsort(row, Order::Ascending));

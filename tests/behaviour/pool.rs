@@ -124,6 +124,7 @@ fn variance_is_centred() {
     let rows: Vec<f32> = (0..3000).flat_map(|row| [1e8 + (row % 2 * 8) as f32, 0.1]).collect();
     let array = rectangle(3000, 2, &rows);
     assert_eq!(values(array.column_var(0)), [16.0, 0.0]);
+    assert_eq!(values(array.column_std(0)), [4.0, 0.0]);
     assert_eq!(values(array.column_var(1000)), [24.0, 0.0]);
     assert!(values(array.column_var(3000)).iter().all(|variance| variance.is_nan()));
 }

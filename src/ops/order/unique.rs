@@ -3,12 +3,17 @@
 use super::{Codec, Order, cpu, cuda};
 use crate::device::Buffer;
 use crate::rows::{Integers, Shape};
-use crate::{ArrayRef, DeviceVector, Layout, Number, Offsets, RaggedDeviceArray, Result};
+use crate::{
+    ArrayRef, DeviceArray, DeviceVector, Layout, Number, Offsets, Ragged, RaggedDeviceArray, Result,
+};
+
+/// Values, and how often each occurs.
+type Counted<T, L> = (DeviceArray<T, L>, DeviceArray<u64, L>);
 
 impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// The different values of each row in ascending order, and how often each occurs. The two zeros
     /// are one value, and so are all NaNs; the first that [`row_sort`](Self::row_sort) gives stands
-    /// for the rest. Waits.
+    /// for the rest. A vector gives vectors, and anything else ragged arrays. Waits.
     ///
     /// ```
     /// # use serrate::*;
@@ -18,7 +23,12 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// assert_eq!(counts.to_rows()?, [vec![1, 3], vec![1]]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn row_unique(&self) -> Result<(RaggedDeviceArray<T>, RaggedDeviceArray<u64>)> {
+    pub fn row_unique(&self) -> Result<Counted<T, L::Resized>> {
+        let (values, counts) = self.unique_rows()?;
+        Ok((values.into_resized(), counts.into_resized()))
+    }
+
+    fn unique_rows(&self) -> Result<Counted<T, Ragged>> {
         let (device, codec) = (self.device(), Codec::new::<T>(Order::Ascending));
         Offsets::check_rows(self.rows())?;
         let sorted = self.row_sort(Order::Ascending)?;

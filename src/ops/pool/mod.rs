@@ -198,11 +198,20 @@ impl<T: Number> PitchedRef<T> {
     /// assert_eq!(table.column_var(0)?.to_vec()?, [1.0, 4.0]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn column_var(&self, ddof: usize) -> Result<DeviceVector<T::Real>> {
-        let means: DeviceVector<f64> = self.pool(Moment::<f64>::MEAN, &self.one_run())?;
-        let variances: DeviceVector<f64> =
-            self.pool(Moment::about(&means, ddof), &self.one_run())?;
-        variances.cast()
+    pub fn column_var(&self, ddof: u32) -> Result<DeviceVector<T::Real>> {
+        self.column_variances(ddof)?.cast()
+    }
+
+    /// The standard deviation of each column: the square root of [`column_var`](Self::column_var).
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// assert_eq!(table.column_std(0)?.to_vec()?, [1.0, 2.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn column_std(&self, ddof: u32) -> Result<DeviceVector<T::Real>> {
+        self.column_variances(ddof)?.sqrt()?.cast()
     }
 
     /// The least of each column. With no rows that is the type's greatest value.
@@ -227,6 +236,11 @@ impl<T: Number> PitchedRef<T> {
     /// ```
     pub fn column_max(&self) -> Result<DeviceVector<T>> {
         self.pool(Extreme::<true>, &self.one_run())
+    }
+
+    fn column_variances(&self, ddof: u32) -> Result<DeviceVector<f64>> {
+        let means: DeviceVector<f64> = self.pool(Moment::<f64>::MEAN, &self.one_run())?;
+        self.pool(Moment::about(&means, ddof as usize), &self.one_run())
     }
 
     fn one_run(&self) -> Runs {
