@@ -50,7 +50,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1u8, 2, 3, 4])?;
     /// assert_eq!(grid.flatten()?.row_sum()?.to_vec()?, [10]);
     /// # Ok::<(), Error>(())
     /// ```
