@@ -111,7 +111,8 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   const State tail = Op::fold(
       Run<Item>{items, closed, CHUNK, items[CHUNK - 1], tile.begin + chunk_begin(), option});
   const auto open = block_scan<Op>(tail, closed);
-  if (threadIdx.x == 0 && share.first_row == 0) edges[tile.index].tail = open.total;
+  // `join_tiles` reads both edges, so the head gets a value even if no row ends here.
+  if (threadIdx.x == 0 && share.first_row == 0) edges[tile.index] = {Op::identity(), open.total};
   if (tile.rows == 0) return;
   carries[threadIdx.x] = open.before;
   __syncthreads();
