@@ -10,7 +10,7 @@ constexpr u32 BATCH = CHUNK / 2 + 1;
 
 KERNEL(keep_values, THREADS, resident_blocks<Word>)
 (Sieve sieve, Word* out, Rows<const Word> from, u64 words) {
-  const bool simple = words == 1 && is_gapless(from);
+  const bool simple = words == 1 && from.gapless();
   sift(sieve, [&](const Tile& tile, const u16* slots, u32 count, u64 first) {
     Word* to = out + first * words;
     if (!simple) {

@@ -33,7 +33,7 @@ INLINE bool has_stripes(const Tile& tile, const Rows<T>& rows, u64 words) {
 // whole block calls it together.
 template <class T, class Use>
 INLINE void with_stripe(const Tile& tile, const Rows<T>& rows, Use use) {
-  if (is_gapless(rows)) {
+  if (rows.gapless()) {
     T* first = rows.base + tile.begin + threadIdx.x;
     use([&](u32 k) { return first + k * THREADS; });
   } else if (tile.shape.ragged) {
@@ -102,7 +102,7 @@ KERNEL(copy, THREADS, COPY_BLOCKS)
   }
   Chunk<Word> values;
   with_stripe(tile, from, [&](auto address) { values = read_stripe<Word>(address); });
-  if (!is_gapless(to)) __syncthreads();  // the row index may be made again
+  if (!to.gapless()) __syncthreads();  // the row index may be made again
   with_stripe(tile, to, [&](auto address) {
 #pragma unroll
     for (u32 k = 0; k < CHUNK; k++) *address(k) = values[k];

@@ -9,12 +9,6 @@ INLINE Word* first_word(const Rows<Word>& rows, Cell cell, u64 words) {
   return rows.row(cell.row, cell.row_begin * words) + cell.position * words;
 }
 
-// Whether element `i` is simply at `base + i`, if it is one word.
-template <class Word>
-INLINE bool is_gapless(const Rows<Word>& rows) {
-  return !rows.table && !rows.pitch_bytes;
-}
-
 // Fills a tile of `to`, several loads at a time. `source(cell)` gives the first word of a cell's
 // value, or null to leave the cell alone.
 template <class Word, class Source>
