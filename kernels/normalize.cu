@@ -44,14 +44,20 @@ struct Softmax : LogSumExp<T> {
 struct UnitNorm : Norm<T> {
   template <class Spread>
   static INLINE Chunk<T> apply(const Chunk<T>& values, Spread spread, u64 option) {
+    // A row that spans tiles is scaled by its norm, or as much of that as a `T` holds.
+    const auto norm = [&](State sum) { return option == L2 ? sqrt(sum) : sum; };
+    const auto scale = [&](State sum) { return T(fmin(norm(sum), f64(LogSumExp<T>::LARGEST))); };
+    const auto rest = [&](State sum) {
+      const f64 ratio = sum == 0 ? 0 : norm(sum) / scale(sum) + 0 * sum;  // NaN if it is infinite
+      return T(option == L2 ? ratio * ratio : ratio);
+    };
     const Chunk<T> sizes = map_chunk(values, [](T value, u32) { return fabs(value); });
-    const Chunk<T> scales =
-        spread(Peak{}, sizes, [&](State sum) { return finish(sum, {}, option); });
+    const Chunk<T> scales = spread(Peak{}, sizes, scale);
     const Chunk<T> scaled =
         map_chunk(values, [&](T value, u32 k) { return over(value, scales[k]); });
     const Chunk<T> powers =
         map_chunk(scaled, [&](T value, u32) { return option == L2 ? value * value : fabs(value); });
-    const Chunk<T> sums = spread(Add<T>{}, powers, [](State sum) { return T(1 + 0 * sum); });
+    const Chunk<T> sums = spread(Add<T>{}, powers, rest);
     return map_chunk(scaled, [&](T value, u32 k) {
       return over(value, option == L2 ? sqrt(sums[k]) : sums[k]);
     });

@@ -48,7 +48,7 @@ struct Edges {
 
 // A block's work: one tile, and at most CROWD of its rows.
 //
-// The grid has a block for each tile, after a spare one for every CROWD rows of the shape. Each
+// The grid has a block for each tile, after a spare one for the last of every CROWD rows. Each
 // full share of a tile holds one such row, whose spare block takes the next share, if there is one.
 struct Share {
   u32 tile;
@@ -58,7 +58,7 @@ struct Share {
   static INLINE Share of_block(const Shape& shape) {
     const u32 spares = gridDim.x - shape.tiles;
     if (blockIdx.x >= spares) return {blockIdx.x - spares, 0, false};
-    const u64 row = u64(blockIdx.x) * CROWD;
+    const u64 row = u64(blockIdx.x) * CROWD + (CROWD - 1);
     const Tile tile(shape, Shape::tile_ending(shape.begin_of(row + 1)));
     const u32 first_row = (u32(row - tile.first_row) / CROWD + 1) * CROWD;
     return {tile.index, first_row, first_row >= tile.rows};

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::limits::per_second;
 use super::walk::Walk;
 use super::{Dataset, Footprint, Limits, Op, Pattern, Shape, Skipped, Storage, Stored, Trial, ops};
+use crate::error::expect_count;
 use crate::{Device, Error, RaggedDeviceArray, Result};
 
 /// A dataset and a device, with the device's limits measured on that data.
@@ -131,8 +132,9 @@ impl<'a> Bench<'a> {
         pattern: Pattern,
     ) -> Result<Result<Trial<'t>, Skipped>> {
         let Stored { storage, view, overwritten, .. } = stored;
-        // The walk is sized from the data, and a kernel follows it over the stored rows.
-        crate::error::expect_count!(RowCount, self.data.rows(), view.rows())?;
+        // Cases are sized from the data, and run over the stored rows.
+        expect_count!(RowCount, self.data.rows(), view.rows())?;
+        expect_count!(ValueCount, self.data.values().len(), view.elements())?;
         self.device.expect_same(view.device())?;
         if Self::cases(&self.device, *storage, &[op], &[pattern]).is_empty() {
             return Ok(Err(Skipped(format!("there is no such case on {}", self.device))));

@@ -108,3 +108,16 @@ fn what_cannot_fit_or_would_take_long_is_skipped_with_its_reason() {
         "100000 columns of 200000 rows would take many seconds"
     );
 }
+
+#[test]
+fn another_datasets_rows_are_refused() {
+    let of = |len| Dataset::new("one", vec![1.0; len], vec![0, len]).unwrap();
+    let (small, large) = (of(1), of(1000));
+    let mut stored =
+        Bench::new(&device(), &small).unwrap().store(Storage::Ragged).unwrap().unwrap();
+    let refused = Bench::new(&device(), &large)
+        .unwrap()
+        .trial(&mut stored, Op::Pool, Pattern::Balanced)
+        .err();
+    assert_eq!(refused.unwrap().to_string(), "expected 1000 values, found 1");
+}

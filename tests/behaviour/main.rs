@@ -8,6 +8,7 @@ mod filter;
 mod formatting;
 mod group;
 mod layouts;
+mod mixed;
 mod ndarrays;
 mod normalize;
 mod offsets;

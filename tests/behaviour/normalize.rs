@@ -70,6 +70,15 @@ fn softmax_does_not_overflow() {
     assert_close(rows.row_softmax(), &[0.090_030_6, 0.244_728_5, 0.665_241_0, 0.5, 0.5]);
 }
 
+#[test]
+fn a_norm_above_the_greatest_float_still_scales_its_row() {
+    for before in [1, TILE] {
+        let rows = ragged(&[&vec![0.0; before], &[3e38f32; 4]]);
+        assert_close(rows.row_normalize_l1().unwrap().row(1).unwrap().to_array(), &[0.25; 4]);
+        assert_close(rows.row_normalize_l2().unwrap().row(1).unwrap().to_array(), &[0.5; 4]);
+    }
+}
+
 /// Each case as a row within a tile, and again stretched over several, between two ordinary rows.
 fn check_special_rows(
     op: fn(&RaggedRef<f32>) -> Result<RaggedDeviceArray<f32>>,

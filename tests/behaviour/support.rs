@@ -102,6 +102,7 @@ pub fn awkward_lengths() -> Vec<Vec<usize>> {
         vec![1; 2 * TILE + 5],
         // So many rows end in one tile that several blocks share them.
         [vec![7], vec![0; 20_000], vec![3, 0, 40], vec![0; 33_000], vec![TILE, 2]].concat(),
+        [vec![TILE, 1], vec![0; 16_384]].concat(),
         (0..50_000).map(|row| usize::from(row % 23 == 0)).collect(),
     ]
 }

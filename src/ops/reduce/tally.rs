@@ -9,6 +9,7 @@ use super::{Extreme, Launch, Reduction, cuda};
 use crate::device::{Buffer, Kernel};
 use crate::ops::any_rows::AnyRows;
 use crate::ops::number::{cast, is_nan};
+use crate::rows::Shape;
 use crate::{ArrayRef, DeviceVector, Layout, Number, Position, Result};
 
 impl<T: Number, L: Layout> ArrayRef<T, L> {
@@ -102,13 +103,16 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         let mut out = Buffer::new::<T::Total>(self.device(), self.rows())?;
         if let Some(gpu) = self.device().gpu() {
             let both = [AnyRows::of(self), AnyRows::of(other)];
+            // Gaps between rows are skipped by the width, which only a uniform shape has.
+            let shape =
+                if let Shape::Ragged(_) = self.shape() { other.shape() } else { self.shape() };
             // SAFETY: the kernel reads two arrays of this shape, and `out` has a total per row.
             unsafe {
                 cuda::reduce(
                     self.device(),
                     gpu,
                     kernel::<T>("row_dot"),
-                    self.shape(),
+                    shape,
                     both,
                     0,
                     out.address(),
