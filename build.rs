@@ -12,6 +12,8 @@ fn main() -> Result {
     println!("cargo::rerun-if-changed=kernels");
     println!("cargo::rerun-if-changed=ptx");
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    // Dependents' build scripts read this as DEP_SERRATE_INCLUDE.
+    println!("cargo::metadata=include={}", env::current_dir()?.join("kernels/include").display());
     refuse_stale_ptx()?;
     fs::write(out.join("modules.rs"), list_modules()?)?;
     fs::write(out.join("tuning.rs"), translate_constants()?)?;

@@ -1,5 +1,7 @@
 //! What can go wrong, with the numbers that show why.
 
+use std::ops::Range;
+
 /// The result of any call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -84,6 +86,81 @@ pub enum Error {
 
     #[error("a pitch of {pitch_elements} elements is less than the width, {width}")]
     PitchTooSmall { pitch_elements: usize, width: usize },
+
+    #[error("CUDA kernels need a GPU, but this is the CPU device")]
+    NeedsGpu,
+
+    #[error("Rust closures reach only containers on the CPU device, but this is on {device}")]
+    #[non_exhaustive]
+    NeedsCpu { device: String },
+
+    #[error(
+        "compiling CUDA source needs NVRTC, which did not open: {cause}. It comes with the CUDA \
+         toolkit, with conda-forge's `cuda-nvrtc` and with pip's `nvidia-cuda-nvrtc-cu12`. Add its \
+         folder to LD_LIBRARY_PATH"
+    )]
+    #[non_exhaustive]
+    NoNvrtc { cause: String },
+
+    #[error("the kernels did not compile:\n{log}")]
+    #[non_exhaustive]
+    Compile { log: String },
+
+    #[error(
+        "there is no kernel `{name}` among {known:?}. One keeps its name only if it is extern \"C\""
+    )]
+    #[non_exhaustive]
+    NoSuchKernel { name: String, known: Vec<String> },
+
+    #[error("`{kernel}` takes {expected} arguments, not {found}")]
+    #[non_exhaustive]
+    ArgumentCount { kernel: String, expected: usize, found: usize },
+
+    #[error(
+        "argument {argument} of `{kernel}`, counting from 0, must take {expected_bytes} bytes, but \
+         is a `{found}` of {found_bytes}"
+    )]
+    #[non_exhaustive]
+    ArgumentSize {
+        kernel: String,
+        argument: usize,
+        expected_bytes: usize,
+        found: &'static str,
+        found_bytes: usize,
+    },
+
+    #[error(
+        "no GPU can launch {blocks:?} blocks of {threads:?} threads: the limits are \
+         [2147483647, 65535, 65535] blocks, and 1 to 1024 threads with at most 64 along z"
+    )]
+    #[non_exhaustive]
+    BadGrid { blocks: [usize; 3], threads: [usize; 3] },
+
+    #[error("`{kernel}` used row {row}, but the rows are {rows:?}")]
+    #[non_exhaustive]
+    RowInKernel { kernel: String, row: i64, rows: Range<usize> },
+
+    #[error("`{kernel}` used position {position} of row {row}, whose positions are {positions:?}")]
+    #[non_exhaustive]
+    PositionInKernel { kernel: String, row: i64, position: i64, positions: Range<usize> },
+
+    #[error(
+        "{refused} elements were refused for lack of room. Launch through `grow_until_it_fits`, or \
+         call `dismiss_refusals` to go on without them"
+    )]
+    #[non_exhaustive]
+    Refused { refused: usize },
+
+    #[error("an arena cannot hold {capacity} elements: 32-bit indices reach only {limit}")]
+    #[non_exhaustive]
+    ArenaTooLarge { capacity: usize, limit: usize },
+
+    #[error("the closure must return an aligned field of the struct that it is given")]
+    NotAField,
+
+    #[error("the field at byte {offset} of the struct has no pool of this type")]
+    #[non_exhaustive]
+    NoPool { offset: usize },
 
     #[error("{case} gave a wrong result: {detail}")]
     #[non_exhaustive]

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod array;
+pub mod custom;
 mod device;
 mod error;
 mod interop;

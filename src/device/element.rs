@@ -32,12 +32,24 @@ impl<T> DevicePtr<T> {
     pub fn address(self) -> u64 {
         self.0
     }
+
+    /// Whether it points nowhere.
+    pub fn is_null(self) -> bool {
+        self.0 == 0
+    }
 }
 
 // SAFETY: it is a `u64` and nothing else.
 unsafe impl<T> Zeroable for DevicePtr<T> {}
 // SAFETY: it is a `u64` and nothing else, and safe code cannot follow it.
 unsafe impl<T: 'static> Pod for DevicePtr<T> {}
+
+/// Null.
+impl<T> Default for DevicePtr<T> {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
 
 impl<T> Clone for DevicePtr<T> {
     fn clone(&self) -> Self {

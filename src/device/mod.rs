@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use buffer::{Address, Buffer};
 pub(crate) use cpu::{host_slice, host_slice_mut, host_vec, out_of_host_memory};
-pub(crate) use cuda::Gpu;
+pub(crate) use cuda::{Function, Gpu, LoadedModule};
 pub use element::{DevicePtr, Element};
 pub(crate) use launch::{Grid, Kernel, tuning};
 pub(crate) use transfer::Rectangle;
@@ -116,6 +116,11 @@ impl Device {
 
     pub(crate) fn gpu(&self) -> Option<&Gpu> {
         self.gpu.as_deref()
+    }
+
+    /// The GPU, for something that the CPU cannot do.
+    pub(crate) fn expect_gpu(&self) -> Result<&Arc<Gpu>> {
+        self.gpu.as_ref().ok_or(Error::NeedsGpu)
     }
 
     pub(crate) fn expect_same(&self, other: &Self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Stands in for `cuda/` when that feature is off, so that no other code needs a `cfg`.
 
+use std::ffi::{CStr, c_void};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +10,9 @@ use crate::{Error, Result};
 
 /// Has no values, so the compiler drops all code that would use one.
 pub enum Gpu {}
+pub enum LoadedModule {}
+#[derive(Clone, Copy)]
+pub enum Function {}
 
 macro_rules! never_called {
     ($($({$unsafe:tt})? fn $name:ident$(<$generic:ident>)?($($argument:ty),*) -> $result:ty;)*) => {$(
@@ -40,5 +44,16 @@ impl Gpu {
         {unsafe} fn upload(*const u8, Address, Rectangle) -> Result<()>;
         {unsafe} fn download(Address, *mut u8, Rectangle) -> Result<()>;
         {unsafe} fn launch(Kernel, Grid, impl Arguments) -> Result<()>;
+        {unsafe} fn launch_function(Function, [[u32; 3]; 2], u32, &mut [*mut c_void]) -> Result<()>;
+    }
+}
+
+impl LoadedModule {
+    pub fn new(gpu: &Arc<Gpu>, _: &CStr) -> Result<Self> {
+        match **gpu {}
+    }
+
+    never_called! {
+        fn function(&CStr) -> Result<Function>;
     }
 }

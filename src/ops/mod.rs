@@ -22,4 +22,6 @@ pub use group::Grouping;
 pub use number::{Float, Number};
 pub use order::{Order, Side};
 pub use position::Position;
+#[cfg(feature = "nvrtc")]
+pub(crate) use reduce::cuda::{edges, join_grid, tile_grid};
 pub use sparse::SparseMatrix;

@@ -194,7 +194,7 @@ impl Offsets {
         &self.0.bounds
     }
 
-    pub(super) fn plan(&self, gpu: &Gpu) -> Result<&Plan> {
+    pub(crate) fn plan(&self, gpu: &Gpu) -> Result<&Plan> {
         get_or_try_init(&self.0.plan, || Plan::new(gpu, self))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::integers::{INVALID, RawIntegers};
-use super::{Integers, Offsets, Rows, Shape, Starts, kernel};
+use super::{Indices, Integers, Offsets, Rows, Shape, Starts, kernel};
 use crate::device::{Address, Buffer, Grid, tuning};
 use crate::error::expect_count;
 use crate::{Error, Result};
@@ -77,6 +77,13 @@ impl Rows {
                 Starts::Table { table: Arc::new(table), first: 0 },
             )),
         }
+    }
+
+    /// The start of each row. Waits once.
+    pub fn shortened_to(&self, lengths: &impl Indices) -> Result<Self> {
+        let every_row = Integers::counting(&self.device, self.shape.rows());
+        let lengths = lengths.list().on(&self.device)?;
+        self.through(&Window { lengths, clip: false, ..Window::clipped(every_row, 0, 0, 0) })
     }
 
     /// A row that cannot be had gets the length [`INVALID`].

@@ -36,7 +36,7 @@ pub fn values<T: Element, L: Layout>(result: Result<DeviceArray<T, L>>) -> Vec<T
 pub fn assert_rows<T: Element + PartialEq>(result: Result<RaggedDeviceArray<T>>, rows: &[Vec<T>]) {
     let array = result.unwrap();
     assert!(array.to_rows().unwrap() == rows);
-    assert_eq!(array.elements(), rows.iter().map(Vec::len).sum());
+    assert_eq!(array.elements(), rows.iter().map(Vec::len).sum::<usize>());
     assert_eq!(array.offsets().longest(), rows.iter().map(Vec::len).max().unwrap_or(0));
 }
 

@@ -19,7 +19,7 @@ struct Position {
 };
 extern Position position;
 
-enum class WarpOp : unsigned { kSync, kBallot, kMatch, kShuffle, kUp, kDown, kXor };
+enum class WarpOp : unsigned { kSync, kActive, kBallot, kMatch, kShuffle, kUp, kDown, kXor };
 
 // Waits for the lanes of `mask` to make the same call, then answers it. Shuffles alone use
 // `selector` and `width`.

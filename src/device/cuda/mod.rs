@@ -3,6 +3,7 @@
 mod copy;
 mod kernels;
 mod memory;
+mod module;
 mod status;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use cust::sys;
 
 use self::kernels::Kernels;
 use self::memory::Pool;
+pub use self::module::{Function, LoadedModule};
 use self::status::{Check, driver_error};
 use super::{Grid, Kernel};
 use crate::{Error, Result};

@@ -23,12 +23,9 @@ pub unsafe fn reduce(
         return Ok(());
     }
     let (planned, edges) = (shape.planned(gpu)?, edges(device, shape)?);
-    let can_crowd = matches!(shape, Shape::Ragged(_) | Shape::Uniform { width: 0, .. });
-    let spare_blocks = if can_crowd { shape.rows() / CROWD } else { 0 };
-    let grid = Grid::of(spare_blocks + shape.tiles());
     // SAFETY: the caller's promise.
     unsafe {
-        gpu.launch(kernel, grid, (planned, source, option, edges.address(), results))?;
+        gpu.launch(kernel, tile_grid(shape), (planned, source, option, edges.address(), results))?;
         gpu.launch(
             kernel.step("join"),
             join_grid(shape),
@@ -40,6 +37,12 @@ pub unsafe fn reduce(
 /// Room for each tile's head and tail.
 pub fn edges(device: &Device, shape: &Shape) -> Result<Buffer> {
     Buffer::new::<[u8; 2 * STATE_BYTES]>(device, shape.tiles())
+}
+
+pub fn tile_grid(shape: &Shape) -> Grid {
+    let can_crowd = matches!(shape, Shape::Ragged(_) | Shape::Uniform { width: 0, .. });
+    let spare_blocks = if can_crowd { shape.rows() / CROWD } else { 0 };
+    Grid::of(spare_blocks + shape.tiles())
 }
 
 pub fn join_grid(shape: &Shape) -> Grid {

@@ -32,6 +32,9 @@ inline void __syncwarp(unsigned mask = ~0u) {
   stand_in::warp_call(stand_in::WarpOp::kSync, mask, 0);
 }
 
+// The lanes that ask at the same turn.
+inline unsigned __activemask() { return stand_in::warp_call(stand_in::WarpOp::kActive, ~0u, 0); }
+
 inline unsigned __ballot_sync(unsigned mask, int vote) {
   return stand_in::warp_call(stand_in::WarpOp::kBallot, mask, vote != 0);
 }

@@ -57,6 +57,8 @@ using size_t = decltype(sizeof 0);
 
 extern "C" void* memcpy(void* to, const void* from, size_t bytes) noexcept;
 extern "C" void* memset(void* to, int byte, size_t bytes) noexcept;
+extern "C" void* malloc(size_t bytes) noexcept;
+extern "C" void free(void* block) noexcept;
 extern "C" int printf(const char* format, ...);
 
 inline long long clock64() { return stand_in::clock(); }

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <string_view>
 
@@ -61,22 +62,26 @@ const std::string kOwnFolder = [] {
   return path.substr(0, path.rfind('/'));
 }();
 
-// The build links each module under the name of one of its kernels. Modules stay loaded for good.
-const Image* load_image(const std::map<std::string, Declaration>& declarations) {
-  for (const auto& [name, declaration] : declarations) {
+// The stand-in NVRTC names its host build in a comment. The build links any other module under the
+// name of one of its kernels.
+std::string image_path(std::string_view ptx, const std::map<std::string, Declaration>& kernels) {
+  constexpr std::string_view kComment = "// host build: ";
+  if (const size_t at = ptx.rfind(kComment); at != kNowhere) {
+    return std::string(ptx.substr(at + kComment.size()));
+  }
+  for (const auto& [name, declaration] : kernels) {
     const std::string path = kOwnFolder + "/by-kernel/" + name;
-    if (access(path.c_str(), F_OK) != 0) continue;
-    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (!library) throw Failure{CUDA_ERROR_INVALID_PTX, dlerror()};
-    return static_cast<const Image*>(dlsym(library, "stand_in_image"));
+    if (access(path.c_str(), F_OK) == 0) return path;
   }
   throw Failure{CUDA_ERROR_INVALID_PTX, "no module was built for this PTX; run tests/sim/build"};
 }
 
+// Host builds stay loaded for good.
 Module load_module(const char* ptx) {
   auto declarations = parse_entries(ptx);
-  const Image* image = load_image(declarations);
-  return {image, std::move(declarations)};
+  void* library = dlopen(image_path(ptx, declarations).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!library) throw Failure{CUDA_ERROR_INVALID_PTX, dlerror()};
+  return {static_cast<const Image*>(dlsym(library, "stand_in_image")), std::move(declarations)};
 }
 
 const Kernel& find_kernel(const Image& image, const std::string& name) {
@@ -106,9 +111,21 @@ STAND_IN_API cuModuleLoadData(Module** module, const char* ptx) {
                [&](Context& context) { *module = context.modules.add(load_module(ptx)); });
 }
 
-STAND_IN_API cuModuleLoadDataEx(Module** module, const char* ptx, unsigned, void*, void*) {
-  return enter(__func__,
-               [&](Context& context) { *module = context.modules.add(load_module(ptx)); });
+STAND_IN_API cuModuleLoadDataEx(Module** module, const char* ptx, unsigned count,
+                                const int* options, void** values) {
+  constexpr int kErrorLog = 5, kErrorLogBytes = 6;
+  return enter(__func__, [&](Context& context) {
+    try {
+      *module = context.modules.add(load_module(ptx));
+    } catch (const Failure& failure) {
+      std::map<int, void*> given;
+      for (unsigned option = 0; option < count; ++option) given[options[option]] = values[option];
+      std::snprintf(static_cast<char*>(given[kErrorLog]),
+                    reinterpret_cast<size_t>(given[kErrorLogBytes]), "ptxas: %s",
+                    failure.reason.c_str());
+      throw;
+    }
+  });
 }
 
 STAND_IN_API cuModuleUnload(Module* module) {

@@ -113,6 +113,8 @@ void answer(Thread* warp, unsigned group) {
   switch (warp[lowest(group)].op) {
     case WarpOp::kSync:
       return;
+    case WarpOp::kActive:
+      return reply([&](const Thread&) { return group; });
     case WarpOp::kBallot:
       return reply([ayes = offering(true)](const Thread&) { return ayes; });
     case WarpOp::kMatch:
@@ -132,7 +134,7 @@ void complete_warp_calls(Thread* warp, Lanes& lanes) {
       return other.op == leader.op && other.mask == leader.mask;
     });
     waiting &= ~group;
-    if (group != (leader.mask & ~lanes.finished)) continue;
+    if (leader.op != WarpOp::kActive && group != (leader.mask & ~lanes.finished)) continue;
     answer(warp, group);
     lanes.at_warp_call &= ~group;
     lanes.ready |= group;

@@ -1,0 +1,180 @@
+//! Arrays as users' kernels take them: the twins of the handles in `kernels/include/serrate.cuh`.
+
+use super::argument::{Whereabouts, sealed::Argument};
+use crate::device::{Address, tuning};
+use crate::rows::Rows;
+use crate::{ArrayRef, DeviceArray, Element, Flat, Pitched, Ragged, Result, View, ViewMut};
+
+const _: () = assert!(tuning::TILE == 4096, "the header reads the plan in tiles of this size");
+
+/// `&` or `&mut` an array or a view, as an [`Argument`](super::Argument).
+pub trait ArrayArgument: super::Argument + sealed::ArrayArgument {}
+
+impl<A: sealed::ArrayArgument> ArrayArgument for A {}
+
+mod sealed {
+    use super::{Argument, Whereabouts};
+    use crate::{ArrayRef, Element, Result};
+
+    pub trait ArrayArgument: Argument {
+        fn raw_from(&self, first: usize, whereabouts: &mut Whereabouts) -> Result<Self::Raw>;
+    }
+
+    /// A layout's handle.
+    pub trait Handled: Sized {
+        type Raw: Copy;
+        /// Its name in the header: read-only, and then writable.
+        const NAMES: [&str; 2];
+
+        fn raw<T: Element>(array: &ArrayRef<T, Self>, first: usize) -> Result<Self::Raw>;
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RawFlat {
+    first: usize,
+    values: Address,
+    len: usize,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct RawRowTable {
+    first: usize,
+    table: Address,
+    rows: usize,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RawPitched {
+    rows: RawRowTable,
+    base: Address,
+    pitch_bytes: usize,
+    width: usize,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RawRagged {
+    rows: RawRowTable,
+    offsets: Address,
+    elements: usize,
+    packed: Address,
+    first_rows: Address,
+    ends: Address,
+}
+
+/// A word longer, so that the check of sizes tells it from a read-only handle.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Writable<Raw>(u64, Raw);
+
+impl<Raw> Writable<Raw> {
+    pub fn new(raw: Raw) -> Self {
+        Self(0, raw)
+    }
+}
+
+impl RawRowTable {
+    fn new(rows: &Rows, first: usize) -> Result<Self> {
+        Ok(Self { first, table: rows.table()?, rows: rows.shape.rows() })
+    }
+}
+
+impl sealed::Handled for Flat {
+    type Raw = RawFlat;
+    const NAMES: [&str; 2] = ["serrate::Flat<const T>", "serrate::Flat<T>"];
+
+    fn raw<T: Element>(array: &ArrayRef<T, Self>, first: usize) -> Result<RawFlat> {
+        Ok(RawFlat { first, values: array.address(), len: array.len() })
+    }
+}
+
+impl sealed::Handled for Pitched {
+    type Raw = RawPitched;
+    const NAMES: [&str; 2] = ["serrate::Pitched<const T>", "serrate::Pitched<T>"];
+
+    fn raw<T: Element>(array: &ArrayRef<T, Self>, first: usize) -> Result<RawPitched> {
+        Ok(RawPitched {
+            rows: RawRowTable::new(array.placement(), first)?,
+            base: array.as_device_ptr().address(),
+            pitch_bytes: array.pitch_bytes(),
+            width: array.width(),
+        })
+    }
+}
+
+impl sealed::Handled for Ragged {
+    type Raw = RawRagged;
+    const NAMES: [&str; 2] = ["serrate::Ragged<const T>", "serrate::Ragged<T>"];
+
+    fn raw<T: Element>(array: &ArrayRef<T, Self>, first: usize) -> Result<RawRagged> {
+        let plan = array.offsets().plan(array.device().expect_gpu()?)?;
+        Ok(RawRagged {
+            rows: RawRowTable::new(array.placement(), first)?,
+            offsets: array.offsets().bounds().address(),
+            elements: array.elements(),
+            packed: array.placement().contiguous().unwrap_or(0),
+            first_rows: plan.first_rows.address(),
+            ends: plan.ends.address(),
+        })
+    }
+}
+
+macro_rules! array_arguments {
+    ($raw:ty, $writable:literal, $wrap:expr; $($array:ty),*) => {$(
+        impl<T: Element, L: crate::Layout + sealed::Handled> Argument for $array {
+            type Raw = $raw;
+
+            fn name() -> &'static str {
+                L::NAMES[usize::from($writable)]
+            }
+
+            fn raw(&self, whereabouts: &mut Whereabouts) -> Result<$raw> {
+                sealed::ArrayArgument::raw_from(self, 0, whereabouts)
+            }
+        }
+
+        impl<T: Element, L: crate::Layout + sealed::Handled> sealed::ArrayArgument for $array {
+            fn raw_from(&self, first: usize, whereabouts: &mut Whereabouts) -> Result<$raw> {
+                whereabouts.see(self.device())?;
+                L::raw::<T>(self, first).map($wrap)
+            }
+        }
+    )*};
+}
+array_arguments!(
+    L::Raw, false, std::convert::identity;
+    &ArrayRef<T, L>, &DeviceArray<T, L>, &View<'_, T, L>, &ViewMut<'_, T, L>
+);
+array_arguments!(
+    Writable<L::Raw>, true, Writable::new;
+    &mut ArrayRef<T, L>, &mut DeviceArray<T, L>, &mut ViewMut<'_, T, L>
+);
+
+/// An array whose rows a kernel numbers from some first one. See [`numbered_from`].
+#[derive(Debug)]
+pub struct Numbered<A> {
+    first: usize,
+    array: A,
+}
+
+/// Passes an array so that the kernel calls its first row `first`, the next `first + 1`, and so on.
+/// In a vector it is the elements that are numbered so.
+pub fn numbered_from<A: ArrayArgument>(first: usize, array: A) -> Numbered<A> {
+    Numbered { first, array }
+}
+
+impl<A: ArrayArgument> Argument for Numbered<A> {
+    type Raw = A::Raw;
+
+    fn name() -> &'static str {
+        A::name()
+    }
+
+    fn raw(&self, whereabouts: &mut Whereabouts) -> Result<A::Raw> {
+        self.array.raw_from(self.first, whereabouts)
+    }
+}

@@ -1,0 +1,192 @@
+//! Arrays of structs whose fields point into pools.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::{fmt, ptr};
+
+use super::argument::{Whereabouts, sealed::Argument};
+use super::field::has_field;
+use super::grow::restart::sealed::Restartable;
+use super::handle::{RawFlat, Writable};
+use crate::device::Address;
+use crate::error::expect_count;
+use crate::{
+    Device, DevicePtr, DeviceVector, Element, Error, Lengths, PitchedView, RaggedDeviceArray,
+    RaggedRef, Result, VectorRef,
+};
+
+/// Structs on a device, with the pools that their [`DevicePtr`] fields point into. It owns both, so
+/// no pointer can outlive its pool. A kernel takes it as a `serrate::Flat<S>`.
+///
+/// A closure names a field, as `|series| &series.input` does.
+///
+/// ```
+/// # use serrate::{custom::*, *};
+/// #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+/// #[repr(C)]
+/// struct Series {
+///     input: DevicePtr<f32>,
+///     output: DevicePtr<f32>,
+///     size: u64,
+/// }
+///
+/// let device = Device::best()?;
+/// let mut all = StructArray::from_slice(&device, &[2, 1].map(|size| Series { size, ..Series::default() }))?;
+/// all.point(|series| &series.input, RaggedDeviceArray::from_rows(&device, [vec![1.0, 2.0], vec![3.0]])?)?;
+/// all.allocate(|series| &series.output, &[2, 1])?;
+/// assert_eq!(all.pool(|series| &series.output)?.to_rows()?, [vec![0.0, 0.0], vec![0.0]]);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct StructArray<S> {
+    structs: DeviceVector<S>,
+    /// By the offset of their field.
+    pools: BTreeMap<usize, Box<dyn Pool>>,
+}
+
+/// A `RaggedDeviceArray` of any type.
+trait Pool: Any + Send + Sync {
+    fn copy(&self) -> Result<Box<dyn Pool>>;
+    /// Where each row starts, as a column.
+    fn pointers(&self) -> Result<PitchedView<'_, Address>>;
+}
+
+impl<T: Element> Pool for RaggedDeviceArray<T> {
+    fn copy(&self) -> Result<Box<dyn Pool>> {
+        Ok(Box::new(self.to_array()?))
+    }
+
+    fn pointers(&self) -> Result<PitchedView<'_, Address>> {
+        Ok(self.lend(self.row_table()?.field::<Address>(0).placement().clone()))
+    }
+}
+
+impl<S: Element> StructArray<S> {
+    /// Uploads structs, with their pointers as they are: most often null. Waits.
+    pub fn from_slice(device: &Device, structs: &[S]) -> Result<Self> {
+        DeviceVector::from_slice(device, structs).map(Self::from)
+    }
+
+    /// Points a field of struct `i` at row `i` of `pool`, and keeps the pool. Any that the field had
+    /// before is freed.
+    ///
+    /// # Errors
+    /// [`Error::RowCount`] unless there is a row for each struct, [`Error::NotAField`] or
+    /// [`Error::DeviceMismatch`].
+    pub fn point<T: Element>(
+        &mut self,
+        field: impl FnOnce(&S) -> &DevicePtr<T>,
+        pool: RaggedDeviceArray<T>,
+    ) -> Result<()> {
+        let offset = offset_of(field)?;
+        self.structs.device().expect_same(pool.device())?;
+        expect_count!(RowCount, self.structs.len(), pool.rows())?;
+        self.attach(offset, Box::new(pool))
+    }
+
+    /// Points a field of struct `i` at `lengths[i]` new zeros. Waits, unless given
+    /// [`Offsets`](crate::Offsets).
+    ///
+    /// # Errors
+    /// Those of [`point`](Self::point) and of [`RaggedDeviceArray::zeros`].
+    pub fn allocate<T: Element>(
+        &mut self,
+        field: impl FnOnce(&S) -> &DevicePtr<T>,
+        lengths: &(impl Lengths + ?Sized),
+    ) -> Result<()> {
+        self.point(field, RaggedDeviceArray::zeros(self.structs.device(), lengths)?)
+    }
+
+    /// What a field was pointed at, with a row for each struct: to download, or to compute with.
+    ///
+    /// # Errors
+    /// [`Error::NoPool`] or [`Error::NotAField`].
+    pub fn pool<T: Element>(
+        &self,
+        field: impl FnOnce(&S) -> &DevicePtr<T>,
+    ) -> Result<&RaggedDeviceArray<T>> {
+        let offset = offset_of(field)?;
+        let pool = self.pools.get(&offset).map(|pool| &**pool as &dyn Any);
+        pool.and_then(<dyn Any>::downcast_ref).ok_or(Error::NoPool { offset })
+    }
+
+    /// As [`pool`](Self::pool), for writing.
+    pub fn pool_mut<T: Element>(
+        &mut self,
+        field: impl FnOnce(&S) -> &DevicePtr<T>,
+    ) -> Result<&mut RaggedRef<T>> {
+        let offset = offset_of(field)?;
+        let pool = self.pools.get_mut(&offset).map(|pool| &mut **pool as &mut dyn Any);
+        let pool = pool.and_then(<dyn Any>::downcast_mut::<RaggedDeviceArray<T>>);
+        Ok(pool.ok_or(Error::NoPool { offset })?)
+    }
+
+    /// The structs themselves.
+    pub fn structs(&self) -> &VectorRef<S> {
+        &self.structs
+    }
+
+    fn attach(&mut self, offset: usize, pool: Box<dyn Pool>) -> Result<()> {
+        self.structs.field_mut(offset).assign(&pool.pointers()?)?;
+        self.pools.insert(offset, pool);
+        Ok(())
+    }
+}
+
+/// Takes structs that are on the device already.
+impl<S> From<DeviceVector<S>> for StructArray<S> {
+    fn from(structs: DeviceVector<S>) -> Self {
+        Self { structs, pools: BTreeMap::new() }
+    }
+}
+
+fn offset_of<S: Element, T>(field: impl FnOnce(&S) -> &DevicePtr<T>) -> Result<usize> {
+    let sample = S::zeroed();
+    let offset = ptr::from_ref(field(&sample)).addr().wrapping_sub(ptr::from_ref(&sample).addr());
+    has_field::<S, DevicePtr<T>>(offset).then_some(offset).ok_or(Error::NotAField)
+}
+
+impl<S: Element> Argument for &StructArray<S> {
+    type Raw = RawFlat;
+
+    fn name() -> &'static str {
+        <&VectorRef<S>>::name()
+    }
+
+    fn raw(&self, whereabouts: &mut Whereabouts) -> Result<RawFlat> {
+        Argument::raw(&self.structs(), whereabouts)
+    }
+}
+
+impl<S: Element> Argument for &mut StructArray<S> {
+    type Raw = Writable<RawFlat>;
+
+    fn name() -> &'static str {
+        <&mut VectorRef<S>>::name()
+    }
+
+    fn raw(&self, whereabouts: &mut Whereabouts) -> Result<Self::Raw> {
+        Argument::raw(&self.structs(), whereabouts).map(Writable::new)
+    }
+}
+
+impl<S: Element> Restartable for StructArray<S> {
+    type Saved = Self;
+
+    fn save(&self) -> Result<Self> {
+        let pools = self.pools.iter().map(|(&offset, pool)| Ok((offset, pool.copy()?)));
+        Ok(Self { structs: self.structs.to_array()?, pools: pools.collect::<Result<_>>()? })
+    }
+
+    fn restore(&mut self, saved: &Self) -> Result<()> {
+        self.structs.assign(&saved.structs)?;
+        self.pools.clear();
+        saved.pools.iter().try_for_each(|(&offset, pool)| self.attach(offset, pool.copy()?))
+    }
+}
+
+impl<S: Element> fmt::Debug for StructArray<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct("StructArray");
+        out.field("structs", &self.structs).field("pools", &self.pools.len()).finish()
+    }
+}
