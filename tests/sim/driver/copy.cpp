@@ -1,4 +1,6 @@
 // Copies and fills, and the page-locked host memory that changes when a copy reads its source.
+#include "copy.h"
+
 #include <algorithm>
 #include <cstring>
 #include <vector>
@@ -36,13 +38,6 @@ CopySide on_device(char* data, size_t pitch) {
 }
 
 auto& page_locked = *new std::map<const char*, std::vector<char>>;
-
-bool is_page_locked(const char* address) {
-  const auto after = page_locked.upper_bound(address);
-  if (after == page_locked.begin()) return false;
-  const auto& [begin, bytes] = *std::prev(after);
-  return address < begin + bytes.size();
-}
 
 // Checked when work is submitted and again when it runs, since memory can be freed in between.
 // Addresses are unified, so either GPU's will do.
@@ -115,6 +110,13 @@ CUresult fill(const char* name, T* data, T value, size_t count, Stream* stream) 
 }
 
 }  // namespace
+
+bool is_page_locked(const char* address) {
+  const auto after = page_locked.upper_bound(address);
+  if (after == page_locked.begin()) return false;
+  const auto& [begin, bytes] = *std::prev(after);
+  return address < begin + bytes.size();
+}
 
 STAND_IN_API cuMemAllocHost_v2(void** data, size_t size) {
   return enter(__func__, [&](Context&) {

@@ -1,4 +1,5 @@
-// Allocating and freeing device memory, directly and from pools.
+// Allocating and freeing device memory, directly and from pools, and what is known of an address.
+#include "copy.h"
 #include "entry.h"
 
 namespace stand_in {
@@ -69,7 +70,65 @@ Work begin_free(Context& context, char* data) {
           }};
 }
 
+enum PointerAttribute : int {
+  kPointerContext = 1,
+  kPointerMemoryType = 2,
+  kPointerDeviceOrdinal = 9,
+  kPointerRangeStart = 11,
+  kPointerRangeSize = 12,
+  kPointerPool = 17,
+};
+
+// The defaults are what an unknown address gives.
+struct PointerFacts {
+  Context* context = nullptr;
+  unsigned memory_type = 0;
+  int ordinal = -2;
+  char* start = nullptr;
+  size_t size = 0;
+  Pool* pool = nullptr;
+};
+
+PointerFacts facts_of(const char* address) {
+  constexpr unsigned kHostMemory = 1, kDeviceMemory = 2;
+  for (int ordinal = 0; ordinal < kGpuCount; ++ordinal) {
+    const Allocation* found = contexts[ordinal].heap.find(address, 1);
+    if (!found || found->free_queued) continue;
+    // Memory from a pool belongs to no context.
+    Context* context = found->pool ? nullptr : &contexts[ordinal];
+    return {context, kDeviceMemory, ordinal, found->data, found->size, found->pool.get()};
+  }
+  return {.memory_type = is_page_locked(address) ? kHostMemory : 0};
+}
+
+void write_fact(const PointerFacts& facts, PointerAttribute attribute, void* slot) {
+  const auto write = [&]<class T>(T value) { *static_cast<T*>(slot) = value; };
+  switch (attribute) {
+    case kPointerContext:
+      return write(facts.context);
+    case kPointerMemoryType:
+      return write(facts.memory_type);
+    case kPointerDeviceOrdinal:
+      return write(facts.ordinal);
+    case kPointerRangeStart:
+      return write(facts.start);
+    case kPointerRangeSize:
+      return write(facts.size);
+    case kPointerPool:
+      return write(facts.pool);
+  }
+  throw Failure{CUDA_ERROR_NOT_SUPPORTED, "no such pointer attribute"};
+}
+
 }  // namespace
+
+STAND_IN_API cuPointerGetAttributes(unsigned count, const PointerAttribute* attributes,
+                                    void** slots, const char* address) {
+  return enter(__func__, [&](Context&) {
+    const PointerFacts facts = facts_of(address);
+    for (unsigned i = 0; i < count; ++i) write_fact(facts, attributes[i], slots[i]);
+  });
+}
 
 STAND_IN_API cuMemGetInfo_v2(size_t* free, size_t* total) {
   return enter(__func__, [&](Context& context) {
