@@ -31,6 +31,41 @@ pub enum Error {
     #[error("one array is on {expected} and the other on {found}")]
     DeviceMismatch { expected: String, found: String },
 
+    #[error("{from} and {to} are not streams of one GPU, so this takes a copy: use `to_device`")]
+    #[non_exhaustive]
+    NotSiblings { from: String, to: String },
+
+    #[error("the {what} is {value}, but these elements need a multiple of {alignment} bytes")]
+    #[non_exhaustive]
+    Misaligned { what: &'static str, value: u64, alignment: usize },
+
+    #[error("address {address:#x} is not in the memory of {device}, or is of another context")]
+    #[non_exhaustive]
+    NotDeviceMemory { address: u64, device: String },
+
+    #[error("{bytes} bytes are needed at {address:#x}, but its allocation ends after {available}")]
+    #[non_exhaustive]
+    PastAllocation { address: u64, bytes: usize, available: usize },
+
+    #[error("a cust buffer is always on a GPU, but this device is the CPU")]
+    CustOnCpu,
+
+    #[error(
+        "a budget of {budget_bytes} bytes has no room for another {bytes}: raise it, or cut smaller batches"
+    )]
+    #[non_exhaustive]
+    OverBudget { bytes: usize, budget_bytes: usize },
+
+    #[error(
+        "row {row} alone takes {bytes} bytes, for which a budget of {budget_bytes} has no room"
+    )]
+    #[non_exhaustive]
+    RowOverBudget { row: usize, bytes: usize, budget_bytes: usize },
+
+    #[error("the system would not start a thread: {reason}")]
+    #[non_exhaustive]
+    NoThread { reason: String },
+
     #[error("offsets must hold at least one entry, the zero that they start with")]
     NoOffsets,
 

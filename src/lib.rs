@@ -8,6 +8,8 @@ pub mod layouts;
 mod ops;
 mod rows;
 
+#[cfg(feature = "cuda")]
+pub use cust;
 #[cfg(feature = "half")]
 pub use half;
 pub use {approx, bytemuck, ndarray, num_traits};
@@ -18,6 +20,8 @@ pub use array::{
     RaggedRef, RaggedView, RaggedViewMut, RowItem, TwoDimensional, VectorRef, VectorView,
     VectorViewMut, View, ViewMut,
 };
+pub use array::{BatchOutput, PinnedArray, Pipeline};
+pub use device::{CopyScope, copy_scope};
 pub use device::{Device, DevicePtr, Element, Fallback};
 pub use error::{Error, Result};
 pub use ops::{Float, Grouping, Number, Operand, Order, PerRow, Position, Side, SparseMatrix};

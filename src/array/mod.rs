@@ -5,8 +5,11 @@ mod format;
 mod layout;
 mod like;
 mod moves;
+mod pinned;
+mod pipeline;
 mod pitched;
 mod ragged;
+mod streams;
 mod transfer;
 mod vector;
 mod views;
@@ -19,6 +22,8 @@ use std::{ptr, slice};
 pub use layout::{Flat, Layout, Pitched, Ragged, TwoDimensional};
 pub use like::ArrayLike;
 pub(crate) use moves::word_kernel;
+pub use pinned::PinnedArray;
+pub use pipeline::{BatchOutput, Pipeline};
 pub use pitched::Pitch;
 pub(crate) use pitched::padded_width;
 pub use ragged::RowItem;
@@ -139,6 +144,14 @@ deref_mut!(DeviceArray<T, L>, ViewMut<'_, T, L>);
 impl<T, L> Clone for View<'_, T, L> {
     fn clone(&self) -> Self {
         Self { rows: self.rows.clone(), marker: PhantomData }
+    }
+}
+
+impl<T, L> View<'_, T, L> {
+    /// # Safety
+    /// The rows hold `T`s, and outlive the view with nothing writing them.
+    pub(crate) unsafe fn from_rows(rows: Rows) -> Self {
+        Self { rows, marker: PhantomData }
     }
 }
 

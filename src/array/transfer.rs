@@ -1,7 +1,7 @@
 //! Uploading and downloading whole arrays.
 
 use super::{ArrayRef, DeviceArray, Layout, Ragged, moves};
-use crate::device::{Address, Rectangle, host_vec};
+use crate::device::{Address, CopyScope, Rectangle, Transfer, host_vec};
 use crate::error::expect_count;
 use crate::rows::{Shape, Starts};
 use crate::{Element, Result};
@@ -19,12 +19,8 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// # Errors
     /// [`ValueCount`](crate::Error::ValueCount) unless there is exactly one slot per element.
     pub fn download(&self, values: &mut [T]) -> Result<()> {
-        expect_count!(ValueCount, self.elements(), values.len())?;
-        let Some(width) = self.copied_width() else {
-            return self.packed()?.download(values);
-        };
-        // SAFETY: the slice holds those rows back to back.
-        unsafe { self.download_pitched(values.as_mut_ptr(), width) }
+        // SAFETY: both sides hold the rectangle, and the slice is borrowed until the copy is done.
+        self.download_by(values, |copy| unsafe { self.device().transfer(copy) })
     }
 
     /// Overwrites all values, row after row. Waits.
@@ -32,15 +28,34 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// # Errors
     /// [`ValueCount`](crate::Error::ValueCount) unless there is exactly one value per element.
     pub fn upload(&mut self, values: &[T]) -> Result<()> {
-        expect_count!(ValueCount, self.elements(), values.len())?;
-        let Some(width) = self.copied_width() else {
-            let mut packed =
-                DeviceArray::<T, Ragged>::allocate(self.device(), self.shape().clone())?;
-            packed.upload(values)?;
-            return moves::copy(&packed, self);
-        };
-        // SAFETY: the slice holds those rows back to back.
-        unsafe { self.upload_pitched(values.as_ptr(), width) }
+        let device = self.device().clone();
+        // SAFETY: as for downloading, and the array is borrowed exclusively.
+        self.upload_by(values, |copy| unsafe { device.transfer(copy) })
+    }
+
+    /// As [`download`](Self::download), but the values arrive by the end of the
+    /// [`copy_scope`](crate::copy_scope), which has an example. The array may be changed or dropped
+    /// at once. Does not wait if `values` is [pinned](crate::PinnedArray), and otherwise may.
+    pub fn download_async<'host>(
+        &self,
+        scope: &CopyScope<'host>,
+        values: &'host mut [T],
+    ) -> Result<()> {
+        // SAFETY: both sides hold the rectangle, and the slice is borrowed for `'host`.
+        self.download_by(values, |copy| unsafe { scope.start(self.device(), copy) })
+    }
+
+    /// As [`upload`](Self::upload), but `values` stays borrowed until the end of the
+    /// [`copy_scope`](crate::copy_scope), which has an example. The array may be used at once. Does
+    /// not wait if `values` is [pinned](crate::PinnedArray), and otherwise may.
+    pub fn upload_async<'host>(
+        &mut self,
+        scope: &CopyScope<'host>,
+        values: &'host [T],
+    ) -> Result<()> {
+        let device = self.device().clone();
+        // SAFETY: as for downloading, and all later work on the array queues behind the copy.
+        self.upload_by(values, |copy| unsafe { scope.start(&device, copy) })
     }
 
     /// # Safety
@@ -48,9 +63,9 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// all its elements, that lie `pitch_elements` apart.
     pub(crate) unsafe fn download_pitched(&self, to: *mut T, pitch_elements: usize) -> Result<()> {
         let (from, part) = self.rectangle().expect("promised by the caller");
-        let part = Rectangle { to_pitch_bytes: pitch_elements * size_of::<T>(), ..part };
+        let part = Rectangle { host_pitch_bytes: pitch_elements * size_of::<T>(), ..part };
         // SAFETY: the rectangle is our own rows, and the caller answers for the other side.
-        unsafe { self.device().download(from, to.cast(), part) }
+        unsafe { self.device().transfer(Transfer::download(from, to.cast(), part)) }
     }
 
     /// # Safety
@@ -61,35 +76,43 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         pitch_elements: usize,
     ) -> Result<()> {
         let (to, part) = self.rectangle().expect("promised by the caller");
-        let part = Rectangle { from_pitch_bytes: pitch_elements * size_of::<T>(), ..part };
+        let part = Rectangle { host_pitch_bytes: pitch_elements * size_of::<T>(), ..part };
         // SAFETY: the rectangle is our own rows, and the caller answers for the other side.
-        unsafe { self.device().upload(from.cast(), to, part) }
+        unsafe { self.device().transfer(Transfer::upload(from.cast(), to, part)) }
     }
 
-    fn packed(&self) -> Result<DeviceArray<T, Ragged>> {
-        let mut packed = DeviceArray::allocate(self.device(), self.shape().clone())?;
+    /// Calls `run` with the copy that fills `values`. Scattered rows are packed first.
+    fn download_by(
+        &self,
+        values: &mut [T],
+        run: impl FnOnce(Transfer) -> Result<()>,
+    ) -> Result<()> {
+        expect_count!(ValueCount, self.elements(), values.len())?;
+        if let Some((from, part)) = self.rectangle() {
+            return run(Transfer::download(from, values.as_mut_ptr().cast(), part));
+        }
+        let mut packed = DeviceArray::<T, Ragged>::allocate(self.device(), self.shape().clone())?;
         moves::copy(self, &mut packed)?;
-        Ok(packed)
+        packed.download_by(values, run)
     }
 
-    fn copied_width(&self) -> Option<usize> {
-        self.rectangle().map(|(_, part)| part.width_bytes / size_of::<T>())
+    /// Calls `run` with the copy that reads `values`. Scattered rows are unpacked afterwards.
+    fn upload_by(&mut self, values: &[T], run: impl FnOnce(Transfer) -> Result<()>) -> Result<()> {
+        expect_count!(ValueCount, self.elements(), values.len())?;
+        if let Some((to, part)) = self.rectangle() {
+            return run(Transfer::upload(values.as_ptr().cast(), to, part));
+        }
+        let mut packed = DeviceArray::<T, Ragged>::allocate(self.device(), self.shape().clone())?;
+        packed.upload_by(values, run)?;
+        moves::copy(&packed, self)
     }
 
-    /// The values as the driver can copy them, with our pitch on both sides.
+    /// The values as the driver can copy them, with the rows back to back on the host.
     fn rectangle(&self) -> Option<(Address, Rectangle)> {
         match (self.shape(), &self.placement().starts) {
             (&Shape::Uniform { rows, width }, &Starts::Pitched { base, pitch_bytes }) => {
-                let width_bytes = width * size_of::<T>();
-                Some((
-                    base,
-                    Rectangle {
-                        rows,
-                        width_bytes,
-                        from_pitch_bytes: pitch_bytes,
-                        to_pitch_bytes: pitch_bytes,
-                    },
-                ))
+                let row = Rectangle::line(width * size_of::<T>());
+                Some((base, Rectangle { rows, device_pitch_bytes: pitch_bytes, ..row }))
             }
             _ => Some((
                 self.placement().contiguous()?,

@@ -42,6 +42,11 @@ impl<T: Element> DeviceVector<T> {
             memory,
         )
     }
+
+    #[cfg(feature = "cuda")]
+    pub(crate) fn into_buffer(self) -> Buffer {
+        self.memory
+    }
 }
 
 impl<T: Element> VectorRef<T> {

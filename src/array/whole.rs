@@ -62,10 +62,12 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         Ok(flat)
     }
 
-    /// Copies the array to any device. If that is another one, it goes through the host and waits.
+    /// Copies the array to any device. Unless that is this one or a sibling, it goes through the
+    /// host and waits.
     pub fn to_device(&self, device: &Device) -> Result<DeviceArray<T, L>> {
-        if device == self.device() {
-            return self.to_array();
+        if device.is_sibling_of(self.device()) {
+            let mut copy = self.to_array()?;
+            return copy.move_to(device).map(|()| copy);
         }
         let shape = match self.shape() {
             Shape::Ragged(offsets) => Shape::Ragged(Offsets::new(device, &offsets.to_vec()?)?),

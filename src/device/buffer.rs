@@ -1,7 +1,11 @@
 //! Owned bytes on a device.
 
+use std::mem;
+use std::sync::{Arc, OnceLock};
+
+use super::budget::Charge;
 use super::cpu::HostMemory;
-use super::{Device, Element, Rectangle, host_slice, host_slice_mut, host_vec};
+use super::{Device, Element, Rectangle, Transfer, host_slice, host_slice_mut, host_vec};
 use crate::Result;
 use crate::error::checked_size;
 
@@ -16,21 +20,41 @@ pub struct Buffer {
     address: Address,
     bytes: usize,
     origin: Origin,
+    /// Set once other streams read the memory too. It then does the freeing.
+    joint: OnceLock<Arc<Joint>>,
+    charge: Charge,
 }
 
 enum Origin {
     Host(#[allow(dead_code, reason = "held until dropped")] HostMemory),
     Pool,
     Driver,
-    /// A GPU cannot allocate zero bytes.
+    /// Nothing to free: a GPU cannot allocate zero bytes, or the memory is another's.
     Nothing,
 }
 
+/// Memory from the pool that buffers of several streams hold, and that is freed after them all.
+struct Joint {
+    device: Device,
+    address: Address,
+}
+
 impl Buffer {
+    fn own(
+        device: &Device,
+        address: Address,
+        bytes: usize,
+        origin: Origin,
+        charge: Charge,
+    ) -> Self {
+        Self { device: device.clone(), address, bytes, origin, joint: OnceLock::new(), charge }
+    }
+
     /// Room for `len` values, from the pool.
     pub fn new<T: Element>(device: &Device, len: usize) -> Result<Self> {
         const { assert!(size_of::<T>() > 0, "elements must have a size") };
         let bytes = checked_size(len, size_of::<T>())?;
+        let charge = Charge::new(device, bytes)?;
         let (address, origin) = match device.gpu() {
             Some(_) if bytes == 0 => (0, Origin::Nothing),
             Some(gpu) => (gpu.allocate(bytes)?, Origin::Pool),
@@ -39,7 +63,7 @@ impl Buffer {
                 (memory.address(), Origin::Host(memory))
             }
         };
-        Ok(Self { device: device.clone(), address, bytes, origin })
+        Ok(Self::own(device, address, bytes, origin, charge))
     }
 
     /// Room for `len` values, straight from the driver. This is slow, and may wait.
@@ -48,8 +72,8 @@ impl Buffer {
             return Self::new::<T>(device, len);
         };
         let bytes = checked_size(len, size_of::<T>())?;
-        let address = gpu.allocate_unpooled(bytes)?;
-        Ok(Self { device: device.clone(), address, bytes, origin: Origin::Driver })
+        let charge = Charge::new(device, bytes)?;
+        Ok(Self::own(device, gpu.allocate_unpooled(bytes)?, bytes, Origin::Driver, charge))
     }
 
     /// Room for `rows` rows of `width` values, and the pitch in bytes that the driver chose.
@@ -63,9 +87,51 @@ impl Buffer {
         let Some(gpu) = device.gpu().filter(|_| len > 0) else {
             return Ok((Self::new::<T>(device, len)?, width_bytes));
         };
+        // The driver's padding is known only afterwards.
+        drop(Charge::new(device, rows * width_bytes)?);
         let (address, pitch_bytes) = gpu.allocate_pitched(width_bytes, rows)?;
         let bytes = rows * pitch_bytes;
-        Ok((Self { device: device.clone(), address, bytes, origin: Origin::Driver }, pitch_bytes))
+        let mut buffer = Self::own(device, address, bytes, Origin::Driver, Charge::default());
+        buffer.charge = Charge::new(device, bytes)?;
+        Ok((buffer, pitch_bytes))
+    }
+
+    /// # Safety
+    /// These bytes are a whole allocation on that GPU, for `cuMemFree` to free, and no one else's.
+    #[cfg(feature = "cuda")]
+    pub unsafe fn adopt(device: &Device, address: Address, bytes: usize) -> Self {
+        let origin = if bytes == 0 { Origin::Nothing } else { Origin::Driver };
+        Self::own(device, address, bytes, origin, Charge::forced(device, bytes))
+    }
+
+    /// Leaves a GPU's memory for the caller to free. It must never have been shared.
+    #[cfg(feature = "cuda")]
+    pub fn disown(mut self) -> Address {
+        assert!(self.device.is_cuda() && self.joint.get().is_none());
+        self.origin = Origin::Nothing;
+        self.address
+    }
+
+    /// # Safety
+    /// The sibling follows all the work that has been queued on this buffer.
+    pub unsafe fn move_to(&mut self, sibling: &Device) {
+        self.charge = Charge::forced(sibling, self.bytes);
+        self.device = sibling.clone();
+    }
+
+    /// The same memory, from a GPU's pool, for a sibling to read.
+    ///
+    /// # Safety
+    /// No more writes will be queued, and the sibling follows the earlier ones before it reads.
+    pub unsafe fn share_with(&self, sibling: &Device) -> Self {
+        assert!(matches!(self.origin, Origin::Pool | Origin::Nothing));
+        let mut share =
+            Self::own(sibling, self.address, self.bytes, Origin::Nothing, Charge::default());
+        if self.bytes > 0 {
+            let joint = || Arc::new(Joint { device: self.device.clone(), address: self.address });
+            share.joint = self.joint.get_or_init(joint).clone().into();
+        }
+        share
     }
 
     /// Uploads `values`, and waits.
@@ -73,7 +139,7 @@ impl Buffer {
         let buffer = Self::new::<T>(device, values.len())?;
         let all = Rectangle::line(buffer.bytes);
         // SAFETY: both hold exactly these bytes, and the buffer is not yet shared.
-        unsafe { device.upload(values.as_ptr().cast(), buffer.address, all)? };
+        unsafe { device.transfer(Transfer::upload(values.as_ptr().cast(), buffer.address, all))? };
         Ok(buffer)
     }
 
@@ -88,13 +154,17 @@ impl Buffer {
 
     /// Downloads `len` values from number `first` on, and waits.
     pub fn read<T: Element>(&self, first: usize, len: usize) -> Result<Vec<T>> {
-        assert!(first + len <= self.bytes / size_of::<T>());
-        let mut values = host_vec::<T>(len)?;
+        let mut values = host_vec(len)?;
+        self.read_into(first, &mut values).map(|()| values)
+    }
+
+    /// As [`read`](Self::read), into memory that the caller has.
+    pub fn read_into<T: Element>(&self, first: usize, values: &mut [T]) -> Result<()> {
+        assert!(first + values.len() <= self.bytes / size_of::<T>());
         let from = self.address + (first * size_of::<T>()) as Address;
-        let all = Rectangle::line(size_of_val(&values[..]));
+        let all = Rectangle::line(size_of_val(values));
         // SAFETY: both hold these bytes, as just checked.
-        unsafe { self.device.download(from, values.as_mut_ptr().cast(), all)? };
-        Ok(values)
+        unsafe { self.device.transfer(Transfer::download(from, values.as_mut_ptr().cast(), all)) }
     }
 
     /// The values of a buffer on the CPU that was made for `T`.
@@ -126,13 +196,28 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
+        let Some(gpu) = self.device.gpu() else { return };
+        if let Some(joint) = self.joint.take() {
+            if gpu.stop_sharing().is_err() {
+                // Better never freed than freed under this stream's work.
+                mem::forget(joint);
+            }
+            return;
+        }
         // Freeing fails only once the context is lost, which the next call reports.
-        let _ = match (self.device.gpu(), &self.origin) {
+        let _ = match self.origin {
             // SAFETY: the pool gave this address, and all work on it is already queued.
-            (Some(gpu), Origin::Pool) => unsafe { gpu.free(self.address) },
+            Origin::Pool => unsafe { gpu.free(self.address) },
             // SAFETY: likewise for the driver.
-            (Some(gpu), Origin::Driver) => unsafe { gpu.free_unpooled(self.address) },
+            Origin::Driver => unsafe { gpu.free_unpooled(self.address) },
             _ => Ok(()),
         };
+    }
+}
+
+impl Drop for Joint {
+    fn drop(&mut self) {
+        // SAFETY: the pool gave this address, and each buffer that held it has stopped sharing.
+        let _ = self.device.gpu().map(|gpu| unsafe { gpu.free_shared(self.address) });
     }
 }

@@ -24,7 +24,12 @@ impl<T: Pod + Send + Sync> Element for T {}
 pub struct DevicePtr<T>(Address, PhantomData<fn() -> T>);
 
 impl<T> DevicePtr<T> {
-    pub(crate) fn new(address: Address) -> Self {
+    /// The pointer with this address, such as another library's `CUdeviceptr`.
+    ///
+    /// ```
+    /// assert_eq!(serrate::DevicePtr::<f32>::new(0x7f00).address(), 0x7f00);
+    /// ```
+    pub fn new(address: u64) -> Self {
         Self(address, PhantomData)
     }
 

@@ -1,23 +1,32 @@
 //! Memory, copies, launches and timing, on the CPU or a GPU. Nothing else calls the driver.
 
+mod budget;
 mod buffer;
 mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "no_cuda.rs")]
 mod cuda;
 mod element;
+mod foreign;
 mod launch;
+mod pinned;
+mod scope;
+mod streams;
 mod transfer;
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(crate) use budget::Budget;
 pub(crate) use buffer::{Address, Buffer};
 pub(crate) use cpu::{host_slice, host_slice_mut, host_vec, out_of_host_memory};
 pub(crate) use cuda::Gpu;
 pub use element::{DevicePtr, Element};
+pub(crate) use foreign::expect_aligned;
 pub(crate) use launch::{Grid, Kernel, tuning};
-pub(crate) use transfer::Rectangle;
+pub(crate) use pinned::PinnedMemory;
+pub use scope::{CopyScope, copy_scope};
+pub(crate) use transfer::{Rectangle, Transfer};
 
 use crate::{Error, Result};
 
@@ -37,6 +46,7 @@ use crate::{Error, Result};
 pub struct Device {
     gpu: Option<Arc<Gpu>>,
     fallback: Option<Fallback>,
+    budget: Option<Arc<Budget>>,
 }
 
 /// Why [`Device::best`] took the CPU.
@@ -52,7 +62,7 @@ pub enum Fallback {
 impl Device {
     /// The CPU, working on rayon's current thread pool.
     pub fn cpu() -> Self {
-        Self { gpu: None, fallback: None }
+        Self { gpu: None, fallback: None, budget: None }
     }
 
     /// The GPU with this number. Every call gives the same stream and memory pool.
@@ -60,7 +70,7 @@ impl Device {
     /// # Errors
     /// [`Error::CudaDisabled`], [`Error::NoSuchGpu`], or [`Error::Driver`] if it does not start.
     pub fn cuda(ordinal: usize) -> Result<Self> {
-        Ok(Self { gpu: Some(Gpu::open(ordinal)?), fallback: None })
+        Ok(Self { gpu: Some(Gpu::open(ordinal)?), ..Self::cpu() })
     }
 
     /// The first GPU, or the CPU if there is none. [`fallback`](Self::fallback) then says why.
@@ -73,7 +83,7 @@ impl Device {
             Err(Error::NoSuchGpu { .. }) => Fallback::NoGpu,
             found => return found,
         };
-        Ok(Self { gpu: None, fallback: Some(fallback) })
+        Ok(Self { fallback: Some(fallback), ..Self::cpu() })
     }
 
     /// Why [`best`](Self::best) took the CPU, if it did.
@@ -91,7 +101,7 @@ impl Device {
         self.gpu().map_or("CPU", Gpu::name)
     }
 
-    /// Waits for all queued work.
+    /// Waits for all the work queued on this stream.
     ///
     /// # Errors
     /// [`Error::Driver`] if any of that work failed.
@@ -134,11 +144,12 @@ impl PartialEq for Device {
 
 impl Eq for Device {}
 
-/// `cpu` or `cuda:N`.
+/// `cpu`, `cuda:N`, or for a sibling `cuda:N stream M`.
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.gpu() {
-            Some(gpu) => write!(f, "cuda:{}", gpu.ordinal()),
+        match self.gpu().map(|gpu| (gpu.ordinal(), gpu.stream_number())) {
+            Some((ordinal, 0)) => write!(f, "cuda:{ordinal}"),
+            Some((ordinal, stream)) => write!(f, "cuda:{ordinal} stream {stream}"),
             None => f.write_str("cpu"),
         }
     }

@@ -1,14 +1,17 @@
 //! Stands in for `cuda/` when that feature is off, so that no other code needs a `cfg`.
 
+use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::launch::Arguments;
-use super::{Address, Grid, Kernel, Rectangle};
+use super::{Address, Grid, Kernel, Transfer};
 use crate::{Error, Result};
 
 /// Has no values, so the compiler drops all code that would use one.
 pub enum Gpu {}
+pub enum Marker {}
+pub enum PageLocked {}
 
 macro_rules! never_called {
     ($($({$unsafe:tt})? fn $name:ident$(<$generic:ident>)?($($argument:ty),*) -> $result:ty;)*) => {$(
@@ -16,6 +19,14 @@ macro_rules! never_called {
             match *self {}
         }
     )*};
+}
+
+impl Marker {
+    never_called! { fn wait() -> Result<()>; }
+}
+
+impl PageLocked {
+    never_called! { fn address() -> Address; }
 }
 
 impl Gpu {
@@ -30,6 +41,15 @@ impl Gpu {
         fn memory_bytes() -> usize;
         fn synchronize() -> Result<()>;
         fn time<R>(impl FnOnce() -> Result<R>) -> Result<(R, Duration)>;
+        fn sibling() -> Result<Arc<Self>>;
+        fn stream_number() -> usize;
+        fn raw_stream() -> *mut c_void;
+        fn mark() -> Result<Marker>;
+        {unsafe} fn order(*mut c_void, *mut c_void) -> Result<()>;
+        fn pin(usize) -> Result<PageLocked>;
+        fn room_at(Address) -> Result<Option<usize>>;
+        fn stop_sharing() -> Result<()>;
+        {unsafe} fn free_shared(Address) -> Result<()>;
         fn allocate(usize) -> Result<Address>;
         fn allocate_unpooled(usize) -> Result<Address>;
         fn allocate_pitched(usize, usize) -> Result<(Address, usize)>;
@@ -37,8 +57,7 @@ impl Gpu {
         {unsafe} fn free_unpooled(Address) -> Result<()>;
         {unsafe} fn zero(Address, usize) -> Result<()>;
         {unsafe} fn copy(Address, Address, usize) -> Result<()>;
-        {unsafe} fn upload(*const u8, Address, Rectangle) -> Result<()>;
-        {unsafe} fn download(Address, *mut u8, Rectangle) -> Result<()>;
+        {unsafe} fn queue(Transfer) -> Result<()>;
         {unsafe} fn launch(Kernel, Grid, impl Arguments) -> Result<()>;
     }
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::Result;
-use crate::device::{Address, Buffer, Device, Element, Rectangle, host_slice};
+use crate::device::{Address, Buffer, Device, Element, Rectangle, Transfer, host_slice};
 
 /// No index or length is this large, so it stands for every negative one.
 pub const INVALID: u64 = 1 << 63;
@@ -216,10 +216,10 @@ impl<'a> Integers<'a> {
         assert!(i < self.len);
         let mut value = I::zeroed();
         let from = self.address + (i * size_of::<I>()) as Address;
+        let one =
+            Transfer::download(from, (&raw mut value).cast(), Rectangle::line(size_of::<I>()));
         // SAFETY: the list holds an `I` there, and `value` is one.
-        unsafe {
-            self.device.download(from, (&raw mut value).cast(), Rectangle::line(size_of::<I>()))?
-        };
+        unsafe { self.device.transfer(one)? };
         Ok(value.into())
     }
 }

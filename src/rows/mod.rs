@@ -74,6 +74,23 @@ impl Rows {
         Self::new(&self.device, shape, starts, self.element_bytes)
     }
 
+    /// Hands an owner's rows to a sibling, which then follows the present stream.
+    pub fn move_to(&mut self, sibling: &Device) -> Result<()> {
+        assert!(!matches!(self.starts, Starts::Table { .. }), "only views lie behind a table");
+        match &mut self.shape {
+            Shape::Ragged(offsets) => offsets.move_to(sibling)?,
+            Shape::Uniform { .. } => sibling.follow(&self.device)?,
+        }
+        match Arc::get_mut(&mut self.table).and_then(OnceLock::get_mut) {
+            // SAFETY: the sibling now follows, and nothing else holds the table.
+            Some(table) => unsafe { table.move_to(sibling) },
+            // There is none yet, or a forgotten view still holds it.
+            None => self.table = Arc::default(),
+        }
+        self.device = sibling.clone();
+        Ok(())
+    }
+
     /// Where the values start, if there is no gap between them.
     pub fn contiguous(&self) -> Option<Address> {
         match (&self.starts, &self.shape) {

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::plan::Plan;
 use super::scan::{self, Summary, from_complement};
 use super::{Indices, Integers, Shape, get_or_try_init};
-use crate::device::{Buffer, Device, Gpu};
+use crate::device::{Buffer, Device, DevicePtr, Gpu};
 use crate::{Error, Result};
 
 /// Row boundaries on a device: row `r` holds elements `offsets[r]..offsets[r + 1]`.
@@ -65,11 +65,19 @@ impl Offsets {
     /// # Errors
     /// [`Error::NoOffsets`], [`Error::FirstOffset`] or [`Error::BackwardRow`].
     pub fn new(device: &Device, offsets: &(impl Indices + ?Sized)) -> Result<Self> {
-        let offsets = offsets.list().on(device)?;
+        Self::from_bounds(&offsets.list().on(device)?, false)
+    }
+
+    /// As [`new`](Self::new), but counted from the first offset, which must not be negative.
+    pub(crate) fn rebased(device: &Device, offsets: &(impl Indices + ?Sized)) -> Result<Self> {
+        Self::from_bounds(&offsets.list().on(device)?, true)
+    }
+
+    fn from_bounds(offsets: &Integers, any_origin: bool) -> Result<Self> {
         let rows = offsets.len().checked_sub(1).ok_or(Error::NoOffsets)?;
         Self::check_rows(rows)?;
-        let (bounds, summary) = scan::from_bounds(&offsets)?;
-        if summary.origin != 0 {
+        let (bounds, summary) = scan::from_bounds(offsets)?;
+        if summary.origin != 0 && !any_origin {
             return Err(Error::FirstOffset { first: offsets.fetch(0)? });
         }
         let Some(row) = from_complement(summary.not_first_bad_row) else {
@@ -141,6 +149,58 @@ impl Offsets {
         self.0.bounds.bytes() + self.0.plan.get().map_or(0, Plan::bytes)
     }
 
+    /// Where they start, for another library to read: one more `u64` than there are rows. They
+    /// must never be written. Does not wait.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let offsets = Offsets::from_lengths(&Device::best()?, &[2, 3])?;
+    /// // SAFETY: `offsets` holds three values, and outlives the download.
+    /// let lent = unsafe { VectorView::from_raw_parts(offsets.device(), offsets.as_device_ptr(), 3)? };
+    /// assert_eq!(lent.to_vec()?, [0, 2, 5]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn as_device_ptr(&self) -> DevicePtr<u64> {
+        DevicePtr::new(self.0.bounds.address())
+    }
+
+    /// Hands this handle to a [sibling](Device::new_stream), whose later work then waits for all
+    /// that the present stream has queued. Clones stay where they are, and share the memory with
+    /// it. The host does not wait.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut offsets = Offsets::from_lengths(&Device::best()?, &[2, 1])?;
+    /// let sibling = offsets.device().new_stream()?;
+    /// offsets.move_to(&sibling)?;
+    /// assert_eq!(RaggedDeviceArray::full(&sibling, &offsets, 7)?.to_rows()?, [vec![7, 7], vec![7]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::NotSiblings`].
+    pub fn move_to(&mut self, sibling: &Device) -> Result<()> {
+        if let Some(only) = Arc::get_mut(&mut self.0) {
+            sibling.follow(only.bounds.device())?;
+            // SAFETY: the sibling now follows, and there is no clone to queue more work.
+            unsafe {
+                only.bounds.move_to(sibling);
+                only.plan.get_mut().into_iter().for_each(|plan| plan.move_to(sibling));
+            }
+        } else if self.device() != sibling {
+            // Looked at first: a plan that another thread makes later might not be followed.
+            let plan = self.0.plan.get();
+            sibling.follow(self.device())?;
+            // SAFETY: the sibling now follows the making of both, and neither changes.
+            let (bounds, plan) = unsafe {
+                (self.0.bounds.share_with(sibling), plan.map(|plan| plan.share_with(sibling)))
+            };
+            let plan = plan.map_or_else(OnceLock::new, OnceLock::from);
+            self.0 = Arc::new(Checked { bounds, plan, ..*self.0 });
+        }
+        Ok(())
+    }
+
     pub(crate) fn scan(lengths: &Integers) -> Result<Self> {
         Self::check_rows(lengths.len())?;
         let (bounds, summary) = scan::from_lengths(lengths)?;
@@ -186,8 +246,9 @@ impl Offsets {
         Err(Error::SpanOutOfRange { row, start: 0, length: lengths[row] as i128, available })
     }
 
+    /// Whether one is a clone of the other, even if they have moved between streams since.
     pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        self.device() == other.device() && self.as_device_ptr() == other.as_device_ptr()
     }
 
     pub(crate) fn bounds(&self) -> &Buffer {

@@ -2,7 +2,7 @@
 
 use super::{Offsets, Shape, kernel};
 use crate::Result;
-use crate::device::{Buffer, Gpu, Grid, tuning};
+use crate::device::{Buffer, Device, Gpu, Grid, tuning};
 
 /// What tuned kernels read in place of the offsets, at a quarter of the size. Only a GPU has one.
 pub struct Plan {
@@ -27,6 +27,24 @@ impl Plan {
             )?
         };
         Ok(Self { first_rows, ends })
+    }
+
+    /// # Safety
+    /// As for [`Buffer::move_to`].
+    pub unsafe fn move_to(&mut self, sibling: &Device) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.first_rows.move_to(sibling);
+            self.ends.move_to(sibling);
+        }
+    }
+
+    /// # Safety
+    /// The sibling follows the making of the plan before it reads it.
+    pub unsafe fn share_with(&self, sibling: &Device) -> Self {
+        // SAFETY: the caller's promise, and a plan never changes.
+        let share = |buffer: &Buffer| unsafe { buffer.share_with(sibling) };
+        Self { first_rows: share(&self.first_rows), ends: share(&self.ends) }
     }
 
     pub fn bytes(&self) -> usize {

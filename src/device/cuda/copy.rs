@@ -1,14 +1,16 @@
 //! Copies to, from and within a GPU.
 
 use std::ptr;
+use std::sync::Arc;
 
+use cust::sys;
 use cust::sys::CUmemorytype::{CU_MEMORYTYPE_DEVICE as DEVICE, CU_MEMORYTYPE_HOST as HOST};
-use cust::sys::{self, CUmemorytype};
 
 use super::Gpu;
 use super::status::Check;
 use crate::Result;
-use crate::device::{Address, Rectangle};
+use crate::device::Address;
+use crate::device::transfer::{Direction, Transfer};
 
 impl Gpu {
     /// # Safety
@@ -27,67 +29,59 @@ impl Gpu {
     }
 
     /// # Safety
-    /// As for `Device::upload`.
-    pub unsafe fn upload(&self, from: *const u8, to: Address, part: Rectangle) -> Result<()> {
+    /// As for `Device::queue_transfer`, and the copy is not empty.
+    pub unsafe fn queue(self: &Arc<Self>, transfer: Transfer) -> Result<()> {
+        let staged = self.should_stage(transfer)?;
         // SAFETY: the caller's promise.
-        unsafe { self.transfer((HOST, from.expose_provenance() as Address), (DEVICE, to), part) }
+        unsafe { if staged { self.stage(transfer) } else { self.queue_directly(transfer) } }
     }
 
     /// # Safety
-    /// As for `Device::download`.
-    pub unsafe fn download(&self, from: Address, to: *mut u8, part: Rectangle) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.transfer((DEVICE, from), (HOST, to.expose_provenance() as Address), part) }
-    }
-
-    /// Waits even after a failure: the host's memory is only borrowed, and may be pinned.
-    unsafe fn transfer(&self, from: Side, to: Side, part: Rectangle) -> Result<()> {
-        let stream = self.enter()?;
-        let widest_pitch = part.from_pitch_bytes.max(part.to_pitch_bytes);
-        let queued = if part.rows > 1 && widest_pitch <= self.max_pitch_bytes {
+    /// As for [`queue`](Self::queue).
+    pub(super) unsafe fn queue_directly(&self, transfer: Transfer) -> Result<()> {
+        let (stream, part) = (self.enter()?, transfer.part);
+        let widest_pitch = part.host_pitch_bytes.max(part.device_pitch_bytes);
+        if part.rows > 1 && widest_pitch <= self.card.max_pitch_bytes {
             // SAFETY: the caller's promise.
-            unsafe { sys::cuMemcpy2DAsync_v2(&describe(from, to, part), stream) }
-                .check("cuMemcpy2DAsync")
-        } else {
-            part.row_offsets().try_for_each(|(from_offset, to_offset)| {
-                let (source, target) =
-                    (from.1 + from_offset as Address, to.1 + to_offset as Address);
-                let bytes = part.width_bytes;
-                // SAFETY: the caller's promise.
-                unsafe {
-                    if from.0 == HOST {
-                        sys::cuMemcpyHtoDAsync_v2(target, source as _, bytes, stream)
-                            .check("cuMemcpyHtoDAsync")
-                    } else {
-                        sys::cuMemcpyDtoHAsync_v2(target as _, source, bytes, stream)
-                            .check("cuMemcpyDtoHAsync")
-                    }
-                }
-            })
-        };
-        queued.and(self.synchronize())
+            return unsafe { sys::cuMemcpy2DAsync_v2(&describe(transfer), stream) }
+                .check("cuMemcpy2DAsync");
+        }
+        let bytes = part.width_bytes;
+        // SAFETY: the caller's promise.
+        transfer.row_starts().try_for_each(|(host, device)| unsafe {
+            match transfer.direction {
+                Direction::Upload => sys::cuMemcpyHtoDAsync_v2(device, host as _, bytes, stream)
+                    .check("cuMemcpyHtoDAsync"),
+                Direction::Download => sys::cuMemcpyDtoHAsync_v2(host as _, device, bytes, stream)
+                    .check("cuMemcpyDtoHAsync"),
+            }
+        })
     }
 }
 
-type Side = (CUmemorytype, Address);
-
 /// The driver reads whichever of a side's two addresses its memory type names.
-fn describe(from: Side, to: Side, part: Rectangle) -> sys::CUDA_MEMCPY2D {
+fn describe(Transfer { direction, host, device, part }: Transfer) -> sys::CUDA_MEMCPY2D {
+    let on_host = (HOST, host, part.host_pitch_bytes);
+    let on_device = (DEVICE, device, part.device_pitch_bytes);
+    let ((from_type, from, from_pitch), (to_type, to, to_pitch)) = match direction {
+        Direction::Upload => (on_host, on_device),
+        Direction::Download => (on_device, on_host),
+    };
     sys::CUDA_MEMCPY2D {
         srcXInBytes: 0,
         srcY: 0,
-        srcMemoryType: from.0,
-        srcHost: from.1 as _,
-        srcDevice: from.1,
+        srcMemoryType: from_type,
+        srcHost: from as _,
+        srcDevice: from,
         srcArray: ptr::null_mut(),
-        srcPitch: part.from_pitch_bytes,
+        srcPitch: from_pitch,
         dstXInBytes: 0,
         dstY: 0,
-        dstMemoryType: to.0,
-        dstHost: to.1 as _,
-        dstDevice: to.1,
+        dstMemoryType: to_type,
+        dstHost: to as _,
+        dstDevice: to,
         dstArray: ptr::null_mut(),
-        dstPitch: part.to_pitch_bytes,
+        dstPitch: to_pitch,
         WidthInBytes: part.width_bytes,
         Height: part.rows,
     }

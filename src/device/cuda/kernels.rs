@@ -64,7 +64,7 @@ impl Gpu {
         let blocks = i32::try_from(grid.blocks).map_err(|_| Error::TooLarge)? as u32;
         let threads = grid.threads as u32;
         let stream = self.enter()?;
-        let function = self.kernels.function(kernel)?;
+        let function = self.card.kernels.function(kernel)?;
         let mut pointers = arguments.pointers();
         let (pointers, extra) = (pointers.as_mut().as_mut_ptr(), ptr::null_mut());
         // SAFETY: the caller's promise. The driver copies the arguments before it returns.

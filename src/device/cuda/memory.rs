@@ -47,7 +47,7 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        // SAFETY: every buffer keeps its `Gpu` alive, so none is left.
+        // SAFETY: a pool is dropped only if its GPU fails to start, and so has no buffers.
         unsafe { sys::cuMemPoolDestroy(self.0) };
     }
 }
@@ -56,7 +56,7 @@ impl Gpu {
     pub fn allocate(&self, bytes: usize) -> Result<Address> {
         self.obtain("cuMemAllocFromPoolAsync", bytes, |address, stream| {
             // SAFETY: it writes one address. The pool and the stream are alive.
-            unsafe { sys::cuMemAllocFromPoolAsync(address, bytes, self.pool.0, stream) }
+            unsafe { sys::cuMemAllocFromPoolAsync(address, bytes, self.card.pool.0, stream) }
         })
     }
 
@@ -94,19 +94,20 @@ impl Gpu {
         let stream = self.enter()?;
         let mut address = 0;
         // Absurd sizes are refused here, since the driver calls some of them invalid instead.
-        for _ in (0..2).filter(|_| bytes <= self.memory_bytes) {
+        for _ in (0..2).filter(|_| bytes <= self.memory_bytes()) {
             match allocate(&mut address, stream) {
                 CUresult::CUDA_ERROR_OUT_OF_MEMORY => self.release_unused()?,
                 status => return status.check(call).map(|()| address),
             }
         }
-        Err(Error::OutOfMemory { device: format!("cuda:{}", self.ordinal), bytes })
+        Err(Error::OutOfMemory { device: format!("cuda:{}", self.ordinal()), bytes })
     }
 
     fn release_unused(&self) -> Result<()> {
-        self.synchronize()?;
+        // SAFETY: it takes no pointers. Any of the pool's streams may have frees queued.
+        unsafe { sys::cuCtxSynchronize() }.check("cuCtxSynchronize")?;
         // SAFETY: the pool is alive, and keeps whatever is in use.
-        unsafe { sys::cuMemPoolTrimTo(self.pool.0, 0) }.check("cuMemPoolTrimTo")
+        unsafe { sys::cuMemPoolTrimTo(self.card.pool.0, 0) }.check("cuMemPoolTrimTo")
     }
 
     /// # Safety
@@ -114,6 +115,22 @@ impl Gpu {
     pub unsafe fn free(&self, address: Address) -> Result<()> {
         // SAFETY: the caller's promise. The stream frees it after the work already queued.
         unsafe { sys::cuMemFreeAsync(address, self.enter()?) }.check("cuMemFreeAsync")
+    }
+
+    /// Makes every later [`free_shared`](Self::free_shared) wait for the work queued here so far.
+    pub fn stop_sharing(&self) -> Result<()> {
+        // SAFETY: both streams are alive.
+        unsafe { self.order(self.raw_stream(), self.card.sweeper.as_inner().cast()) }
+    }
+
+    /// # Safety
+    /// As for [`free`](Self::free), and each stream that used the memory has since called
+    /// [`stop_sharing`](Self::stop_sharing).
+    pub unsafe fn free_shared(&self, address: Address) -> Result<()> {
+        self.enter()?;
+        // SAFETY: the caller's promise, by which the sweeper is behind all that work.
+        unsafe { sys::cuMemFreeAsync(address, self.card.sweeper.as_inner()) }
+            .check("cuMemFreeAsync")
     }
 
     /// # Safety

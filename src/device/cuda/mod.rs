@@ -3,9 +3,14 @@
 mod copy;
 mod kernels;
 mod memory;
+mod pinned;
+mod pointers;
+mod staging;
 mod status;
+mod streams;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -17,15 +22,25 @@ use cust::sys;
 
 use self::kernels::Kernels;
 use self::memory::Pool;
+pub use self::pinned::PageLocked;
+use self::staging::Stages;
 use self::status::{Check, driver_error};
+pub use self::streams::Marker;
 use super::{Grid, Kernel};
 use crate::{Error, Result};
 
 /// The driver that can read the committed PTX: CUDA 12.4, or driver 550.
 const OLDEST_DRIVER: i32 = 12040;
 
-/// A GPU's primary context, with our stream, pool and kernels in it.
+/// One stream of a GPU.
 pub struct Gpu {
+    card: &'static Card,
+    stream: Stream,
+    stream_number: usize,
+}
+
+/// What sibling streams share: a GPU's primary context, with our pool and kernels in it.
+struct Card {
     ordinal: usize,
     name: String,
     cache_bytes: usize,
@@ -33,8 +48,17 @@ pub struct Gpu {
     max_pitch_bytes: usize,
     kernels: Kernels,
     pool: Pool,
-    stream: Stream,
+    stages: Stages,
+    siblings: AtomicUsize,
+    /// Frees memory that several streams have used, so that none of them need wait for another.
+    sweeper: Stream,
     context: Context,
+}
+
+impl Card {
+    fn enter(&self) -> Result<()> {
+        CurrentContext::set_current(&self.context).check("cuCtxSetCurrent")
+    }
 }
 
 impl Gpu {
@@ -59,7 +83,8 @@ impl Gpu {
         let device = cust::device::Device::get_device(ordinal as u32).check("cuDeviceGet")?;
         let attribute = |which| device.get_attribute(which).check("cuDeviceGetAttribute");
         let context = Context::new(device).check("cuDevicePrimaryCtxRetain")?;
-        Ok(Self {
+        let stream = new_stream()?;
+        let card = Card {
             ordinal,
             name: device.name().check("cuDeviceGetName")?,
             cache_bytes: attribute(DeviceAttribute::L2CacheSize)? as usize,
@@ -67,31 +92,33 @@ impl Gpu {
             max_pitch_bytes: attribute(DeviceAttribute::MaxPitch)? as usize,
             kernels: Kernels::default(),
             pool: Pool::new(device)?,
-            stream: Stream::new(StreamFlags::DEFAULT, None).check("cuStreamCreate")?,
+            stages: Stages::default(),
+            siblings: AtomicUsize::new(0),
+            sweeper: new_stream()?,
             context,
-        })
+        };
+        Ok(Self { card: Box::leak(Box::new(card)), stream, stream_number: 0 })
     }
 
     /// Makes the context current on this thread, as every driver call needs, and gives the stream.
     fn enter(&self) -> Result<sys::CUstream> {
-        CurrentContext::set_current(&self.context).check("cuCtxSetCurrent")?;
-        Ok(self.stream.as_inner())
+        self.card.enter().map(|()| self.stream.as_inner())
     }
 
     pub fn name(&self) -> &str {
-        &self.name
+        &self.card.name
     }
 
     pub fn ordinal(&self) -> usize {
-        self.ordinal
+        self.card.ordinal
     }
 
     pub fn cache_bytes(&self) -> usize {
-        self.cache_bytes
+        self.card.cache_bytes
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.memory_bytes
+        self.card.memory_bytes
     }
 
     pub fn synchronize(&self) -> Result<()> {
@@ -115,6 +142,10 @@ impl Gpu {
         let milliseconds = stop.elapsed_time_f32(&start).check("cuEventElapsedTime")?;
         Ok((result, Duration::from_secs_f64(f64::from(milliseconds.max(0.0)) / 1e3)))
     }
+}
+
+fn new_stream() -> Result<Stream> {
+    Stream::new(StreamFlags::DEFAULT, None).check("cuStreamCreate")
 }
 
 fn count_gpus() -> Result<usize> {
