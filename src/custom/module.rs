@@ -129,9 +129,8 @@ impl Kernel {
             self.expect_signature(parameters)?;
             let Loaded { device: home, turn, .. } = &*self.module.0;
             let device = whereabouts.0.as_ref().unwrap_or(device);
-            // Any stream of the module's GPU will do.
             let gpu = device.expect_gpu()?;
-            if gpu.ordinal() != home.expect_gpu()?.ordinal() {
+            if !device.is_sibling_of(home) {
                 home.expect_same(device)?;
             }
             if grid.is_empty() {
