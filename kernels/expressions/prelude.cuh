@@ -9,8 +9,8 @@
 #define __builtin_huge_val() double(INFINITY)
 #define __builtin_nanf(payload) NAN
 
-#include "../common/load.cuh"
-#include "../common/number.cuh"
+#include "load.cuh"
+#include "number.cuh"
 
 using namespace serrate;
 using T = ELEMENT;

@@ -1,5 +1,6 @@
 // An expression of each row.
-#include "../include/serrate.cuh"
+#include <serrate.cuh>
+
 #include "prelude.cuh"
 
 INLINE U evaluate(const Row<const T> row, const size_t i) {

@@ -1,6 +1,6 @@
 // A reduction whose operator is an expression. IDENTITY holds the bits of its identity.
-#include "../common/reduce.cuh"
 #include "prelude.cuh"
+#include "reduce.cuh"
 
 struct Custom : Reduction<T> {
   using State = Value;

@@ -7,21 +7,17 @@ use super::{Compiler, Grid, Module};
 use crate::device::{self, Buffer};
 use crate::{ArrayRef, Device, DeviceArray, DeviceVector, Layout, Number, Result, ops};
 
-/// Each file's text, under the names by which the others include it.
 macro_rules! sources {
     ($($folder:literal: $($file:literal)*;)*) => {
-        &[$($((
-            [$file, concat!("../", $folder, "/", $file)],
-            include_str!(concat!("../../kernels/", $folder, "/", $file)),
-        ),)*)*]
+        &[$($(($file, include_str!(concat!("../../kernels/", $folder, "/", $file))),)*)*]
     };
 }
 
-static SOURCES: &[([&str; 2], &str)] = sources! {
+/// The name and text of each file that the templates include, which see them all in one folder.
+static SOURCES: &[(&str, &str)] = sources! {
     "common": "block.cuh" "ends.cuh" "half.cuh" "load.cuh" "locate.cuh" "number.cuh" "reduce.cuh"
         "rows.cuh" "tile.cuh" "tuning.cuh" "types.cuh";
     "expressions": "map.cu" "prelude.cuh" "row_map.cu" "row_reduce.cu";
-    "include": "serrate.cuh";
 };
 
 /// These need the `nvrtc` feature and a GPU. An expression is CUDA C++, and may call any of its maths
@@ -144,10 +140,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
 }
 
 fn compile(device: &Device, source: &str, expression: &str) -> Result<Module> {
-    let mut compiler = Compiler::new().header("expression", expression);
-    for ([name, path], text) in SOURCES {
-        // A second copy would get past `#pragma once`.
-        compiler = compiler.header(*name, *text).header(*path, format!("#include \"{name}\"\n"));
-    }
-    compiler.compile(device, source)
+    let headers = SOURCES.iter().copied().chain([("expression", expression)]);
+    let add = |compiler: Compiler, (name, text)| compiler.header(name, text);
+    headers.fold(Compiler::new(), add).compile(device, source)
 }

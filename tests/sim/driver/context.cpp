@@ -114,6 +114,11 @@ STAND_IN_API cuCtxGetCurrent(Context** context) {
   return enter(__func__, [&] { *context = current_context; });
 }
 
+// A kernel's `malloc` is the host's, which has no limit to set.
+STAND_IN_API cuCtxSetLimit(int, size_t) {
+  return enter(__func__, [](Context&) {});
+}
+
 STAND_IN_API cuCtxGetDevice(int* device) {
   return enter(__func__, [&](Context& context) { *device = &context - contexts.data(); });
 }

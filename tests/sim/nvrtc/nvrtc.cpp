@@ -87,9 +87,8 @@ Result give_text(const std::string& text, char* to) {
 
 NVRTC_API Result nvrtcCreateProgram(Program** program, const char* source, const char* name,
                                     int headers, const char** texts, const char** names) {
-  std::string root = fs::temp_directory_path() / "serrate-nvrtc-XXXXXX";
-  // One level down, so that headers named `../common/x` stay inside.
-  const fs::path folder = fs::path(mkdtemp(root.data())) / "source";
+  std::string pattern = fs::temp_directory_path() / "serrate-nvrtc-XXXXXX";
+  const fs::path folder = mkdtemp(pattern.data());
   write(folder / "source.cu", source);
   for (int header = 0; header < headers; ++header) write(folder / names[header], texts[header]);
   *program = new Program{folder, nullptr, "", ""};
@@ -122,7 +121,7 @@ NVRTC_API Result nvrtcCompileProgram(Program* program, int count, const char** o
 
 NVRTC_API Result nvrtcDestroyProgram(Program** program) {
   if ((*program)->real) call_real("nvrtcDestroyProgram", &(*program)->real);
-  fs::remove_all((*program)->folder.parent_path());
+  fs::remove_all((*program)->folder);
   delete *program;
   return kSuccess;
 }
