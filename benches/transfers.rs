@@ -108,16 +108,14 @@ impl Bench {
         };
         let bytes = PASSES * (budget_bytes + size_of_val(&rows.offsets[..]));
         let mut measured = Ok(0.0);
-        let [used, reserved] =
-            peak::measure(&self.device, [peak::USED, RESERVED], || measured = rate(bytes, 3, run));
+        // What the pool took from the driver. Its count of bytes in use can run far above that while
+        // several streams free and allocate.
+        let peak = peak::measure(&self.device, RESERVED, || measured = rate(bytes, 3, run));
 
         let name = format!("{name}, rows of {} to {}", rows.lengths.start, rows.lengths.end - 1);
-        let [used_share, reserved_share] = [used, reserved].map(|peak| 100 * peak / budget_bytes);
-        println!(
-            "{}   peak {used_share}% of the budget, {reserved_share}% reserved",
-            line(&name, measured?, upload_rate, Some(0.8))
-        );
-        ensure!(used <= budget_bytes, "the peak of {used} bytes is over the budget");
+        let line = line(&name, measured?, upload_rate, Some(0.8));
+        println!("{line}   peak {}% of the budget", 100 * peak / budget_bytes);
+        ensure!(peak <= budget_bytes, "the peak of {peak} bytes is over the budget");
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use serrate::*;
 
 #[cfg(feature = "cuda")]
 fn peak_bytes(device: &Device, work: impl FnOnce()) -> usize {
-    peak::measure(device, [peak::USED], work)[0]
+    peak::measure(device, cust::sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_USED_MEM_HIGH, work)
 }
 
 #[cfg(not(feature = "cuda"))]

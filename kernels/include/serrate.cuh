@@ -138,6 +138,15 @@ SERRATE_INLINE void prefetch(const void* address) {
 #endif
 }
 
+// The same address, but new to the compiler, which would otherwise work it out again for each use.
+template <class T>
+SERRATE_INLINE T* opaque(T* address) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(address));
+#endif
+  return address;
+}
+
 // The first row from `row` on that ends after `slot`, as row `last` does. It is seldom far, but any
 // number of empty rows may lie in between.
 SERRATE_INLINE unsigned seek(const unsigned short* ends, unsigned row, unsigned last,
@@ -318,36 +327,44 @@ class Ragged : public RowTable<T> {
   // must call it. Any grid works, and `Grid::balanced` is the quickest.
   template <class Visit>
   SERRATE_INLINE void for_each(Visit visit) const {
-    using namespace detail;
-    for (const size_t stripe : stripes(elements_)) {
-      if (packed_) prefetch(packed_ + stripe * stripe_len);
-      const size_t tile = first_of(stripe) / tile_len, tile_begin = tile * tile_len;
-      const size_t first_row = __ldg(first_rows_ + tile);
-      const unsigned rows = unsigned(__ldg(first_rows_ + tile + 1) - first_row);
-      const unsigned short* ends = ends_ + first_row;
-      if (stripe * stripe_len % tile_len < rows) prefetch(ends + stripe * stripe_len % tile_len);
-
-      // Slots and rows count from the tile's first. Row `rows` is the one left open at its end.
-      unsigned slot = first_of(stripe) % tile_len, row = 0;
-      unsigned row_end = rows ? __ldg(ends) : tile_len;
-      const unsigned last_end = rows ? __ldg(ends + rows - 1) : 0;
-      long long row_begin = __ldg(offsets_ + first_row) - tile_begin;
-      const unsigned end = unsigned(lesser<size_t>(slot + band_len, elements_ - tile_begin));
-#pragma unroll 1
-      for (; slot < end; slot += lanes) {
-        if (slot >= row_end) {
-          row = slot < last_end ? seek(ends, row + 1, rows - 1, slot) : rows;
-          row_begin = __ldg(ends + row - 1);
-          row_end = slot < last_end ? __ldg(ends + row) : tile_len;
-        }
-        const size_t position = slot - row_begin;
-        T* element = packed_ ? packed_ + tile_begin + slot : start_of(first_row + row) + position;
-        visit(this->first_ + first_row + row, position, *element);
-      }
+    for (const size_t stripe : detail::stripes(elements_)) {
+      packed_ ? walk<true>(stripe, visit) : walk<false>(stripe, visit);
     }
   }
 
  private:
+  // On short rows the count of instructions sets the speed, so each placement has its own loop.
+  template <bool packed, class Visit>
+  SERRATE_INLINE void walk(size_t stripe, Visit& visit) const {
+    using namespace detail;
+    if (packed) prefetch(packed_ + stripe * stripe_len);
+    const size_t tile = first_of(stripe) / tile_len, tile_begin = tile * tile_len;
+    const size_t first_row = __ldg(first_rows_ + tile);
+    const unsigned rows = unsigned(__ldg(first_rows_ + tile + 1) - first_row);
+    const unsigned short* ends = opaque(ends_ + first_row);
+    const unsigned piece = unsigned(stripe * stripe_len % tile_len);
+    if (piece < rows) prefetch(ends + piece);
+
+    // Slots and rows count from the tile's first. Row `rows` is the one left open at its end.
+    unsigned slot = first_of(stripe) % tile_len, row = 0;
+    unsigned row_end = rows ? __ldg(ends) : tile_len;
+    long long row_begin = __ldg(offsets_ + first_row) - tile_begin;
+    const unsigned last_end = rows ? __ldg(ends + rows - 1) : 0;
+    const unsigned end = unsigned(lesser<size_t>(slot + band_len, elements_ - tile_begin));
+#pragma unroll 1
+    for (; slot < end; slot += lanes) {
+      if (slot >= row_end && slot < last_end) {
+        row = seek(ends, row + 1, rows - 1, slot);
+        row_begin = __ldg(ends + row - 1), row_end = __ldg(ends + row);
+      } else if (slot >= row_end) {
+        row = rows, row_begin = last_end, row_end = tile_len;
+      }
+      const size_t position = slot - row_begin;
+      T& element = packed ? (packed_ + tile_begin)[slot] : start_of(first_row + row)[position];
+      visit(this->first_ + first_row + row, position, element);
+    }
+  }
+
   SERRATE_INLINE T* start_of(size_t row) const {
     return (T*)__ldg((const detail::u64*)this->table_ + row);
   }

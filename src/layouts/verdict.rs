@@ -22,6 +22,7 @@ struct Entry {
 impl Verdict {
     /// Judges the first operation that was timed on whole rows, if any was. Column walks and random
     /// access do another job, and the misaligned layout is only a warning, so none of them competes.
+    /// Times within 5% of each other tie, and the layout that takes less memory then wins.
     pub fn of(measurements: &[Measurement]) -> Option<Self> {
         let competing = measurements.iter().filter(|case| {
             !matches!(case.pattern, Pattern::ColumnWalk | Pattern::Random)
@@ -38,13 +39,11 @@ impl Verdict {
             ))
         });
         let (op, _) = timed.clone().next()?;
-        let mut entries: Vec<Entry> =
-            timed.filter(|(other, _)| *other == op).map(|(_, entry)| entry).collect();
-        entries.sort_by_key(|entry| entry.timing.time);
-        let winner = entries[0];
-        let rival = entries
-            .into_iter()
-            .find(|entry| entry.storage.is_rectangle() != winner.storage.is_rectangle());
+        let entries = timed.filter(|(other, _)| *other == op).map(|(_, entry)| entry);
+        let winner = best(entries.clone())?;
+        let rival = best(
+            entries.filter(|entry| entry.storage.is_rectangle() != winner.storage.is_rectangle()),
+        );
         Some(Self { op, winner, rival })
     }
 
@@ -57,6 +56,15 @@ impl Verdict {
     pub fn pattern(&self) -> Pattern {
         self.winner.pattern
     }
+}
+
+/// Of those that tie for the least time, the one that takes the least memory.
+fn best(entries: impl Iterator<Item = Entry> + Clone) -> Option<Entry> {
+    /// Repeated runs of one case differ by this much.
+    const TIE: f64 = 1.05;
+    let least = entries.clone().map(|entry| entry.timing.time).min()?;
+    let tied = entries.filter(|entry| entry.timing.time <= least.mul_f64(TIE));
+    tied.min_by_key(|Entry { timing, .. }| (timing.footprint.memory_bytes, timing.time))
 }
 
 /// One line.

@@ -90,7 +90,7 @@ fn the_source_is_read_a_few_batches_ahead_and_no_more() {
         ahead.push(read.get() - output.input_rows().end);
         if ahead.len() < 10 { Ok(()) } else { Err(Error::TooLarge) }
     });
-    assert_eq!((stopped, ahead), (Err(Error::TooLarge), vec![4; 10]));
+    assert_eq!((stopped, ahead), (Err(Error::TooLarge), vec![5; 10]));
 }
 
 #[test]

@@ -17,7 +17,7 @@ use super::{DeviceArray, Layout, RaggedDeviceArray};
 use crate::device::Budget;
 use crate::{Device, Element, Error, Index, Result};
 
-/// The uploads in flight then take a quarter of the budget, and leave nine batches' worth.
+/// The uploads in flight then take a quarter of the budget, and leave twelve batches' worth.
 const BATCHES_PER_BUDGET: usize = 4 * UPLOADERS;
 /// Larger batches are no faster, and take longer to fill the pipeline.
 const USUAL_BATCH_BYTES: usize = 128 << 20;
@@ -54,7 +54,7 @@ impl Pipeline {
             .with_batch_bytes(USUAL_BATCH_BYTES)
     }
 
-    /// Cuts batches to this size in place of 128 MiB. Either way they take at most a twelfth of the
+    /// Cuts batches to this size in place of 128 MiB. Either way they take at most a sixteenth of the
     /// budget. Smaller ones leave room for work that needs many times its input.
     #[must_use]
     pub fn with_batch_bytes(self, bytes: usize) -> Self {

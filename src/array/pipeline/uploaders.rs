@@ -12,7 +12,7 @@ use super::pieces::{HostBatch, Piece};
 use crate::rows::Shape;
 use crate::{Device, DeviceVector, Element, Error, Offsets, RaggedDeviceArray, Result, copy_scope};
 
-pub const UPLOADERS: usize = 3;
+pub const UPLOADERS: usize = 4;
 
 /// The two ends by which we reach a thread. It stops when they are dropped.
 struct Uploader<S, T> {
@@ -73,10 +73,10 @@ fn upload<S: HostBatch>(stream: &Device, piece: Piece<S>) -> Result<RaggedDevice
     let (host_values, host_bounds) = (piece.values(), piece.offsets());
     let mut values = DeviceVector::allocate(stream, Shape::flat(host_values.len()))?;
     let mut bounds = DeviceVector::allocate(stream, Shape::flat(host_bounds.len()))?;
-    // Both copies are queued before the check waits, so the bus has no gap between them.
+    // Staging waits for the stream, so the large copy goes first. The check then waits for both.
     let offsets = copy_scope(|scope| {
-        bounds.upload_async(scope, host_bounds)?;
         values.upload_async(scope, host_values)?;
+        bounds.upload_async(scope, host_bounds)?;
         Offsets::rebased(stream, &bounds).map_err(|error| piece.fault().unwrap_or(error))
     })?;
     RaggedDeviceArray::from_parts(values, offsets)
