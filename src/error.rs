@@ -40,6 +40,27 @@ pub enum Error {
     #[error("row {row} would run backwards, from offset {start} to {end}")]
     BackwardRow { row: usize, start: i128, end: i128 },
 
+    #[error("row {row} is null")]
+    NullRow { row: usize },
+
+    #[error("row {row} has a null at position {position}")]
+    NullItem { row: usize, position: usize },
+
+    #[error("expected a list of {expected}, found {found}")]
+    #[non_exhaustive]
+    ListType { expected: String, found: String },
+
+    #[error("{elements} elements are more than the {limit} that this kind of list can count")]
+    ListTooLong { elements: usize, limit: usize },
+
+    #[error("expected one column named {name:?}, found {found}")]
+    #[non_exhaustive]
+    ColumnName { name: String, found: usize },
+
+    #[error("batch {batch} could not be read: {cause}")]
+    #[non_exhaustive]
+    BatchFailed { batch: usize, cause: String },
+
     #[error("row {row} cannot have length {length}")]
     BadLength { row: usize, length: i128 },
 

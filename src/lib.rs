@@ -20,5 +20,7 @@ pub use array::{
 };
 pub use device::{Device, DevicePtr, Element, Fallback};
 pub use error::{Error, Result};
+#[cfg(feature = "arrow-60")]
+pub use interop::arrow as arrow_60;
 pub use ops::{Float, Grouping, Number, Operand, Order, PerRow, Position, Side, SparseMatrix};
 pub use rows::{Index, Indices, Lengths, Offsets};

@@ -1,6 +1,8 @@
 //! One test body per behaviour. Built with the `cuda` feature they run on a GPU, or on the stand-in
 //! driver; built without it, on the CPU. `scripts/test` does both.
 
+#[cfg(feature = "arrow-60")]
+mod arrow;
 mod devices;
 mod elements;
 mod elementwise;

@@ -1,0 +1,183 @@
+//! Any kind of Arrow list, as plain values and offsets on the host.
+
+use std::ops::Range;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrowPrimitiveType, OffsetSizeTrait, PrimitiveArray};
+use arrow_buffer::{NullBuffer, ScalarBuffer};
+use arrow_schema::DataType;
+
+use super::{ArrowElement, ArrowSource, Nulls};
+use crate::device::host_vec;
+use crate::{Device, Error, RaggedDeviceArray, Result};
+
+/// The rows of an Arrow list on the host, without nulls or gaps: row `r` is
+/// `values()[offsets()[r]..offsets()[r + 1]]`.
+///
+/// It shares Arrow's buffer of values, unless the rows lie apart or hold nulls.
+///
+/// ```
+/// # use serrate::{*, arrow_60::{*, arrow_array::{ListArray, types::Int32Type}}};
+/// let rows = [Some(vec![Some(2), None, Some(5)]), None, Some(vec![Some(4)])];
+/// let list = ListArray::from_iter_primitive::<Int32Type, _, _>(rows);
+/// let rain = ArrowRows::<i32>::new(&list, Nulls::Drop)?;
+/// assert_eq!((rain.values(), rain.offsets()), (&[2, 5, 4][..], &[0, 2, 2, 3][..]));
+/// assert_eq!((rain.rows(), rain.null_rows(), rain.null_items()), (3, 1, 1));
+/// assert_eq!(rain.to_device(&Device::best()?)?.row_sum()?.to_vec()?, [7, 0, 4]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ArrowRows<T: ArrowElement> {
+    values: ScalarBuffer<T>,
+    offsets: Vec<usize>,
+    null_rows: usize,
+    null_items: usize,
+}
+
+impl<T: ArrowElement> ArrowRows<T> {
+    /// Takes the rows of a list, whole or sliced.
+    ///
+    /// # Errors
+    /// [`Error::ListType`] unless it is a list of `T`. With [`Nulls::Error`], [`Error::NullRow`] or
+    /// [`Error::NullItem`], whose row counts from the start of the slice.
+    pub fn new(list: &(impl ArrowSource + ?Sized), nulls: Nulls) -> Result<Self> {
+        let list = list.array();
+        Self::read(list, list.nulls(), nulls, 0)
+    }
+
+    /// `valid_rows` stands for the list's own nulls, and errors call its first row `first_row`.
+    pub(super) fn read(
+        list: &dyn Array,
+        valid_rows: Option<&NullBuffer>,
+        nulls: Nulls,
+        first_row: usize,
+    ) -> Result<Self> {
+        let (items, span_of) = take_apart::<T>(list).ok_or_else(|| Error::ListType {
+            expected: T::Primitive::DATA_TYPE.to_string(),
+            found: list.data_type().to_string(),
+        })?;
+        let valid_items = items.nulls().filter(|valid| valid.null_count() > 0);
+        let span_of =
+            |row| valid_rows.is_none_or(|valid| valid.is_valid(row)).then(|| span_of(row));
+        let is_null = |item: &usize| valid_items.is_some_and(|valid| valid.is_null(*item));
+
+        let mut offsets: Vec<usize> = host_vec(list.len().saturating_add(1))?;
+        let (mut null_rows, mut null_items) = (0, 0);
+        // Where the values so far lie among the items, while they are one unbroken stretch.
+        let mut stretch = Some(0..0);
+        for index in 0..list.len() {
+            let row = first_row + index;
+            let span = match span_of(index) {
+                Some(span) => span,
+                None if nulls == Nulls::Error => return Err(Error::NullRow { row }),
+                None => {
+                    null_rows += 1;
+                    0..0
+                }
+            };
+            let dropped = valid_items.map_or(0, |_| span.clone().filter(is_null).count());
+            if dropped > 0 && nulls == Nulls::Error {
+                let position = span.take_while(|item| !is_null(item)).count();
+                return Err(Error::NullItem { row, position });
+            }
+            null_items += dropped;
+            let Some(end) = offsets[index].checked_add(span.len() - dropped) else {
+                return Err(Error::TooLarge);
+            };
+            offsets[index + 1] = end;
+            stretch = stretch.filter(|_| dropped == 0).and_then(|so_far| join(so_far, span));
+        }
+
+        let values = if let Some(stretch) = stretch {
+            items.values().slice(stretch.start, stretch.len())
+        } else {
+            let mut values = host_vec(offsets[list.len()])?;
+            for (row, ends) in offsets.windows(2).enumerate() {
+                let (target, span) = (&mut values[ends[0]..ends[1]], span_of(row).unwrap_or(0..0));
+                if target.len() == span.len() {
+                    target.copy_from_slice(&items.values()[span]);
+                } else {
+                    let kept = span.filter(|item| !is_null(item));
+                    target.iter_mut().zip(kept).for_each(|(slot, item)| *slot = items.value(item));
+                }
+            }
+            values.into()
+        };
+        Ok(Self { values, offsets, null_rows, null_items })
+    }
+
+    /// All values, row after row.
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    /// The row boundaries, which start at zero.
+    pub fn offsets(&self) -> &[usize] {
+        &self.offsets
+    }
+
+    /// The number of rows, with those that were null.
+    pub fn rows(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// How many rows were null, and are now empty.
+    pub fn null_rows(&self) -> usize {
+        self.null_rows
+    }
+
+    /// How many null items the other rows have lost.
+    pub fn null_items(&self) -> usize {
+        self.null_items
+    }
+
+    /// Uploads the rows. Waits.
+    pub fn to_device(&self, device: &Device) -> Result<RaggedDeviceArray<T>> {
+        RaggedDeviceArray::from_offsets(device, &self.values, &self.offsets)
+    }
+}
+
+/// Both stretches as one, if nothing lies between them.
+fn join(first: Range<usize>, second: Range<usize>) -> Option<Range<usize>> {
+    match (first.is_empty(), second.is_empty()) {
+        (_, true) => Some(first),
+        (true, _) => Some(second),
+        _ => (first.end == second.start).then_some(first.start..second.end),
+    }
+}
+
+/// Gives the items that a row takes.
+type SpanOf<'a> = Box<dyn Fn(usize) -> Range<usize> + 'a>;
+
+fn take_apart<T: ArrowElement>(
+    list: &dyn Array,
+) -> Option<(&PrimitiveArray<T::Primitive>, SpanOf<'_>)> {
+    let (items, span_of): (_, SpanOf) = match list.data_type() {
+        DataType::List(_) => with_offsets::<i32>(list)?,
+        DataType::LargeList(_) => with_offsets::<i64>(list)?,
+        DataType::ListView(_) => with_sizes::<i32>(list)?,
+        DataType::LargeListView(_) => with_sizes::<i64>(list)?,
+        _ => {
+            // Slicing a fixed-size list slices its items too.
+            let list = list.as_fixed_size_list_opt()?;
+            let width = list.value_length() as usize;
+            (list.values().as_ref(), Box::new(move |row| row * width..(row + 1) * width))
+        }
+    };
+    Some((items.as_primitive_opt()?, span_of))
+}
+
+fn with_offsets<O: OffsetSizeTrait>(list: &dyn Array) -> Option<(&dyn Array, SpanOf<'_>)> {
+    let list = list.as_list_opt::<O>()?;
+    let offsets = list.value_offsets();
+    Some((list.values(), Box::new(|row| offsets[row].as_usize()..offsets[row + 1].as_usize())))
+}
+
+fn with_sizes<O: OffsetSizeTrait>(list: &dyn Array) -> Option<(&dyn Array, SpanOf<'_>)> {
+    let list = list.as_list_view_opt::<O>()?;
+    let span_of = |row| {
+        let start = list.value_offset(row).as_usize();
+        start..start + list.value_size(row).as_usize()
+    };
+    Some((list.values(), Box::new(span_of)))
+}
