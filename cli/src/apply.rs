@@ -1,21 +1,28 @@
 //! `serrate apply`: an operation on each row of a file.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Serialize;
-use serrate::{Number, Order, Position, RaggedDeviceArray, RaggedRef};
+use clap::ValueEnum;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use serrate::{DeviceArray, DeviceVector, Layout, Order, Position, RaggedDeviceArray, RaggedRef};
 
+use crate::device;
 use crate::input::{self, with_values};
-use crate::{device, read};
+use crate::read::{self, Element, Table, Values};
+use crate::write::{self, Output, Results, Shape};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// What to do to each row
     op: Op,
-    /// Matrix Market, or text with a row per line
+    /// Parquet, Arrow, .npy, .npz, Matrix Market, JSON Lines, CSV or text; - for standard input
     file: PathBuf,
+    /// Write to a .jsonl, .csv, .parquet, .arrow, .arrows or .npy file [default: print JSON Lines]
+    #[arg(long, short, value_name = "FILE")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(Output::new))]
+    output: Option<Output>,
     /// The type to compute in [default: one that loses nothing]
     #[arg(long, value_name = "TYPE")]
     dtype: Option<read::Dtype>,
@@ -23,10 +30,10 @@ pub struct Arguments {
     #[arg(long, default_value = "auto")]
     device: device::Choice,
     #[command(flatten)]
-    text: read::Options,
+    reading: read::Options,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Op {
     /// The sum; 0 for an empty row
     Sum,
@@ -56,87 +63,52 @@ enum Op {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let device = arguments.device.open()?;
-    let table = input::load(&arguments.file, arguments.dtype, &arguments.text)?;
-    with_values!(table.values, |values| {
-        let rows = RaggedDeviceArray::from_offsets(&device, &values, &table.offsets)?;
+    let Table { offsets, values, .. } =
+        input::load(&arguments.file, arguments.dtype, &arguments.reading)?;
+    let values = with_values!(values, |values| {
+        let rows = RaggedDeviceArray::from_offsets(&device, &values, &offsets)?;
         drop(values);
-        apply(arguments.op, &rows, &mut Printer { out, offsets: &table.offsets })
-    })
+        apply(arguments.op, &rows)?
+    });
+    let shape = match arguments.op {
+        Op::Sum | Op::Prod | Op::Mean | Op::Var => Shape::Numbers,
+        Op::Min | Op::Max => Shape::UnlessEmpty(&offsets),
+        Op::Argmin | Op::Argmax => Shape::Positions(&offsets),
+        Op::Scan | Op::Softmax | Op::Sort | Op::Argsort => Shape::Lists(&offsets),
+    };
+    let op = arguments.op.to_possible_value().expect("no operation is hidden");
+    let results = Results { name: op.get_name(), values, shape };
+    match &arguments.output {
+        Some(output) => output.write(results),
+        None => write::json_lines(results, out),
+    }
 }
 
-fn apply<T>(op: Op, rows: &RaggedRef<T>, print: &mut Printer) -> Result<()>
+fn apply<T>(op: Op, rows: &RaggedRef<T>) -> Result<Values>
 where
-    T: Number<Total: Serialize, Real: Serialize> + Serialize,
+    T: Element<Total: Element, Real: Element>,
 {
     match op {
-        Op::Sum => print.numbers(rows.row_sum()?.to_vec()?),
-        Op::Prod => print.numbers(rows.row_product()?.to_vec()?),
-        Op::Mean => print.numbers(rows.row_mean()?.to_vec()?),
-        Op::Var => print.numbers(rows.row_var(0)?.to_vec()?),
-        Op::Min => print.unless_empty(rows.row_min()?.to_vec()?),
-        Op::Max => print.unless_empty(rows.row_max()?.to_vec()?),
-        Op::Argmin => print.positions(rows.row_argmin()?.to_vec()?),
-        Op::Argmax => print.positions(rows.row_argmax()?.to_vec()?),
-        Op::Scan => print.lists(rows.row_cumsum()?.to_vec()?),
-        Op::Softmax => print.lists(rows.cast::<T::Real>()?.row_softmax()?.to_vec()?),
-        Op::Sort => print.lists(rows.row_sort(Order::Ascending)?.to_vec()?),
-        Op::Argsort => print.lists(rows.row_argsort(Order::Ascending)?.to_vec()?),
+        Op::Sum => download(rows.row_sum()?),
+        Op::Prod => download(rows.row_product()?),
+        Op::Mean => download(rows.row_mean()?),
+        Op::Var => download(rows.row_var(0)?),
+        Op::Min => download(rows.row_min()?),
+        Op::Max => download(rows.row_max()?),
+        Op::Argmin => download_positions(rows.row_argmin()?),
+        Op::Argmax => download_positions(rows.row_argmax()?),
+        Op::Scan => download(rows.row_cumsum()?),
+        Op::Softmax => download(rows.cast::<T::Real>()?.row_softmax()?),
+        Op::Sort => download(rows.row_sort(Order::Ascending)?),
+        Op::Argsort => download(rows.row_argsort(Order::Ascending)?),
     }
 }
 
-/// Writes a line for each of the file's rows.
-struct Printer<'a> {
-    out: &'a mut dyn Write,
-    offsets: &'a [usize],
+fn download<T: Element>(results: DeviceArray<T, impl Layout>) -> Result<Values> {
+    Ok(T::into_values(results.to_vec()?))
 }
 
-impl Printer<'_> {
-    fn numbers(&mut self, results: Vec<impl Number + Serialize>) -> Result<()> {
-        self.optional(results.into_iter().map(Some))
-    }
-
-    fn unless_empty(&mut self, results: Vec<impl Number + Serialize>) -> Result<()> {
-        let rows = self.offsets.windows(2);
-        self.optional(rows.zip(results).map(|(row, result)| (row[0] < row[1]).then_some(result)))
-    }
-
-    fn positions(&mut self, results: Vec<Position>) -> Result<()> {
-        self.optional(results.into_iter().map(|position| position.get().map(|at| at as u64)))
-    }
-
-    fn optional(
-        &mut self,
-        results: impl Iterator<Item = Option<impl Number + Serialize>>,
-    ) -> Result<()> {
-        for result in results {
-            match result {
-                Some(number) => print_number(self.out, number)?,
-                None => write!(self.out, "null")?,
-            }
-            writeln!(self.out)?;
-        }
-        Ok(())
-    }
-
-    fn lists(&mut self, values: Vec<impl Number + Serialize>) -> Result<()> {
-        for row in self.offsets.windows(2) {
-            write!(self.out, "[")?;
-            for (position, &number) in values[row[0]..row[1]].iter().enumerate() {
-                write!(self.out, "{}", if position == 0 { "" } else { ", " })?;
-                print_number(self.out, number)?;
-            }
-            writeln!(self.out, "]")?;
-        }
-        Ok(())
-    }
-}
-
-/// JSON has no words for these three, so they are spelled as Python and JavaScript read them.
-fn print_number(out: &mut dyn Write, number: impl Number + Serialize) -> io::Result<()> {
-    match number.to_f64() {
-        Some(f64::INFINITY) => write!(out, "Infinity"),
-        Some(f64::NEG_INFINITY) => write!(out, "-Infinity"),
-        Some(float) if float.is_nan() => write!(out, "NaN"),
-        _ => Ok(serde_json::to_writer(out, &number)?),
-    }
+fn download_positions(results: DeviceVector<Position>) -> Result<Values> {
+    let signed = |position: Position| position.get().map_or(-1, |at| at as i64);
+    Ok(Values::I64(results.to_vec()?.into_iter().map(signed).collect()))
 }

@@ -1,5 +1,6 @@
 //! Reading the user's file, with a progress bar and its notes on standard error.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::Result;
@@ -14,6 +15,7 @@ pub fn progress_bar(template: &str) -> Result<ProgressBar> {
         .with_finish(ProgressFinish::AndClear))
 }
 
+/// Reads a file, or standard input if the path is `-`.
 pub fn load(path: &Path, dtype: Option<Dtype>, options: &read::Options) -> Result<Table> {
     let table = read::read(
         path,
@@ -22,7 +24,8 @@ pub fn load(path: &Path, dtype: Option<Dtype>, options: &read::Options) -> Resul
         &progress_bar("reading {wide_bar} {bytes}/{total_bytes}")?,
     )?;
     for note in &table.notes {
-        eprintln!("note: {}: {note}", path.display());
+        // Nobody may be listening, and `eprintln!` would then panic.
+        let _ = writeln!(io::stderr(), "note: {}: {note}", read::name_of(path));
     }
     Ok(table)
 }

@@ -42,7 +42,48 @@ impl Collector {
         self.values
     }
 
+    /// Appends the values of a matrix that is only a pattern.
+    pub fn push_ones(&mut self, count: usize) -> Result<()> {
+        with_vec!(&mut self.values, items => {
+            memory::reserve(items, count)?;
+            items.resize(items.len() + count, 1u8.into());
+        });
+        Ok(())
+    }
+
+    /// The fast way, for most numbers: takes the one that `text` starts with, and gives what follows.
+    /// It takes nothing unless the number is plain, and `text` ends there or has a byte that `ends` it.
+    #[inline]
+    pub fn push_plain<'a>(
+        &mut self,
+        text: &'a [u8],
+        ends: impl Fn(u8) -> bool,
+    ) -> Option<&'a [u8]> {
+        let must_be_whole = self.declared == Declared::Integers && !self.type_was_asked_for;
+        if must_be_whole && matches!(self.values, Values::F64(_)) {
+            return None;
+        }
+        with_vec!(&mut self.values, items => {
+            let (value, rest) = Element::parse_plain(text)?;
+            // Growing may fail, so it is left to `push`.
+            let fits = rest.first().is_none_or(|&byte| ends(byte)) && items.len() < items.capacity();
+            fits.then(|| {
+                items.push(value);
+                rest
+            })
+        })
+    }
+
+    #[inline]
     pub fn push(&mut self, word: &[u8], place: Place) -> Result<()> {
+        match self.push_plain(word, |_| false) {
+            Some(_) => Ok(()),
+            None => self.push_with_checks(word, place),
+        }
+    }
+
+    #[inline(never)]
+    fn push_with_checks(&mut self, word: &[u8], place: Place) -> Result<()> {
         if self.type_was_asked_for {
             with_vec!(&mut self.values, items => push_as(items, word))
         } else if let Some(integer) = number::integer(word) {
@@ -121,7 +162,7 @@ fn push_as<T: Element>(items: &mut Vec<T>, word: &[u8]) -> Result<()> {
 
 fn misfit<T: Element>(word: &[u8]) -> Error {
     if number::is_number(word) {
-        anyhow!("{} does not fit {}", quote(word), T::NAME)
+        anyhow!("{} does not fit {}", quote(word), T::TYPE_NAME)
     } else {
         anyhow!("{} is not a number", quote(word))
     }

@@ -35,12 +35,14 @@ impl<R: Read> Lines<R> {
     }
 
     /// Moves to the next line, and says whether there is one.
+    #[inline]
     pub fn advance(&mut self) -> Result<bool> {
         let found = self.read_line().with_context(|| format!("line {}", self.number + 1))?;
         self.number += usize::from(found);
         Ok(found)
     }
 
+    #[inline(always)]
     fn read_line(&mut self) -> Result<bool> {
         self.text.clear();
         if self.ended_with_cr && self.reader.fill_buf()?.starts_with(b"\n") {

@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result};
 
-const OUT_OF_MEMORY: &str = "there is not enough memory to read this file";
+pub const OUT_OF_MEMORY: &str = "there is not enough memory to read this file";
 
+#[inline]
 pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
     items.try_reserve(more).ok().context(OUT_OF_MEMORY)
 }
@@ -15,6 +16,21 @@ pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
     }
     items.push(item);
     Ok(())
+}
+
+/// Appends values, in a type that holds them all.
+pub fn extend<T: Copy, U: From<T>>(items: &mut Vec<U>, more: &[T]) -> Result<()> {
+    reserve(items, more.len())?;
+    items.extend(more.iter().map(|&item| U::from(item)));
+    Ok(())
+}
+
+/// The offsets of rows that are equally long.
+pub fn even_offsets(rows: usize, width: usize) -> Result<Vec<usize>> {
+    let mut offsets = Vec::new();
+    reserve(&mut offsets, rows.saturating_add(1))?;
+    offsets.extend((0..=rows).map(|row| row * width));
+    Ok(offsets)
 }
 
 pub fn zeros<T: Clone + Default>(len: usize) -> Result<Vec<T>> {

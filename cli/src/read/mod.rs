@@ -1,28 +1,37 @@
 //! Reads a file into rows of numbers. `docs/files.md` gives the conventions and the limits.
 
 mod collector;
+mod column;
+mod columnar;
+mod expansion;
+mod format;
+mod guard;
+mod json_lines;
 mod lines;
 mod matrix_market;
 mod memory;
 mod number;
+mod numpy;
+mod options;
+mod sparse;
 #[cfg(test)]
 mod tests;
 mod text;
 mod values;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBar;
 
+use format::{Binary, Text};
 use lines::Lines;
+pub use number::Element;
+pub use options::{DecimalMark, Nulls, Options};
 pub use values::{Dtype, Values};
-
-/// How much of a file is looked at to tell its format.
-const HEAD_BYTES: u64 = 1024;
 
 /// The rows of a file: row `r` is `values[offsets[r]..offsets[r + 1]]`.
 #[derive(Debug)]
@@ -33,25 +42,16 @@ pub struct Table {
     pub notes: Vec<String>,
 }
 
-/// The flags that settle ambiguous text.
-#[derive(clap::Args, Clone, Debug, Default)]
-pub struct Options {
-    /// Skip exactly N lines at the top of a text file [default: skip a title or header]
-    #[arg(long, value_name = "N")]
-    pub skip_lines: Option<usize>,
-    /// The decimal mark of a text file [default: as the file shows]
-    #[arg(long, value_name = "MARK")]
-    pub decimal: Option<DecimalMark>,
+/// What the user asked for.
+struct Request<'a> {
+    path: &'a Path,
+    dtype: Option<Dtype>,
+    options: &'a Options,
+    progress: &'a ProgressBar,
 }
 
-/// What stands between the whole part of a number and its fraction.
-#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq)]
-pub enum DecimalMark {
-    Point,
-    Comma,
-}
-
-/// Reads `path` as `dtype`, or with none as a type that loses nothing. `progress` counts bytes.
+/// Reads `path`, or standard input for `-`, as `dtype`, or with none as a type that loses nothing.
+/// `progress` counts bytes.
 ///
 /// # Errors
 /// If the file cannot be read exactly. Print with `{:#}` to show the file, the line and the cause.
@@ -61,34 +61,87 @@ pub fn read(
     options: &Options,
     progress: &ProgressBar,
 ) -> Result<Table> {
+    let request = Request { path, dtype, options, progress };
     let open_and_read = || {
+        if path == "-" {
+            return read_stream(io::stdin().lock(), None, &request);
+        }
         let file = File::open(path)?;
-        progress.set_length(file.metadata()?.len());
-        read_stream(progress.wrap_read(file), path, dtype, options)
+        let metadata = file.metadata()?;
+        progress.set_length(metadata.len());
+        read_stream(&file, metadata.is_file().then_some(&file), &request)
     };
-    open_and_read().with_context(|| path.display().to_string())
+    open_and_read().with_context(|| name_of(path))
 }
 
-/// Picks the reader for a stream. It never seeks, so that pipes work.
-fn read_stream(
-    bytes: impl Read,
-    path: &Path,
-    dtype: Option<Dtype>,
-    options: &Options,
-) -> Result<Table> {
+/// What messages call the file.
+pub fn name_of(path: &Path) -> String {
+    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// `seekable` is the file behind the stream, unless that is a pipe.
+fn read_stream(bytes: impl Read, seekable: Option<&File>, request: &Request) -> Result<Table> {
+    let mut bytes = request.progress.wrap_read(bytes);
+    let head = format::head(&mut bytes)?;
+    let mut whole = head.as_slice().chain(bytes);
+    if format::is_gzip(&head, request.path)? {
+        return read_text(&mut expansion::gunzip(whole, request.options), request);
+    }
+    match (Binary::of(&head, request.path)?, seekable) {
+        (None, _) => read_text(&mut whole, request),
+        (Some(format), Some(file)) => read_binary(format, file.try_clone()?, request),
+        (Some(format), None) => {
+            let mut copy = || {
+                let mut file = tempfile::tempfile()?;
+                io::copy(&mut whole, &mut file).map(|_| file)
+            };
+            read_binary(format, copy().context("cannot copy it to a temporary file")?, request)
+        }
+    }
+}
+
+fn read_binary(format: Binary, mut file: File, request: &Request) -> Result<Table> {
+    request.options.expect_no_text_flags(format.name())?;
+    file.rewind()?;
+    let file_bytes = file.metadata()?.len();
+    request.progress.set_length(file_bytes);
+    request.progress.set_position(0);
+    let limit = expansion::array_limit(file_bytes, request.options);
+    guard::run(name_of(request.path), limit, || match format {
+        Binary::Parquet => columnar::read_parquet(file, limit, request),
+        Binary::ArrowFile => columnar::read_arrow_file(&file, request),
+        Binary::ArrowStream => columnar::read_arrow_stream(&file, request),
+        Binary::Npy => numpy::read_npy(&file, request),
+        Binary::Npz => numpy::read_npz(&file, request),
+    })
+}
+
+fn read_text(bytes: &mut dyn Read, request: &Request) -> Result<Table> {
+    let &Request { path, dtype, options, .. } = request;
     let mut decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
-    let mut head = Vec::new();
-    decoded.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+    let head = format::head(&mut decoded)?;
+    if let Ok(Some(format)) = Binary::of(&head, Path::new("")) {
+        bail!("it holds {} data, which must be unpacked first", format.name());
+    }
     ensure!(
-        !head.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()),
-        "not a supported format: it holds binary data, where Matrix Market or text was expected"
+        !format::is_binary(&head),
+        "not a supported format: it holds binary data, but not Parquet, Arrow, .npy, .npz or gzip"
     );
 
     let lines = Lines::new(head.as_slice().chain(decoded));
-    let named_mtx = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mtx"));
-    if named_mtx || matrix_market::starts_with_banner(&head) {
-        matrix_market::read(lines, dtype)
-    } else {
-        text::read(lines, dtype, options)
+    match Text::of(&head, path, options) {
+        Text::MatrixMarket => {
+            options.expect_no_text_flags("Matrix Market")?;
+            options.expect_no_column("Matrix Market")?;
+            matrix_market::read(lines, dtype)
+        }
+        Text::JsonLines => {
+            options.expect_no_text_flags("JSON Lines")?;
+            json_lines::read(lines, dtype, options)
+        }
+        Text::Rows => {
+            options.expect_no_column("CSV or text")?;
+            text::read(lines, dtype, options)
+        }
     }
 }

@@ -1,15 +1,20 @@
 //! Parsing and arithmetic that report a number which does not fit, where a cast would change it.
 
-use std::fmt::Display;
+use serrate::{Number, num_traits};
 
 use super::Values;
 
 /// A type that a file can be read as.
-pub trait Element: Copy + Default + Display {
-    const NAME: &str;
+pub trait Element: Number + Default {
+    const TYPE_NAME: &str;
 
     /// `None` if `word` is no number or does not fit. Floats round, but never up to infinity.
     fn parse(word: &[u8]) -> Option<Self>;
+    /// The number that `text` starts with, and what follows it. `None` unless it is plainly one
+    /// that needs no checks: far from any limit, and exact as an `f64` if it is whole.
+    fn parse_plain(text: &[u8]) -> Option<(Self, &[u8])>;
+    /// As `parse`, for a number of another type.
+    fn from_number(number: impl Number) -> Option<Self>;
     fn checked_sum(self, other: Self) -> Option<Self>;
     fn checked_negation(self) -> Option<Self>;
     fn into_values(items: Vec<Self>) -> Values;
@@ -18,10 +23,19 @@ pub trait Element: Copy + Default + Display {
 macro_rules! integer_elements {
     ($($type:ident $variant:ident),*) => {$(
         impl Element for $type {
-            const NAME: &str = stringify!($type);
+            const TYPE_NAME: &str = stringify!($type);
 
             fn parse(word: &[u8]) -> Option<Self> {
                 integer(word).or_else(|| whole_decimal(word))?.try_into().ok()
+            }
+            #[inline(always)]
+            fn parse_plain(text: &[u8]) -> Option<(Self, &[u8])> {
+                let is_negative = text.first() == Some(&b'-');
+                let (magnitude, rest) = plain_digits(&text[usize::from(is_negative)..])?;
+                Some((if is_negative { -magnitude } else { magnitude }.try_into().ok()?, rest))
+            }
+            fn from_number(number: impl Number) -> Option<Self> {
+                num_traits::cast(number).filter(|_| number.to_f64().is_some_and(|n| n.fract() == 0.0))
             }
             fn checked_sum(self, other: Self) -> Option<Self> {
                 self.checked_add(other)
@@ -40,11 +54,22 @@ integer_elements!(i32 I32, i64 I64, u32 U32, u64 U64, u8 U8);
 macro_rules! float_elements {
     ($($type:ident $variant:ident),*) => {$(
         impl Element for $type {
-            const NAME: &str = stringify!($type);
+            const TYPE_NAME: &str = stringify!($type);
 
             fn parse(word: &[u8]) -> Option<Self> {
                 let value: Self = fast_float2::parse(word).ok()?;
                 (value.is_finite() || !word.iter().any(u8::is_ascii_digit)).then_some(value)
+            }
+            #[inline(always)]
+            fn parse_plain(text: &[u8]) -> Option<(Self, &[u8])> {
+                let (value, length) = fast_float2::parse_partial::<Self, _>(text).ok()?;
+                // A zero that is written at length may be a number too small for the type.
+                let is_plain = value.abs() < 1e15 && (value != 0.0 || length < "1e-400".len());
+                is_plain.then(|| (value, &text[length..]))
+            }
+            fn from_number(number: impl Number) -> Option<Self> {
+                let value: Self = num_traits::cast(number)?;
+                (value.is_finite() || !number.to_f64()?.is_finite()).then_some(value)
             }
             fn checked_sum(self, other: Self) -> Option<Self> {
                 let sum = self + other;
@@ -75,6 +100,18 @@ pub fn without_sign(word: &[u8]) -> &[u8] {
         [b'-' | b'+', rest @ ..] => rest,
         _ => word,
     }
+}
+
+/// The value of the first digits of `text`, at most 15 of them, and what follows.
+#[inline(always)]
+pub fn plain_digits(text: &[u8]) -> Option<(i64, &[u8])> {
+    let (mut value, mut length) = (0, 0);
+    for byte in &text[..text.len().min(15)] {
+        let digit @ 0..10 = byte.wrapping_sub(b'0') else { break };
+        value = value * 10 + i64::from(digit);
+        length += 1;
+    }
+    (length > 0).then(|| (value, &text[length..]))
 }
 
 /// The value of a sign and digits, if the digits fit 64 bits.

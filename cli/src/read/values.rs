@@ -1,5 +1,12 @@
 //! The element types that a file can be read as.
 
+use std::mem::discriminant;
+
+use anyhow::{Context, Result};
+
+use super::memory;
+use super::number::Element;
+
 /// The type of a file's values.
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq)]
 pub enum Dtype {
@@ -36,6 +43,33 @@ impl Values {
             Dtype::U8 => Self::U8(Vec::new()),
         }
     }
+
+    /// The same numbers as `dtype`, if one is asked for. `place` says where the n-th value stands.
+    pub(super) fn into_dtype(
+        self,
+        dtype: Option<Dtype>,
+        place: &dyn Fn(usize) -> String,
+    ) -> Result<Self> {
+        let mut converted = match dtype.map(Self::empty) {
+            Some(empty) if discriminant(&empty) != discriminant(&self) => empty,
+            _ => return Ok(self),
+        };
+        with_vec!(&self, from => with_vec!(&mut converted, to => convert(from, to, place)))?;
+        Ok(converted)
+    }
+}
+
+fn convert<T: Element, U: Element>(
+    from: &[T],
+    to: &mut Vec<U>,
+    place: &dyn Fn(usize) -> String,
+) -> Result<()> {
+    memory::reserve(to, from.len())?;
+    for (index, &value) in from.iter().enumerate() {
+        let misfit = || format!("{}: {value:?} does not fit {}", place(index), U::TYPE_NAME);
+        to.push(U::from_number(value).with_context(misfit)?);
+    }
+    Ok(())
 }
 
 /// Evaluates `$body` with `$vec` bound to the vector inside `$values`, whatever its type.

@@ -5,11 +5,8 @@ use anyhow::{Result, bail, ensure};
 use super::words;
 use crate::read::lines::quote;
 use crate::read::number;
+use crate::read::sparse::{MAX_COLUMNS, MAX_ROWS};
 
-/// Empty rows cost memory but no bytes of the file, so only a limit bounds them.
-const MAX_ROWS: usize = 1 << 28;
-const MAX_COLUMNS: usize = u32::MAX as usize;
-/// Entries and their mirror images are numbered in 32 bits.
 const MAX_ENTRIES: usize = i32::MAX as usize;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -9,17 +9,11 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::collector::{Collector, Declared};
 use super::lines::{Lines, Place, quote};
+use super::sparse::Cells;
 use super::values::with_vec;
 use super::{Dtype, Table, Values, memory, number};
 pub use header::starts_with_banner;
 use header::{Banner, Field, Layout, Size};
-
-/// Where an entry of a coordinate file belongs, counting from 0.
-#[derive(Clone, Copy)]
-struct Cell {
-    row: u32,
-    column: u32,
-}
 
 /// The line of each entry, for errors that show only once the rows are put together.
 ///
@@ -55,7 +49,7 @@ pub fn read(mut lines: Lines<impl Read>, dtype: Option<Dtype>) -> Result<Table> 
 
     let (cells, values, entry_lines) = read_entries(lines, &banner, &size, dtype)?;
     with_vec!(values, items => match banner.layout {
-        Layout::Coordinate => assemble::sparse(cells, items, &size, banner.symmetry, &entry_lines),
+        Layout::Coordinate => assemble::sparse(cells, items, banner.symmetry, &entry_lines),
         Layout::Array => assemble::dense(&items, &size, banner.symmetry, &entry_lines),
     })
 }
@@ -66,11 +60,11 @@ fn read_entries(
     banner: &Banner,
     size: &Size,
     dtype: Option<Dtype>,
-) -> Result<(Vec<Cell>, Values, EntryLines)> {
+) -> Result<(Cells, Values, EntryLines)> {
     let declared =
         if banner.field == Field::Integer { Declared::Integers } else { Declared::Reals };
     let mut values = Collector::new(dtype, declared);
-    let mut cells = Vec::new();
+    let mut cells = Cells::new(size.rows, size.columns);
     let mut entry_lines = EntryLines::default();
     let promised = size.entries;
 
@@ -84,6 +78,13 @@ fn read_entries(
         let at = |column| Place { line, column };
         entry_lines.record(entry, line)?;
 
+        if let Some((row, column, value)) = split_plain(lines.text(), banner, size)
+            && value.is_none_or(|value| values.push_plain(value, |_| false).is_some())
+        {
+            cells.push(row, column)?;
+            continue;
+        }
+
         let mut words = words(lines.text());
         let found = [words.next(), words.next(), words.next(), words.next()];
         let (row, column, value) = match (banner.layout, banner.field, found) {
@@ -92,21 +93,24 @@ fn read_entries(
                 continue;
             }
             (Layout::Coordinate, Field::Pattern, [Some(row), Some(column), None, _]) => {
-                (row, column, &b"1"[..])
+                (row, column, None)
             }
             (
                 Layout::Coordinate,
                 Field::Real | Field::Integer,
                 [Some(row), Some(column), Some(value), None],
-            ) => (row, column, value),
+            ) => (row, column, Some(value)),
             _ => {
                 bail!("line {line}: expected {}, found {}", entry_form(banner), quote(lines.text()))
             }
         };
         let row = index(row, "row", size.rows).context(at(1))?;
         let column = index(column, "column", size.columns).context(at(2))?;
-        memory::push(&mut cells, Cell { row, column })?;
-        values.push(value, at(3))?;
+        cells.push(row, column)?;
+        value.map_or(Ok(()), |value| values.push(value, at(3)))?;
+    }
+    if banner.field == Field::Pattern {
+        values.push_ones(promised)?;
     }
     ensure!(
         !advance_to_data(&mut lines)?,
@@ -114,6 +118,28 @@ fn read_entries(
         lines.number()
     );
     Ok((cells, values.finish(), entry_lines))
+}
+
+/// The fast way, for an entry as programs write it: its row, its column and the text of its value.
+#[inline]
+fn split_plain<'a>(
+    line: &'a [u8],
+    banner: &Banner,
+    size: &Size,
+) -> Option<(u32, u32, Option<&'a [u8]>)> {
+    let index = |text: &'a [u8], count: usize| {
+        let (index, rest) = number::plain_digits(text)?;
+        let is_plain =
+            (1..=count as i64).contains(&index) && rest.first().is_none_or(u8::is_ascii_whitespace);
+        is_plain.then(|| (index as u32 - 1, rest.trim_ascii_start()))
+    };
+    let (row, rest) = index(line.trim_ascii(), size.rows)?;
+    let (column, value) = index(rest, size.columns)?;
+    match (banner.layout, banner.field) {
+        (Layout::Array, _) => None,
+        (_, Field::Pattern) => value.is_empty().then_some((row, column, None)),
+        _ => Some((row, column, Some(value))),
+    }
 }
 
 fn entry_form(banner: &Banner) -> &'static str {

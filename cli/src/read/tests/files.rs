@@ -1,3 +1,6 @@
+use flate2::Compression;
+use flate2::read::GzEncoder;
+
 use super::*;
 
 #[test]
@@ -11,10 +14,43 @@ fn errors_name_the_file() {
 }
 
 #[test]
-fn binary_files_are_refused() {
-    for head in [&b"PAR1\x15\x04"[..], b"\x1f\x8b\x08\0", b"\x93NUMPY\x01\0", b"PK\x03\x04"] {
-        assert_refused(read_as(head, None), &["not a supported format"]);
+fn the_bytes_decide_the_format_and_the_name_must_not_promise_more() {
+    assert_refused(read_as(b"\x89PNG\r\n\x1a\n", None), &["not a supported format"]);
+    for title in ["PAR1,PAR2", "ARROW1 ARROW2", "[Results]", "{draft}"] {
+        assert_eq!(rows(read_as(format!("{title}\n1 2\n"), None)), "[[1, 2]]");
     }
+    for (name, text) in [("a.PARQUET", "1\n"), ("a.npz", ""), ("a.arrows", "")] {
+        assert_refused(read_file(name, text, None, &Options::default()), &["it is named ."]);
+    }
+}
+
+fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packed = Vec::new();
+    GzEncoder::new(bytes.as_ref(), Compression::best()).read_to_end(&mut packed).unwrap();
+    packed
+}
+
+#[test]
+fn gzip_holds_any_text_format() {
+    let read = |name, bytes: &[u8]| read_file(name, bytes, None, &Options::default());
+    let matrix = "%%MatrixMarket matrix array integer general\n1 2\n1\n2\n";
+    for text in ["\u{feff}1,2\r\n", "[1, 2]\n", matrix] {
+        assert_eq!(rows(read("a.GZ", &gzip(text))), "[[1, 2]]");
+    }
+    assert_eq!(rows(read("a.gz", &[gzip("1\n2"), gzip("3\n")].concat())), "[[1], [23]]");
+    assert_refused(read("a.MTX.gz", &gzip("1 2\n")), &["banner"]);
+    assert_refused(read("a.gz", &gzip(b"\x93NUMPY\x01\0")), &["must be unpacked"]);
+    let whole = gzip("1 2\n3\n");
+    for cut in (0..whole.len()).filter(|&cut| cut != 1) {
+        assert_refused(read("a.gz", &whole[..cut]), &["gzip"]);
+    }
+}
+
+#[test]
+fn a_flag_that_cannot_apply_is_refused() {
+    assert_refused(piped(&b"a,b\n1,2\n"[..], &column("a")), &["--column", "CSV or text"]);
+    let skipping = Options { skip_lines: Some(1), ..Options::default() };
+    assert_refused(read_file("a.jsonl", "[1]\n", None, &skipping), &["this is JSON Lines"]);
 }
 
 #[test]
@@ -35,7 +71,7 @@ fn lines_and_their_ends_may_straddle_reads() {
 
 #[test]
 fn an_endless_line_is_refused() {
-    let result = read_stream(std::io::repeat(b'1'), Path::new("-"), None, &Options::default());
+    let result = piped(std::io::repeat(b'1'), &Options::default());
     assert_refused(result, &["line 1", "limit of 256 MiB"]);
 }
 
@@ -55,6 +91,7 @@ fn no_change_of_one_byte_causes_a_panic() {
         "%%MatrixMarket matrix array real symmetric\n2 2\n1\n2e1\n3\n",
         "a;b\n\"1,5\";2;\n\n-3,250\n",
         "1,5 1.234,5\n",
+        "{\"a\": {\"b\": []}}\n{\"a\": {\"b\": [1, -2e3]}, \"c\": [\"x\"]}\n",
     ];
     for sample in samples {
         for position in 0..sample.len() {
@@ -62,7 +99,7 @@ fn no_change_of_one_byte_causes_a_panic() {
                 let mut bytes = sample.as_bytes().to_vec();
                 bytes[position] = byte;
                 for end in [position + 1, bytes.len()] {
-                    let _ = read_stream(&bytes[..end], Path::new("-"), None, &Options::default());
+                    let _ = piped(&bytes[..end], &Options::default());
                 }
             }
         }

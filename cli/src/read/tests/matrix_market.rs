@@ -76,14 +76,45 @@ fn huge_claims_are_refused_without_allocating() {
 }
 
 #[test]
-fn overflow_in_a_sum_or_a_negation_gives_its_line() {
-    for (rest, dtype, line) in [
-        ("coordinate integer general\n2 2 3\n1 1 200\n%\n2 2 1\n1 1 100\n", Dtype::U8, "line 6"),
-        ("coordinate integer symmetric\n2 2 3\n1 1 1\n2 1 200\n2 1 100\n", Dtype::U8, "line 5"),
-        ("coordinate real general\n1 1 2\n1 1 3e38\n1 1 3e38\n", Dtype::F32, "line 4"),
+fn overflow_in_a_sum_or_a_negation_gives_its_place() {
+    for (rest, dtype, place) in [
+        (
+            "coordinate integer general\n2 2 3\n1 1 200\n%\n2 2 1\n1 1 100\n",
+            Dtype::U8,
+            "row 1, column 1",
+        ),
+        (
+            "coordinate integer symmetric\n2 2 3\n1 1 1\n2 1 200\n2 1 100\n",
+            Dtype::U8,
+            "row 1, column 2",
+        ),
+        ("coordinate real general\n1 1 2\n1 1 3e38\n1 1 3e38\n", Dtype::F32, "row 1, column 1"),
         ("coordinate integer skew-symmetric\n2 2 1\n2 1 1\n", Dtype::U32, "line 3"),
         ("array integer skew-symmetric\n2 2\n-2147483648\n", Dtype::I32, "line 3"),
     ] {
-        assert_refused(matrix(rest, Some(dtype)), &[line, "does not fit"]);
+        assert_refused(matrix(rest, Some(dtype)), &[place, "does not fit"]);
+    }
+}
+
+#[test]
+fn many_entries_in_any_order_are_sorted_and_summed() {
+    // From one cell for all, through a few long rows, to keys of seven bytes.
+    for (rows, columns) in [(1, 1), (3, 70_000), (300, 200), (70_000, u64::from(u32::MAX))] {
+        let entries = 150_000;
+        let mut text = format!("coordinate integer general\n{rows} {columns} {entries}\n");
+        let mut sums = std::collections::BTreeMap::new();
+        for entry in 0..entries {
+            let bits = u64::wrapping_mul(entry * entry, 0x9E37_79B9_7F4A_7C15);
+            // Most entries crowd into the first row, so that one group needs a second pass.
+            let row = if entry % 3 == 0 { (bits >> 44) % rows } else { 0 };
+            let column = (bits >> 12) % columns;
+            text += &format!("{} {} {entry}\n", row + 1, column + 1);
+            *sums.entry((row, column)).or_insert(0) += entry as i64;
+        }
+        let table = matrix(&text, None).unwrap();
+        let cells: Vec<_> = sums.keys().collect();
+        let starts = (0..=rows).map(|row| cells.partition_point(|cell| cell.0 < row));
+        assert!(starts.eq(table.offsets));
+        assert!(table.values == Values::I64(sums.into_values().collect()));
     }
 }

@@ -1,7 +1,10 @@
 //! Each test writes a small file and reads it as the command would.
 
+mod columnar;
 mod files;
+mod json_lines;
 mod matrix_market;
+mod numpy;
 mod text;
 mod types;
 
@@ -24,6 +27,20 @@ fn read_file(
 
 fn read_as(contents: impl AsRef<[u8]>, dtype: Option<Dtype>) -> Result<Table> {
     read_file("sample.txt", contents, dtype, &Options::default())
+}
+
+/// Reads bytes as if from a pipe.
+fn piped(bytes: impl Read, options: &Options) -> Result<Table> {
+    let (path, progress) = (Path::new("-"), &ProgressBar::hidden());
+    read_stream(bytes, None, &Request { path, dtype: None, options, progress })
+}
+
+fn column(name: &str) -> Options {
+    Options { column: Some(name.to_owned()), ..Options::default() }
+}
+
+fn dropping(options: Options) -> Options {
+    Options { nulls: Nulls::Drop, ..options }
 }
 
 /// The rows as `Debug` prints them, which tells integers from floats and can show NaN.

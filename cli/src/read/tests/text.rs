@@ -47,6 +47,12 @@ fn skipped_lines_are_noted() {
 }
 
 #[test]
+fn empty_rows_at_the_end_are_noted() {
+    assert!(read_as("1,2\n,\n\n", None).unwrap().notes[0].contains("the last 2 lines"));
+    assert!(read_as("\n1\n\n2\n", None).unwrap().notes.is_empty());
+}
+
+#[test]
 fn a_mistyped_first_line_is_no_header() {
     for first in ["1 2x 3", "x 2", "1O", "O.5", "1.2.3", "−5", "NA,NA", "#DIV/0!", "New York,5"] {
         let text = format!("{first}\n7\n");
@@ -108,4 +114,25 @@ fn thousands_separators_are_never_misread() {
     assert_refused(read_as("1,234.5\t6", None), &["one number or several"]);
     assert_refused(with_decimal("1.234 5", DecimalMark::Comma), &["--decimal"]);
     assert_eq!(rows(with_decimal("1.234;5", DecimalMark::Point)), "[[1.234, 5.0]]");
+}
+
+#[test]
+fn a_fault_after_many_plain_numbers_is_still_found() {
+    for (number, line, cause) in [
+        ("1,", "2,,3", "column 101: the value is missing"),
+        ("1\t", "2\t \t3", "column 101: the value is missing"),
+        ("1 ", "2-3", "column 100: \"2-3\" is not a number"),
+        ("1.5 ", "2e", "column 100: \"2e\" is not a number"),
+        ("1.5 ", "1e-400", "column 100: \"1e-400\" is too small"),
+        ("1.5 ", "9007199254740993", "column 100: no type holds"),
+        ("1,5;", "2.5", "column 100: \"2.5\" has another decimal mark"),
+        ("1.5;", "2,5", "column 100: \"2,5\" has another decimal mark"),
+        ("1,5;", "2 345", "column 101: only blanks"),
+    ] {
+        let plain = number.repeat(99);
+        assert_refused(read_as(format!("{plain}\n{plain}{line}\n"), None), &["line 2", cause]);
+    }
+    assert_refused(read_as("0\n1 2\n1,5\n", None), &["one number or several"]);
+    assert_refused(read_as("1.000;1\n".repeat(9), None), &["thousands"]);
+    assert_eq!(rows(read_as("1,5;2\n-0,25; 3;4,5\n", None)), "[[1.5, 2.0], [-0.25, 3.0, 4.5]]");
 }

@@ -4,6 +4,8 @@
 
 use anyhow::{Result, bail, ensure};
 
+use super::punctuation::PlainLine;
+use crate::read::collector::Collector;
 use crate::read::lines::Place;
 
 pub struct Field<'a> {
@@ -25,6 +27,30 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     pub fn new(text: &'a [u8], line: usize, commas_separate: bool) -> Self {
         Self { rest: text, place: Place { line, column: 0 }, commas_separate }
+    }
+
+    /// Moves the next fields into `values`, for as long as each is a plain number after one separator.
+    /// Says whether blanks alone parted any two.
+    #[inline]
+    pub fn take_plain(&mut self, line: &PlainLine, values: &mut Collector) -> bool {
+        let mut rest = &line.text[line.text.len() - self.rest.len()..];
+        let mut has_blanks = false;
+        loop {
+            let (mut text, after_blank) = match rest {
+                _ if self.place.column == 0 => (rest, false),
+                [first, text @ ..] if line.separates(*first) => (text, first.is_ascii_whitespace()),
+                _ => break,
+            };
+            while let [b' ', after_space @ ..] = text {
+                text = after_space;
+            }
+            let Some(after) = values.push_plain(text, |byte| line.separates(byte)) else { break };
+            rest = after;
+            has_blanks |= after_blank;
+            self.place.column += 1;
+        }
+        self.rest = &self.rest[self.rest.len() - rest.len()..];
+        has_blanks
     }
 
     /// The next field. Empty fields are padding at the end of a line, and an error before it.

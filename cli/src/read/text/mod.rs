@@ -18,6 +18,7 @@ pub fn read(mut lines: Lines<impl Read>, dtype: Option<Dtype>, options: &Options
     let top = header::skip(&mut lines, options.skip_lines)?;
     let mut offsets = memory::zeros(1 + top.empty_rows)?;
     let mut values = Collector::new(dtype, Declared::Nothing);
+    let mut scratch = Vec::new();
     let mut punctuation = Punctuation::new(options.decimal);
 
     // An error on the first line of numbers may mean that it is a header after all.
@@ -25,7 +26,7 @@ pub fn read(mut lines: Lines<impl Read>, dtype: Option<Dtype>, options: &Options
     let mut more = top.has_more;
     while more {
         let line = lines.number();
-        match read_row(lines.text(), line, &mut punctuation, &mut values) {
+        match read_row(lines.text(), line, &mut punctuation, &mut values, &mut scratch) {
             Err(error) if may_be_header && header::has_text(lines.text()) => {
                 return Err(anyhow!(
                     "{error:#}; if this line is a header, pass --skip-lines {line}"
@@ -38,7 +39,17 @@ pub fn read(mut lines: Lines<impl Read>, dtype: Option<Dtype>, options: &Options
         more = lines.advance()?;
     }
     punctuation.finish()?;
-    Ok(Table { offsets, values: values.finish(), notes: top.note.into_iter().collect() })
+    let notes = top.note.into_iter().chain(note_on_last_rows(&offsets)).collect();
+    Ok(Table { offsets, values: values.finish(), notes })
+}
+
+/// Editors and spreadsheets leave blank lines at the end that nobody meant as rows.
+fn note_on_last_rows(offsets: &[usize]) -> Option<String> {
+    match offsets.windows(2).rev().take_while(|row| row[0] == row[1]).count() {
+        0 => None,
+        1 => Some("the last line holds no numbers, and is an empty row".to_owned()),
+        count => Some(format!("the last {count} lines hold no numbers, and are empty rows")),
+    }
 }
 
 fn read_row(
@@ -46,11 +57,14 @@ fn read_row(
     line: usize,
     punctuation: &mut Punctuation,
     values: &mut Collector,
+    scratch: &mut Vec<u8>,
 ) -> Result<()> {
     let commas_separate = punctuation.start_line(text, line)?;
     let mut fields = Fields::new(text, line, commas_separate);
-    while let Some(field) = fields.next()? {
+    let plain = punctuation.plain_line(text, scratch)?;
+    loop {
+        punctuation.observe_blank_separators(fields.take_plain(&plain, values));
+        let Some(field) = fields.next()? else { return Ok(()) };
         values.push(punctuation.with_decimal_point(&field)?, field.place)?;
     }
-    Ok(())
 }

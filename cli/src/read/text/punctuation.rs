@@ -5,9 +5,9 @@
 use anyhow::{Result, bail, ensure};
 
 use super::fields::Field;
-use crate::read::DecimalMark;
 use crate::read::lines::{Place, quote};
 use crate::read::number::{is_digits, is_number, without_sign};
+use crate::read::{DecimalMark, memory};
 
 /// What the file has shown so far about one question.
 #[derive(Default)]
@@ -28,6 +28,21 @@ impl Question {
 
     fn open_doubt(&self) -> Option<&String> {
         self.doubt.as_ref().filter(|_| !self.settled)
+    }
+}
+
+/// A line in which any bare number between separators can be read with no further question.
+pub struct PlainLine<'a> {
+    /// As long as the original.
+    pub text: &'a [u8],
+    separators: [u8; 3],
+}
+
+impl PlainLine<'_> {
+    #[inline]
+    pub fn separates(&self, byte: u8) -> bool {
+        let [first, second, third] = self.separators;
+        (byte == first) | (byte == second) | (byte == third)
     }
 }
 
@@ -86,10 +101,38 @@ impl Punctuation {
         }
     }
 
+    /// The line that was just started. Where decimal marks need checking it is a `copy`, in which the
+    /// mark that the file has settled on is a point, and any other spoils its number.
+    pub fn plain_line<'a>(&self, text: &'a [u8], copy: &'a mut Vec<u8>) -> Result<PlainLine<'a>> {
+        if !self.has_semicolons && self.asked_for != Some(DecimalMark::Comma) {
+            return Ok(PlainLine { text, separators: *b", \t" });
+        }
+        let (point, comma) = match self.first_mark.filter(|_| self.mark_is_decimal.settled) {
+            Some((DecimalMark::Point, _)) => (b'.', b'?'),
+            Some((DecimalMark::Comma, _)) => (b'?', b'.'),
+            None => (b'?', b'?'),
+        };
+        copy.clear();
+        memory::reserve(copy, text.len())?;
+        copy.extend(text.iter().map(|&byte| match byte {
+            b'.' => point,
+            b',' => comma,
+            other => other,
+        }));
+        Ok(PlainLine {
+            text: copy,
+            separators: if self.has_semicolons { *b";;;" } else { *b"  \t" },
+        })
+    }
+
+    pub fn observe_blank_separators(&mut self, found: bool) {
+        self.has_blank_separators |= found;
+    }
+
     /// The field's text, with a decimal comma turned into a point.
     #[inline]
     pub fn with_decimal_point<'a>(&'a mut self, field: &Field<'a>) -> Result<&'a [u8]> {
-        self.has_blank_separators |= field.after_blank;
+        self.observe_blank_separators(field.after_blank);
         if field.quoted || self.has_semicolons || self.asked_for == Some(DecimalMark::Comma) {
             self.check_mark(field)
         } else {

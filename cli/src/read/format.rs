@@ -1,0 +1,101 @@
+//! Tells a file's format from its first bytes, and from its name where those leave a doubt.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use super::Options;
+use super::matrix_market::starts_with_banner;
+
+const HEAD_BYTES: u64 = 1024;
+
+#[derive(Clone, Copy)]
+pub enum Binary {
+    Parquet,
+    ArrowFile,
+    ArrowStream,
+    Npy,
+    Npz,
+}
+
+pub enum Text {
+    MatrixMarket,
+    JsonLines,
+    Rows,
+}
+
+/// As much of a stream as it takes to tell its format.
+pub fn head(bytes: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    bytes.take(HEAD_BYTES).read_to_end(&mut head).map(|_| head)
+}
+
+pub fn is_binary(head: &[u8]) -> bool {
+    head.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+}
+
+/// A browser may unpack a download and keep its name, so the name alone decides nothing.
+pub fn is_gzip(head: &[u8], path: &Path) -> Result<bool> {
+    ensure!(!head.is_empty() || extension(path) != "gz", "the gzip file is empty");
+    Ok(head.starts_with(b"\x1f\x8b"))
+}
+
+impl Binary {
+    /// Fails if the name promises one of these formats, and the bytes are none of them.
+    pub fn of(head: &[u8], path: &Path) -> Result<Option<Self>> {
+        Ok(Some(match head {
+            // A header of text may start with these letters too.
+            [b'P', b'A', b'R', b'1', ..] if is_binary(head) => Self::Parquet,
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Self::ArrowFile,
+            [0xff, 0xff, 0xff, 0xff, ..] => Self::ArrowStream,
+            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Self::Npy,
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Npz,
+            _ => match extension(path).as_str() {
+                named @ ("parquet" | "arrow" | "arrows" | "feather" | "npy" | "npz") => {
+                    bail!("it is named .{named}, but does not start as such a file does")
+                }
+                _ => return Ok(None),
+            },
+        }))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Parquet => "Parquet",
+            Self::ArrowFile | Self::ArrowStream => "Arrow",
+            Self::Npy => ".npy",
+            Self::Npz => "zip",
+        }
+    }
+}
+
+impl Text {
+    pub fn of(head: &[u8], path: &Path, options: &Options) -> Self {
+        let unpacked = path.file_stem().filter(|_| extension(path) == "gz").map_or(path, Path::new);
+        match extension(unpacked).as_str() {
+            _ if starts_with_banner(head) => Self::MatrixMarket,
+            "mtx" => Self::MatrixMarket,
+            "jsonl" | "ndjson" | "json" => Self::JsonLines,
+            _ if options.skip_lines.is_none() && starts_like_json(head) => Self::JsonLines,
+            _ => Self::Rows,
+        }
+    }
+}
+
+/// Looks past the bracket, since a title such as `[Results]` has one too.
+fn starts_like_json(head: &[u8]) -> bool {
+    let (rest, openings): (_, &[&str]) = match head.trim_ascii_start() {
+        [b'{', rest @ ..] => (rest, &["\"", "}"]),
+        [b'[', rest @ ..] if rest.trim_ascii_start().first().is_some_and(u8::is_ascii_digit) => {
+            return true;
+        }
+        [b'[', rest @ ..] => (rest, &["]", "[", "{", "-", "null", "NaN", "Infinity"]),
+        line => (line, &["null\n", "null\r"]),
+    };
+    openings.iter().any(|opening| rest.trim_ascii_start().starts_with(opening.as_bytes()))
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}

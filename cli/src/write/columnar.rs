@@ -1,0 +1,67 @@
+//! Parquet and Arrow: one column, named after the operation.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use anyhow::Result;
+use arrow_ipc::writer::{FileWriter, StreamWriter};
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::file::properties::WriterProperties;
+use serrate::arrow_60::arrow_array::{
+    ArrayRef, Float32Array, Float64Array, Int32Array, Int64Array, LargeListArray, RecordBatch,
+    UInt8Array, UInt32Array, UInt64Array,
+};
+use serrate::arrow_60::arrow_buffer::{NullBuffer, OffsetBuffer};
+use serrate::arrow_60::arrow_schema::Field;
+
+use super::{Results, Shape};
+use crate::read::Values;
+
+pub fn parquet(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
+    let batch = batch(results)?;
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+    let mut writer = ArrowWriter::try_new(out, batch.schema(), Some(properties))?;
+    writer.write(&batch)?;
+    writer.close()?;
+    Ok(())
+}
+
+pub fn arrow_file(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
+    let batch = batch(results)?;
+    let mut writer = FileWriter::try_new(out, &batch.schema())?;
+    writer.write(&batch)?;
+    Ok(writer.finish()?)
+}
+
+pub fn arrow_stream(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
+    let batch = batch(results)?;
+    let mut writer = StreamWriter::try_new(out, &batch.schema())?;
+    writer.write(&batch)?;
+    Ok(writer.finish()?)
+}
+
+fn batch(Results { name, values, shape }: Results) -> Result<RecordBatch> {
+    let valid: Option<NullBuffer> = match shape {
+        Shape::UnlessEmpty(offsets) | Shape::Positions(offsets) => {
+            Some((0..offsets.len() - 1).map(|row| !shape.is_null(row)).collect())
+        }
+        Shape::Numbers | Shape::Lists(_) => None,
+    };
+    let mut column: ArrayRef = match values {
+        Values::F32(values) => Arc::new(Float32Array::try_new(values.into(), valid)?),
+        Values::F64(values) => Arc::new(Float64Array::try_new(values.into(), valid)?),
+        Values::I32(values) => Arc::new(Int32Array::try_new(values.into(), valid)?),
+        Values::I64(values) => Arc::new(Int64Array::try_new(values.into(), valid)?),
+        Values::U32(values) => Arc::new(UInt32Array::try_new(values.into(), valid)?),
+        Values::U64(values) => Arc::new(UInt64Array::try_new(values.into(), valid)?),
+        Values::U8(values) => Arc::new(UInt8Array::try_new(values.into(), valid)?),
+    };
+    if let Shape::Lists(offsets) = shape {
+        let item = Arc::new(Field::new_list_field(column.data_type().clone(), true));
+        let offsets = OffsetBuffer::from_lengths(offsets.windows(2).map(|row| row[1] - row[0]));
+        column = Arc::new(LargeListArray::try_new(item, offsets, column, None)?);
+    }
+    // Always nullable, so that the schema does not depend on the data.
+    Ok(RecordBatch::try_from_iter_with_nullable([(name, column, true)])?)
+}
