@@ -131,6 +131,19 @@ impl<T: ArrowElement> ArrowRows<T> {
         self.null_items
     }
 
+    /// The values and the offsets, with no copy.
+    ///
+    /// ```
+    /// # use serrate::arrow_60::{*, arrow_array::{ListArray, types::UInt8Type}};
+    /// let list = ListArray::from_iter_primitive::<UInt8Type, _, _>([Some([Some(4), Some(7)])]);
+    /// let (values, offsets) = ArrowRows::<u8>::new(&list, Nulls::Error)?.into_parts();
+    /// assert_eq!((values.as_ref(), offsets), (&[4, 7][..], vec![0, 2]));
+    /// # Ok::<(), serrate::Error>(())
+    /// ```
+    pub fn into_parts(self) -> (ScalarBuffer<T>, Vec<usize>) {
+        (self.values, self.offsets)
+    }
+
     /// Uploads the rows. Waits.
     pub fn to_device(&self, device: &Device) -> Result<RaggedDeviceArray<T>> {
         RaggedDeviceArray::from_offsets(device, &self.values, &self.offsets)
