@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use serrate::num_traits::One;
 
 use super::lines::{Place, quote};
 use super::number::{self, Element};
@@ -46,7 +47,7 @@ impl Collector {
     pub fn push_ones(&mut self, count: usize) -> Result<()> {
         with_vec!(&mut self.values, items => {
             memory::reserve(items, count)?;
-            items.resize(items.len() + count, 1u8.into());
+            items.resize(items.len() + count, One::one());
         });
         Ok(())
     }

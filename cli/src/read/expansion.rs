@@ -9,7 +9,7 @@ use super::Options;
 /// Numbers seldom shrink twenty times. Constant bytes shrink 200 to 1,000 times under gzip.
 const DEFAULT_RATIO: u64 = 100;
 /// What any file may expand to: as much as takes well under a second to read.
-const FREE_TEXT_BYTES: u64 = 32 << 20;
+const FREE_TEXT_BYTES: u64 = 8 << 20;
 const FREE_ARRAY_BYTES: u64 = 128 << 20;
 
 fn limit(free_bytes: u64, file_bytes: u64, ratio: Option<u64>) -> u64 {
