@@ -25,5 +25,7 @@ pub use array::{BatchOutput, PinnedArray, Pipeline};
 pub use device::{CopyScope, copy_scope};
 pub use device::{Device, DevicePtr, Element, Fallback};
 pub use error::{Error, Result};
+#[cfg(feature = "arrow-60")]
+pub use interop::arrow as arrow_60;
 pub use ops::{Float, Grouping, Number, Operand, Order, PerRow, Position, Side, SparseMatrix};
 pub use rows::{Index, Indices, Lengths, Offsets};
