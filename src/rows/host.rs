@@ -56,6 +56,41 @@ impl HostShape<'_> {
 
     /// Sets `out[row] = each(row)`, in parallel.
     pub fn map_rows<O: Element>(self, out: &mut [O], each: impl Fn(usize) -> O + Sync) {
+        self.map_runs(out, |rows, slots| rows.zip(slots).for_each(|(row, slot)| *slot = each(row)));
+    }
+
+    /// As [`map_rows`](Self::map_rows), but an empty row gets `empty`. The others are picked out a
+    /// batch at a time, so that empty rows among them cost no mispredicted branch.
+    pub fn map_occupied_rows<O: Element>(
+        self,
+        out: &mut [O],
+        empty: O,
+        each: impl Fn(usize) -> O + Sync,
+    ) {
+        const BATCH: usize = 256;
+        self.map_runs(out, |rows, slots| {
+            let mut occupied = [0u8; BATCH];
+            for (first, slots) in rows.step_by(BATCH).zip(slots.chunks_mut(BATCH)) {
+                let mut count = 0;
+                let mut note = |slot: usize, has_values: bool| {
+                    occupied[count % BATCH] = slot as u8;
+                    count += usize::from(has_values);
+                };
+                match self.offsets {
+                    [] => (0..slots.len()).for_each(|slot| note(slot, self.width > 0)),
+                    offsets => (offsets[first..=first + slots.len()].array_windows().enumerate())
+                        .for_each(|(slot, [begin, end])| note(slot, begin != end)),
+                }
+                slots.fill(empty);
+                for slot in occupied[..count].iter().map(|&slot| usize::from(slot)) {
+                    slots[slot] = each(first + slot);
+                }
+            }
+        });
+    }
+
+    /// Calls `each` with runs of rows and their part of `out`, in parallel.
+    fn map_runs<O: Element>(self, out: &mut [O], each: impl Fn(Range<usize>, &mut [O]) + Sync) {
         assert_eq!(out.len(), self.rows);
         let out = out.as_mut_ptr().expose_provenance();
         self.for_each_run(0..self.rows, &|rows| {
@@ -63,7 +98,7 @@ impl HostShape<'_> {
             let slots = unsafe {
                 host_slice_mut((out + rows.start * size_of::<O>()) as Address, rows.len())
             };
-            rows.zip(slots).for_each(|(row, slot)| *slot = each(row));
+            each(rows, slots);
         });
     }
 
@@ -162,6 +197,13 @@ impl<'a, T: Element> HostRows<'a, T> {
 
     pub fn shape(self) -> HostShape<'a> {
         self.0.shape
+    }
+
+    /// All the values, if the rows lie back to back.
+    pub fn pool(self) -> Option<&'a [T]> {
+        let HostStarts { shape, base, element_bytes, .. } = self.0;
+        // SAFETY: only packed rows have that stride, and together they are just these values.
+        (element_bytes > 0).then(|| unsafe { host_slice(base, shape.begin_of(shape.rows)) })
     }
 
     #[inline]

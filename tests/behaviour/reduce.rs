@@ -170,3 +170,52 @@ fn the_cpu_gives_the_same_bits_at_any_thread_count() {
     };
     assert_eq!(on(1), on(5));
 }
+
+/// Short rows are read a group at a time, with their neighbours masked out, and long ones in parts.
+fn extremes_are_found_at_every_place<T: Float>() {
+    let (nan, inf) = (T::nan(), T::infinity());
+    let mut rows = Vec::new();
+    for length in (1..=25).chain([2049, 4100]) {
+        for at in (0..length).filter(|at| length < 99 || [0, 1, 2047].contains(&(at % 2048))) {
+            for (usual, odd) in [(-T::one(), T::one()), (T::one(), nan), (-inf, inf), (inf, -inf)] {
+                // The odd value comes again at the end, where it must not be preferred.
+                let mut row = vec![usual; length];
+                (row[at], row[length - 1]) = (odd, odd);
+                rows.extend([row, vec![]]);
+            }
+        }
+    }
+    let first = |wins: fn(&T, &T) -> bool| -> Vec<Option<usize>> {
+        let best = |row: &Vec<T>| {
+            let first_nan = row.iter().position(|value| value.is_nan());
+            first_nan.or((0..row.len()).reduce(|a, b| if wins(&row[b], &row[a]) { b } else { a }))
+        };
+        rows.iter().map(best).collect()
+    };
+    let wide = as_f64(&rows);
+    let at = |positions: &[Option<usize>], none: f64| -> Vec<f64> {
+        wide.iter().zip(positions).map(|(row, at)| at.map_or(none, |at| row[at])).collect()
+    };
+    let (least, greatest) = (first(T::lt), first(T::gt));
+    let sums: Vec<f64> = wide.iter().map(|row| row.iter().sum()).collect();
+    in_every_placement(&rows, |array| {
+        assert_eq!(array.row_argmin().unwrap().to_options().unwrap(), least);
+        assert_eq!(array.row_argmax().unwrap().to_options().unwrap(), greatest);
+        assert_close(array.row_min(), &at(&least, f64::INFINITY));
+        assert_close(array.row_max(), &at(&greatest, f64::NEG_INFINITY));
+        assert_close(array.row_sum(), &sums);
+    });
+}
+#[cfg(feature = "half")]
+for_types!([f16 f32 f64] extremes_are_found_at_every_place);
+#[cfg(not(feature = "half"))]
+for_types!([f32 f64] extremes_are_found_at_every_place);
+
+#[test]
+fn the_cpu_gives_the_same_bits_wherever_a_row_lies() {
+    let rows = rows_of(&(0..40).rev().collect::<Vec<_>>(), |bits| bits as f64 / 3.0);
+    let sums = |rows: &[Vec<f64>]| {
+        values(RaggedDeviceArray::<f64>::from_rows(&Device::cpu(), rows).unwrap().row_sum())
+    };
+    assert_eq!(sums(&rows), rows.chunks(1).flat_map(sums).collect::<Vec<_>>());
+}

@@ -1,7 +1,6 @@
 //! Sums and extremes. The twins of `kernels/reduce.cu`.
 
-use super::cpu::{fold_in_lanes, sum_of};
-use super::{Launch, Reduction};
+use super::{Launch, Reduction, lanes};
 use crate::device::Kernel;
 use crate::ops::number::{cast, extreme};
 use crate::{ArrayRef, DeviceVector, Layout, Number, Result};
@@ -58,20 +57,31 @@ impl<T: Number> Reduction<T> for Sum {
         Launch::Native(Kernel::new("reduce", "row_sum").of(T::NAME), 0)
     }
 
+    #[inline(always)]
     fn fold(&self, values: &[T]) -> T::Carry {
-        sum_of(values, cast)
+        lanes::sum(values)
     }
 
     fn merge(&self, earlier: T::Carry, later: T::Carry) -> T::Carry {
         earlier + later
     }
 
-    fn finish(&self, sum: T::Carry, _: usize) -> T::Total {
+    fn finish(&self, sum: T::Carry, _: &[T]) -> T::Total {
         cast(sum)
+    }
+
+    fn padding(&self) -> Option<T> {
+        Some(T::zero())
     }
 }
 
 pub struct Extreme<const GREATEST: bool>;
+
+impl<const GREATEST: bool> Extreme<GREATEST> {
+    fn identity<T: Number>() -> T {
+        if GREATEST { T::LOWEST } else { T::HIGHEST }
+    }
+}
 
 impl<T: Number, const GREATEST: bool> Reduction<T> for Extreme<GREATEST> {
     type State = T;
@@ -84,16 +94,20 @@ impl<T: Number, const GREATEST: bool> Reduction<T> for Extreme<GREATEST> {
         )
     }
 
+    #[inline(always)]
     fn fold(&self, values: &[T]) -> T {
-        let identity = if GREATEST { T::LOWEST } else { T::HIGHEST };
-        fold_in_lanes(values, identity, |value| value, extreme::<T, GREATEST>)
+        lanes::extreme::<T, GREATEST>(values, Self::identity())
     }
 
     fn merge(&self, earlier: T, later: T) -> T {
         extreme::<T, GREATEST>(earlier, later)
     }
 
-    fn finish(&self, state: T, _: usize) -> T {
+    fn finish(&self, state: T, _: &[T]) -> T {
         state
+    }
+
+    fn padding(&self) -> Option<T> {
+        Some(Self::identity())
     }
 }

@@ -1,19 +1,49 @@
-//! Reducing a row on the CPU. The order of operations depends on its length alone, and never on the
-//! number of threads.
+//! Reducing rows on the CPU. The order of operations depends on a row's length alone, and never on
+//! where it lies or on the number of threads.
 
 use std::ops::Range;
 
 use super::Reduction;
-use crate::Element;
-use crate::rows::join;
+use super::lanes::{LANES, pad};
+use crate::rows::{HostRows, join};
+use crate::{Element, Number};
 
 /// The most values that are folded in one go. Longer rows are halved, which also bounds rounding.
 const LEAF: usize = 2048;
 /// Halves of at least this many values are offered to other threads.
 const SHARED: usize = 1 << 15;
 
-#[inline]
+pub fn reduce<T: Number, R: Reduction<T>>(reduction: &R, rows: HostRows<T>, out: &mut [R::Output]) {
+    let (shape, empty) = (rows.shape(), reduction.finish(reduction.fold(&[]), &[]));
+    match rows.pool() {
+        Some(pool) => shape.map_occupied_rows(out, empty, move |row| {
+            reduce_first(reduction, &pool[shape.begin_of(row)..], shape.length_of(row))
+        }),
+        None => shape.map_occupied_rows(out, empty, move |row| {
+            reduce_first(reduction, rows.row(row), shape.length_of(row))
+        }),
+    }
+}
+
+/// Reduces the row that is the first `len` of `values`, and is not empty. A short one is padded to a
+/// whole group, so that all such rows take the same branches.
+#[inline(always)]
+fn reduce_first<T: Number, R: Reduction<T>>(reduction: &R, values: &[T], len: usize) -> R::Output {
+    match reduction.padding() {
+        Some(fill) if len <= LANES => {
+            let row = pad(values, len, fill);
+            reduction.finish(reduction.fold(&row), &row)
+        }
+        _ => reduction.finish(fold_row(reduction, &values[..len]), &values[..len]),
+    }
+}
+
+/// The state of a whole row. A short one skips the closures, which might not be inlined.
+#[inline(always)]
 pub fn fold_row<T: Element, R: Reduction<T>>(reduction: &R, values: &[T]) -> R::State {
+    if values.len() <= LEAF {
+        return reduction.fold(values);
+    }
     fold_positions(values.len(), |part| reduction.fold(&values[part]), |a, b| reduction.merge(a, b))
 }
 
@@ -40,31 +70,4 @@ fn fold_halves<S: Send>(
     let right = || fold_halves(part.start + half..part.end, fold, merge);
     let (left, right) = if half < SHARED { (left(), right()) } else { join(left, right) };
     merge(left, right)
-}
-
-/// Folds in several independent chains, which the compiler turns into vector instructions.
-#[inline]
-pub fn fold_in_lanes<T: Copy, S: Copy>(
-    values: &[T],
-    identity: S,
-    lift: impl Fn(T) -> S,
-    merge: impl Fn(S, S) -> S,
-) -> S {
-    const LANES: usize = 8;
-    let (groups, rest) = values.as_chunks::<LANES>();
-    let mut state = identity;
-    if !groups.is_empty() {
-        let mut lanes = [identity; LANES];
-        for group in groups {
-            lanes = std::array::from_fn(|lane| merge(lanes[lane], lift(group[lane])));
-        }
-        state = lanes.into_iter().fold(identity, &merge);
-    }
-    rest.iter().fold(state, |state, &value| merge(state, lift(value)))
-}
-
-/// The sum of `term` of each value.
-#[inline]
-pub fn sum_of<T: Copy, S: Copy + num_traits::Zero>(values: &[T], term: impl Fn(T) -> S) -> S {
-    fold_in_lanes(values, S::zero(), term, |a, b| a + b)
 }

@@ -5,6 +5,7 @@
 mod basic;
 pub(super) mod cpu;
 pub(super) mod cuda;
+mod lanes;
 pub(super) mod moments;
 mod tally;
 
@@ -26,7 +27,13 @@ pub(super) trait Reduction<T>: Sync {
     /// The state of a few neighbouring values, or of none.
     fn fold(&self, values: &[T]) -> Self::State;
     fn merge(&self, earlier: Self::State, later: Self::State) -> Self::State;
-    fn finish(&self, state: Self::State, length: usize) -> Self::Output;
+    /// The result for a row, whose state this is.
+    fn finish(&self, state: Self::State, row: &[T]) -> Self::Output;
+
+    /// A value that may follow a row that is not empty, any number of times, and change nothing.
+    fn padding(&self) -> Option<T> {
+        None
+    }
 }
 
 /// A kernel, and the option that tells apart the reductions that share it.
@@ -66,11 +73,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
                 }
             }
         } else {
-            let rows = self.on_host();
-            rows.shape().map_rows(out.on_host_mut(), |row| {
-                let values = rows.row(row);
-                reduction.finish(cpu::fold_row(&reduction, values), values.len())
-            });
+            cpu::reduce(&reduction, self.on_host(), out.on_host_mut());
         }
         Ok(DeviceVector::from_buffer(out))
     }

@@ -1,6 +1,6 @@
 //! Reductions whose results are floats. The twins of `kernels/moments.cu`.
 
-use super::cpu::{fold_in_lanes, sum_of};
+use super::lanes::{fold_in_lanes, sum_of};
 use super::{Launch, Reduction};
 use crate::device::Kernel;
 use crate::ops::number::{cast, sealed::Number as _};
@@ -132,8 +132,8 @@ impl<T: Number> Reduction<T> for Norm {
         earlier + later
     }
 
-    fn finish(&self, sum: f64, length: usize) -> T::Real {
-        cast(self.of(sum, length))
+    fn finish(&self, sum: f64, row: &[T]) -> T::Real {
+        cast(self.of(sum, row.len()))
     }
 }
 
@@ -176,7 +176,7 @@ impl<T: Number> Reduction<T> for Variance {
         Deviations { count, pivot: a.pivot, mean: a.mean + shift, squares }
     }
 
-    fn finish(&self, state: Deviations, _: usize) -> T::Real {
+    fn finish(&self, state: Deviations, _: &[T]) -> T::Real {
         let freedom = state.count - f64::from(self.ddof);
         let variance = if freedom > 0.0 { state.squares / freedom } else { f64::NAN };
         cast(if self.root { variance.sqrt() } else { variance })
@@ -215,7 +215,7 @@ impl<T: Number> Reduction<T> for LogSumExp {
         Exponentials { greatest, sum: rescaled(a) + rescaled(b) }
     }
 
-    fn finish(&self, state: Exponentials, _: usize) -> T::Real {
+    fn finish(&self, state: Exponentials, _: &[T]) -> T::Real {
         cast(state.greatest + state.sum.ln())
     }
 }

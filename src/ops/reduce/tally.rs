@@ -4,7 +4,8 @@ use std::iter::zip;
 
 use num_traits::{One, Zero};
 
-use super::cpu::{fold_in_lanes, fold_positions, sum_of};
+use super::cpu::fold_positions;
+use super::lanes::{fold_in_lanes, position_of, sum_of};
 use super::{Extreme, Launch, Reduction, cuda};
 use crate::device::{Buffer, Kernel};
 use crate::ops::any_rows::AnyRows;
@@ -159,18 +160,19 @@ impl<T: Number> Reduction<T> for Product {
         earlier * later
     }
 
-    fn finish(&self, product: T::Carry, _: usize) -> T::Total {
+    fn finish(&self, product: T::Carry, _: &[T]) -> T::Total {
         cast(product)
     }
 }
 
 struct ArgExtreme<const GREATEST: bool>;
 
-/// The extreme of some values, and where among them it first is.
+/// The extreme of some values. Its exact position is sought only once, for the whole row.
 #[derive(Clone, Copy)]
 struct Found<T> {
     value: T,
-    position: usize,
+    /// How many values come before the part that first has it.
+    skipped: usize,
     among: usize,
 }
 
@@ -185,21 +187,25 @@ impl<T: Number, const GREATEST: bool> Reduction<T> for ArgExtreme<GREATEST> {
         )
     }
 
+    #[inline(always)]
     fn fold(&self, values: &[T]) -> Found<T> {
-        let value = Extreme::<GREATEST>.fold(values);
-        let position = values.iter().take_while(|&&other| other != value && !is_nan(other)).count();
-        Found { value, position, among: values.len() }
+        Found { value: Extreme::<GREATEST>.fold(values), skipped: 0, among: values.len() }
     }
 
     fn merge(&self, earlier: Found<T>, later: Found<T>) -> Found<T> {
         let value = Extreme::<GREATEST>.merge(earlier.value, later.value);
         let stays = value == earlier.value || is_nan(earlier.value);
-        let position = if stays { earlier.position } else { earlier.among + later.position };
-        Found { value, position, among: earlier.among + later.among }
+        let skipped = if stays { earlier.skipped } else { earlier.among + later.skipped };
+        Found { value, skipped, among: earlier.among + later.among }
     }
 
-    fn finish(&self, found: Found<T>, length: usize) -> Position {
-        (length > 0).then_some(found.position).into()
+    #[inline(always)]
+    fn finish(&self, Found { value, skipped, .. }: Found<T>, row: &[T]) -> Position {
+        position_of::<T, GREATEST>(&row[skipped..], value).map(|at| skipped + at).into()
+    }
+
+    fn padding(&self) -> Option<T> {
+        Extreme::<GREATEST>.padding()
     }
 }
 
@@ -221,7 +227,7 @@ impl<T: Number> Reduction<T> for Count {
         earlier + later
     }
 
-    fn finish(&self, count: u64, _: usize) -> u64 {
+    fn finish(&self, count: u64, _: &[T]) -> u64 {
         count
     }
 }
@@ -246,7 +252,7 @@ impl<T: Number> Reduction<T> for Quantifier {
         earlier + later
     }
 
-    fn finish(&self, nonzero: u64, length: usize) -> u8 {
-        if self.all { nonzero == length as u64 } else { nonzero > 0 }.into()
+    fn finish(&self, nonzero: u64, row: &[T]) -> u8 {
+        if self.all { nonzero == row.len() as u64 } else { nonzero > 0 }.into()
     }
 }

@@ -19,7 +19,7 @@ pub fn scan<T: Number, S: Scan<T>>(
     let run = |mut state, values: &[T], out: &mut [S::Output]| {
         for (&value, slot) in zip(values, out) {
             let next = scan.merge(state, S::lift(value));
-            *slot = scan.finish(if exclusive { state } else { next }, 0);
+            *slot = scan.finish(if exclusive { state } else { next }, &[]);
             state = next;
         }
     };

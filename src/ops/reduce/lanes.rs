@@ -1,0 +1,148 @@
+//! The CPU's inner loops. They work on groups of neighbours, which the compiler turns into vector
+//! instructions, and avoid branching on a row's length, which the processor cannot predict.
+
+use std::array::from_fn;
+use std::hint::select_unpredictable;
+
+use bytemuck::{bytes_of, bytes_of_mut};
+
+use crate::Number;
+use crate::ops::number::{Kind, cast, is_nan};
+
+pub const LANES: usize = 8;
+pub type Group<T> = [T; LANES];
+
+/// Folds in several independent chains.
+#[inline(always)]
+pub fn fold_in_lanes<T: Copy, S: Copy>(
+    values: &[T],
+    identity: S,
+    lift: impl Fn(T) -> S,
+    merge: impl Fn(S, S) -> S,
+) -> S {
+    let (groups, rest) = values.as_chunks::<LANES>();
+    let mut state = identity;
+    if !groups.is_empty() {
+        let mut lanes = [identity; LANES];
+        for group in groups {
+            prefetch_beyond(group);
+            lanes = from_fn(|lane| merge(lanes[lane], lift(group[lane])));
+        }
+        state = merge_lanes(lanes, &merge);
+    }
+    rest.iter().fold(state, |state, &value| merge(state, lift(value)))
+}
+
+/// The sum of `term` of each value.
+#[inline(always)]
+pub fn sum_of<T: Copy, S: Copy + num_traits::Zero>(values: &[T], term: impl Fn(T) -> S) -> S {
+    fold_in_lanes(values, S::zero(), term, |a, b| a + b)
+}
+
+/// The sum of the values themselves. Those that fill no group are padded with zeros to one.
+#[inline(always)]
+pub fn sum<T: Number>(values: &[T]) -> T::Carry {
+    let Some(last) = values.last_chunk().filter(|_| values.len() > LANES) else {
+        return sum_of(values, cast);
+    };
+    let (groups, rest) = values.as_chunks::<LANES>();
+    let rest = splice([T::zero(); LANES], LANES - rest.len(), *last);
+    sum_of(groups.as_flattened(), cast::<T, T::Carry>) + sum_of(&rest, cast)
+}
+
+/// The greatest or the least of some values, or a NaN if they have one.
+#[inline(always)]
+pub fn extreme<T: Number, const GREATEST: bool>(values: &[T], identity: T) -> T {
+    // A comparison that passes over NaN is one instruction, and so is the addition that notes it.
+    let better = |a: T, b: T| if beats::<T, GREATEST>(b, a) { b } else { a };
+    let note_nan = |a: T, b: T| match T::KIND {
+        Kind::F32 | Kind::F64 => a + b,
+        _ if is_nan(b) => b,
+        _ => a,
+    };
+    let (best, note) = if let Some(&last) = values.last_chunk::<LANES>() {
+        // The last group may overlap the one before, but to see a value twice does no harm.
+        let (mut best, mut notes) = (last, last);
+        for group in values[..values.len() - 1].as_chunks::<LANES>().0 {
+            prefetch_beyond(group);
+            best = from_fn(|lane| better(best[lane], group[lane]));
+            notes = from_fn(|lane| note_nan(notes[lane], group[lane]));
+        }
+        (merge_lanes(best, better), merge_lanes(notes, note_nan))
+    } else {
+        let step = |(best, note), &value| (better(best, value), note_nan(note, value));
+        values.iter().fold((identity, T::zero()), step)
+    };
+    // Opposite infinities also add up to NaN, so the search may find none.
+    if is_nan(note) { first_nan(values).map_or(best, |at| values[at]) } else { best }
+}
+
+/// The first position of `best`, which is the [`extreme`] of these values.
+#[inline(always)]
+pub fn position_of<T: Number, const GREATEST: bool>(values: &[T], best: T) -> Option<usize> {
+    if is_nan(best) {
+        return first_nan(values);
+    }
+    let loses = |value: &T| beats::<T, GREATEST>(best, *value);
+    let Some(last_start) = values.len().checked_sub(LANES) else {
+        return values.iter().position(|value| !loses(value));
+    };
+    let all_lose = |group: &&Group<T>| group.iter().fold(true, |all, value| all & loses(value));
+    let passed = values[..values.len() - 1].as_chunks().0.iter().take_while(all_lose).count();
+    let start = last_start.min(passed * LANES);
+    let group = &values[start..][..LANES];
+    let lane = (0..LANES).rfold(0, |at, lane| select_unpredictable(loses(&group[lane]), at, lane));
+    Some(start + lane)
+}
+
+/// The first `len` values, and then `fill`. It is quickest if `values` goes on for a whole group.
+#[inline(always)]
+pub fn pad<T: Number>(values: &[T], len: usize, fill: T) -> Group<T> {
+    prefetch_beyond(values);
+    match values.first_chunk() {
+        Some(&group) => splice(group, len, [fill; LANES]),
+        None => from_fn(|lane| if lane < len { values[lane] } else { fill }),
+    }
+}
+
+/// `head` before lane `at`, and `tail` from there on. It masks bytes, since a choice between two
+/// floats would compile to a branch.
+#[inline(always)]
+fn splice<T: Number>(mut head: Group<T>, at: usize, tail: Group<T>) -> Group<T> {
+    const WIDEST: usize = size_of::<Group<u64>>();
+    static ONES_THEN_ZEROS: [[u8; WIDEST]; 2] = [[!0; WIDEST], [0; WIDEST]];
+    let mask =
+        &ONES_THEN_ZEROS.as_flattened()[WIDEST - at * size_of::<T>()..][..size_of_val(&head)];
+    for ((head, tail), mask) in bytes_of_mut(&mut head).iter_mut().zip(bytes_of(&tail)).zip(mask) {
+        *head = *head & mask | tail & !mask;
+    }
+    head
+}
+
+#[inline(always)]
+fn beats<T: Number, const GREATEST: bool>(a: T, b: T) -> bool {
+    if GREATEST { a > b } else { a < b }
+}
+
+#[cold]
+fn first_nan<T: Number>(values: &[T]) -> Option<usize> {
+    values.iter().position(|&value| is_nan(value))
+}
+
+#[inline(always)]
+fn merge_lanes<S: Copy>(lanes: Group<S>, merge: impl Fn(S, S) -> S) -> S {
+    let four: [S; 4] = from_fn(|lane| merge(lanes[lane], lanes[lane + 4]));
+    merge(merge(four[0], four[2]), merge(four[1], four[3]))
+}
+
+/// Asks for the memory two pages further on. The processor's own prefetching stops at each page's end.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch_beyond<T>(values: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it never faults, whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(values.as_ptr().cast::<i8>().wrapping_add(8192));
+    }
+}
