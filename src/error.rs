@@ -75,6 +75,10 @@ pub enum Error {
     #[error("row {row} names column {column}, but there are {columns}")]
     ColumnOutOfRange { row: usize, column: i128, columns: usize },
 
+    #[error("{index} does not fit the index type {index_type}")]
+    #[non_exhaustive]
+    IndexTooLarge { index: usize, index_type: &'static str },
+
     #[error("a quantile must be from 0 to 1, not {quantile}")]
     #[non_exhaustive]
     BadQuantile { quantile: String },

@@ -10,6 +10,8 @@ mod rows;
 
 #[cfg(feature = "half")]
 pub use half;
+#[cfg(feature = "sprs")]
+pub use sprs;
 pub use {approx, bytemuck, ndarray, num_traits};
 
 pub use array::{

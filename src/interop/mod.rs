@@ -2,3 +2,5 @@
 
 mod approx;
 mod ndarray;
+#[cfg(feature = "sprs")]
+mod sprs;

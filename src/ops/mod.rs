@@ -19,6 +19,8 @@ mod transpose;
 
 pub use elementwise::{Operand, PerRow};
 pub use group::Grouping;
+#[cfg(feature = "sprs")]
+pub(crate) use number::cast;
 pub use number::{Float, Number};
 pub use order::{Order, Side};
 pub use position::Position;
