@@ -10,6 +10,7 @@
 //! # Ok::<(), serrate::Error>(())
 //! ```
 
+mod advice;
 mod bench;
 mod cases;
 mod dataset;
@@ -22,6 +23,7 @@ mod trial;
 mod verdict;
 mod walk;
 
+pub use advice::Advice;
 pub use bench::{Bench, Measurement, Timing};
 pub use cases::{Op, Pattern, Skipped, Storage, UnknownName};
 pub use dataset::Dataset;

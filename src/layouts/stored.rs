@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::advice::DRIVER_PITCH_BYTES;
 use super::{Dataset, Skipped, Storage};
 use crate::array::padded_width;
 use crate::device::{Address, Buffer};
@@ -17,7 +18,6 @@ use crate::{
 const MOST_ALLOCATIONS: usize = 1 << 17;
 /// What the driver promises. It may round further.
 const ALLOCATION_ALIGNMENT: usize = 256;
-const DRIVER_PITCH_BYTES: usize = 512;
 const MOST_HOST_BYTES: usize = 2 << 30;
 
 /// What a layout costs.

@@ -1,6 +1,7 @@
 //! One test body per behaviour. Built with the `cuda` feature they run on a GPU, or on the stand-in
 //! driver; built without it, on the CPU. `scripts/test` does both.
 
+mod advice;
 mod devices;
 mod elements;
 mod elementwise;
@@ -20,6 +21,8 @@ mod reduce;
 mod reshape;
 mod scan;
 mod sparse;
+#[cfg(feature = "sprs")]
+mod sprs_matrices;
 mod statistics;
 mod support;
 mod take;
