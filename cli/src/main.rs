@@ -2,7 +2,9 @@
 
 mod apply;
 mod bench;
+mod columns;
 mod device;
+mod info;
 mod input;
 mod read;
 
@@ -25,6 +27,8 @@ enum Command {
     Bench(bench::Arguments),
     /// Apply an operation to each row of a file, and print one JSON value per row
     Apply(apply::Arguments),
+    /// Describe a file's rows, and say whether to pad them
+    Info(info::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -32,6 +36,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Some(Command::Bench(arguments)) => bench::run(&arguments, &mut out),
         Some(Command::Apply(arguments)) => apply::run(&arguments, &mut out),
+        Some(Command::Info(arguments)) => info::run(&arguments, &mut out),
         None => bench::run_small(&mut out),
     };
     match outcome.and_then(|()| Ok(out.flush()?)) {

@@ -1,6 +1,7 @@
 //! `serrate bench`: the layout benchmark.
 
 mod json;
+mod report;
 mod table;
 
 use std::io::Write;
@@ -42,6 +43,9 @@ pub struct Arguments {
     /// Print JSON in place of a table
     #[arg(long)]
     json: bool,
+    /// Also write the results as one page of charts
+    #[arg(long, value_name = "FILE.html", value_parser = report::parse_path)]
+    report: Option<PathBuf>,
     #[command(flatten)]
     text: read::Options,
 }
@@ -87,6 +91,8 @@ pub fn run_small(out: &mut impl Write) -> Result<()> {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let device = arguments.device.open()?;
+    let report = arguments.report.as_deref();
+    report.map_or(Ok(()), report::check_folder)?;
     let sections = if let Some(path) = &arguments.file {
         vec![measure(&device, &load(path, arguments)?, arguments)?]
     } else {
@@ -98,11 +104,14 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
             |&shape| measure(&device, &Dataset::generate(shape, elements)?, arguments);
         or_else(&shapes, &[Shape::Medium]).iter().map(measure_shape).collect::<Result<_>>()?
     };
-    if arguments.json {
+    // Neither output is lost if the other fails.
+    let saved = report.map_or(Ok(()), |path| report::save(path, &device, &sections));
+    let printed = if arguments.json {
         json::print(out, &device, &sections)
     } else {
         table::print(out, &device, &sections)
-    }
+    };
+    saved.and(printed)
 }
 
 fn or_else<'a, T>(given: &'a [T], default: &'a [T]) -> &'a [T] {

@@ -3,26 +3,27 @@
 use std::io::Write;
 
 use anyhow::Result;
-use comfy_table::{CellAlignment, Table, presets};
 use indicatif::{BinaryBytes, HumanCount};
 use serrate::Device;
 use serrate::layouts::{Measurement, Op, Pattern, Storage, Timing, Verdict};
 
 use super::{Section, microseconds, verdict};
+use crate::columns::print_table;
 use crate::device::why_cpu;
 
 pub fn print(out: &mut impl Write, device: &Device, sections: &[Section]) -> Result<()> {
-    match why_cpu(device) {
-        Some(reason) => writeln!(out, "Ran on the CPU, because {reason}.")?,
-        None => writeln!(out, "Ran on {} ({device}).", device.name())?,
-    }
+    writeln!(out, "{}", where_it_ran(device))?;
     for section in sections {
-        print_summary(out, device, section)?;
+        writeln!(out, "\n{}: {}.", section.name, size(section))?;
+        writeln!(out, "{}", limits(device, section).join("\n"))?;
         print_table(out, footprints(&section.measurements))?;
         for &op in Op::ALL {
             print_table(out, timings(&section.measurements, op))?;
         }
-        print_skipped(out, &section.measurements)?;
+        let skipped = skipped(&section.measurements);
+        if !skipped.is_empty() {
+            writeln!(out, "\n{}", skipped.join("\n"))?;
+        }
         if let Some(verdict) = Verdict::of(&section.measurements).filter(|_| sections.len() > 1) {
             writeln!(out, "\nOn {}, {verdict}.", section.name)?;
         }
@@ -30,52 +31,43 @@ pub fn print(out: &mut impl Write, device: &Device, sections: &[Section]) -> Res
     Ok(writeln!(out, "\nVerdict: {}.", verdict(sections))?)
 }
 
-fn print_summary(out: &mut impl Write, device: &Device, section: &Section) -> Result<()> {
-    let [rows, elements, longest] =
-        [section.rows, section.elements, section.longest].map(|count| HumanCount(count as u64));
-    let [read, write, copy] =
-        [section.limits.read, section.limits.write, section.limits.copy].map(|rate| rate / 1e9);
-    writeln!(out, "\n{}: {elements} f32 in {rows} rows, the longest of {longest}.", section.name)?;
-    writeln!(out, "Limits at this size: read {read:.0}, write {write:.0}, copy {copy:.0} GB/s.")?;
-    if device.is_cuda() {
-        writeln!(
-            out,
-            "A first call takes {:.1} µs more, to plan.",
-            microseconds(section.plan_time)
-        )?;
+pub fn where_it_ran(device: &Device) -> String {
+    match why_cpu(device) {
+        Some(reason) => format!("Ran on the CPU, because {reason}."),
+        None => format!("Ran on {} ({device}).", device.name()),
     }
-    if section.fits_cache {
-        writeln!(
-            out,
-            "It fits the GPU's cache; --elements 2^27 repeats its rows until it does not."
-        )?;
-    }
-    Ok(())
 }
 
-/// The first line is the heading. A table with no more is left out.
-fn print_table(out: &mut impl Write, lines: Vec<Vec<String>>) -> Result<()> {
-    if lines.len() < 2 {
-        return Ok(());
+pub fn size(section: &Section) -> String {
+    let [rows, elements, longest] =
+        [section.rows, section.elements, section.longest].map(|count| HumanCount(count as u64));
+    format!("{elements} f32 in {rows} rows, the longest of {longest}")
+}
+
+/// Sentences on what the timings are held against.
+pub fn limits(device: &Device, section: &Section) -> Vec<String> {
+    let [read, write, copy] =
+        [section.limits.read, section.limits.write, section.limits.copy].map(|rate| rate / 1e9);
+    let mut sentences = vec![format!(
+        "Limits at this size: read {read:.0}, write {write:.0}, copy {copy:.0} GB/s."
+    )];
+    if device.is_cuda() {
+        let planning = microseconds(section.plan_time);
+        sentences.push(format!("A first call takes {planning:.1} µs more, to plan."));
     }
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).add_rows(lines);
-    for (number, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((if number == 0 { 0 } else { 2 }, 0));
-        column.set_cell_alignment(if number == 0 {
-            CellAlignment::Left
-        } else {
-            CellAlignment::Right
-        });
+    if section.fits_cache {
+        sentences.push(
+            "It fits the GPU's cache; --elements 2^27 repeats its rows until it does not.".into(),
+        );
     }
-    Ok(writeln!(out, "\n{}", table.trim_fmt())?)
+    sentences
 }
 
 fn timed(measurements: &[Measurement]) -> impl Iterator<Item = (&Measurement, &Timing)> + Clone {
     measurements.iter().filter_map(|case| Some((case, case.outcome.as_ref().ok()?)))
 }
 
-fn footprints(measurements: &[Measurement]) -> Vec<Vec<String>> {
+pub fn footprints(measurements: &[Measurement]) -> Vec<Vec<String>> {
     let lines = Storage::ALL.iter().filter_map(|&storage| {
         let footprint = timed(measurements).find(|(case, _)| case.storage == storage)?.1.footprint;
         Some(vec![
@@ -128,7 +120,7 @@ fn figures(timing: &Timing) -> String {
 }
 
 /// A line for each reason, with the layouts and patterns that it kept from running.
-fn print_skipped(out: &mut impl Write, measurements: &[Measurement]) -> Result<()> {
+pub fn skipped(measurements: &[Measurement]) -> Vec<String> {
     let skipped = measurements.iter().filter_map(|case| Some((case, case.outcome.as_ref().err()?)));
     let mut lines: Vec<String> = Vec::new();
     for (case, reason) in skipped {
@@ -144,8 +136,5 @@ fn print_skipped(out: &mut impl Write, measurements: &[Measurement]) -> Result<(
             lines.push(line);
         }
     }
-    if !lines.is_empty() {
-        writeln!(out, "\n{}", lines.join("\n"))?;
-    }
-    Ok(())
+    lines
 }

@@ -1,0 +1,98 @@
+//! `serrate info`: the shape of a file's rows, and whether to pad them.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use indicatif::{BinaryBytes, HumanCount};
+use serrate::Pitch;
+use serrate::layouts::{Advice, Storage};
+
+use crate::columns::print_table;
+use crate::input::{self, with_values};
+use crate::read;
+
+/// The length of the histogram's longest bar.
+const BAR: usize = 40;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The file to describe
+    file: PathBuf,
+    /// The type to size the layouts for [default: one that loses nothing]
+    #[arg(long)]
+    dtype: Option<read::Dtype>,
+    #[command(flatten)]
+    options: read::Options,
+}
+
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+    let table = input::load(&arguments.file, arguments.dtype, &arguments.options)?;
+    let (type_name, element_bytes) = with_values!(&table.values, |values| element_of(values));
+    let lengths: Vec<usize> =
+        table.offsets.array_windows().map(|[start, end]| end - start).collect();
+    let advice = Advice::from_lengths(&lengths, element_bytes)?;
+
+    let (rows, elements) = (lengths.len(), lengths.iter().sum());
+    writeln!(out, "rows      {}", count(rows))?;
+    writeln!(out, "elements  {} {type_name}", count(elements))?;
+    if let (Some(&shortest), Some(&longest)) = (lengths.iter().min(), lengths.iter().max()) {
+        let mean = elements as f64 / rows as f64;
+        writeln!(out, "lengths   {}, mean {mean:.1}", span(shortest, longest))?;
+    }
+    print_table(out, histogram(&lengths))?;
+    print_table(out, footprints(&advice))?;
+    Ok(writeln!(out, "\nAdvice: {advice}.")?)
+}
+
+fn element_of<T>(_: &[T]) -> (&'static str, usize) {
+    (std::any::type_name::<T>(), size_of::<T>())
+}
+
+/// A line for the empty rows and for each power of two, from the shortest row's to the longest's.
+fn histogram(lengths: &[usize]) -> Vec<Vec<String>> {
+    let mut bins = [0usize; usize::BITS as usize + 1];
+    for length in lengths {
+        bins[(usize::BITS - length.leading_zeros()) as usize] += 1;
+    }
+    let used = || (0..bins.len()).filter(|&bin| bins[bin] > 0);
+    let (Some(first), Some(last), Some(&fullest)) = (used().min(), used().max(), bins.iter().max())
+    else {
+        return Vec::new();
+    };
+    let line = |bin: usize| {
+        let (rows, end) = (bins[bin], 1usize << bin);
+        let bar = "█".repeat((rows * BAR).div_ceil(fullest));
+        vec![span(end / 2, end - 1), count(rows), share(rows, lengths.len()), format!("{bar:BAR$}")]
+    };
+    let heading = ["length", "rows", "share"].map(String::from).to_vec();
+    [heading].into_iter().chain((first..=last).map(line)).collect()
+}
+
+/// Under the names that `serrate bench` gives the layouts.
+fn footprints(advice: &Advice) -> Vec<Vec<String>> {
+    let line = |layout: Storage, memory: usize, padding: usize| {
+        let bytes = |bytes: usize| BinaryBytes(bytes as u64).to_string();
+        vec![layout.to_string(), bytes(memory), bytes(padding), share(padding, memory)]
+    };
+    let pitched =
+        |layout, pitch| line(layout, advice.pitched_bytes(pitch), advice.padding_bytes(pitch));
+    vec![
+        ["layout", "memory", "padding", "wasted"].map(String::from).to_vec(),
+        line(Storage::Ragged, advice.ragged_bytes(), 0),
+        pitched(Storage::PitchedTight, Pitch::Tight),
+        pitched(Storage::Pitched, Pitch::Driver),
+    ]
+}
+
+fn count(count: usize) -> String {
+    HumanCount(count as u64).to_string()
+}
+
+fn span(first: usize, last: usize) -> String {
+    if first == last { count(first) } else { format!("{} to {}", count(first), count(last)) }
+}
+
+fn share(part: usize, whole: usize) -> String {
+    format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
+}
