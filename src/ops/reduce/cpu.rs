@@ -1,6 +1,7 @@
 //! Reducing rows on the CPU. The order of operations depends on a row's length alone, and never on
 //! where it lies or on the number of threads.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use super::Reduction;
@@ -31,7 +32,8 @@ pub fn reduce<T: Number, R: Reduction<T>>(reduction: &R, rows: HostRows<T>, out:
 fn reduce_first<T: Number, R: Reduction<T>>(reduction: &R, values: &[T], len: usize) -> R::Output {
     match reduction.padding() {
         Some(fill) if len <= LANES => {
-            let row = pad(values, len, fill);
+            // Kept in memory, or the compiler takes it apart into single values.
+            let row = black_box(pad(values, len, fill));
             reduction.finish(reduction.fold(&row), &row)
         }
         _ => reduction.finish(fold_row(reduction, &values[..len]), &values[..len]),

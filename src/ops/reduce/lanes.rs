@@ -2,9 +2,10 @@
 //! instructions, and avoid branching on a row's length, which the processor cannot predict.
 
 use std::array::from_fn;
-use std::hint::select_unpredictable;
+use std::hint::black_box;
 
 use bytemuck::{bytes_of, bytes_of_mut};
+use num_traits::Zero;
 
 use crate::Number;
 use crate::ops::number::{Kind, cast, is_nan};
@@ -23,31 +24,27 @@ pub fn fold_in_lanes<T: Copy, S: Copy>(
     let (groups, rest) = values.as_chunks::<LANES>();
     let mut state = identity;
     if !groups.is_empty() {
-        let mut lanes = [identity; LANES];
-        for group in groups {
-            prefetch_beyond(group);
-            lanes = from_fn(|lane| merge(lanes[lane], lift(group[lane])));
-        }
-        state = merge_lanes(lanes, &merge);
+        state = merge_lanes(fold_groups([identity; LANES], groups, &lift, &merge), &merge);
     }
     rest.iter().fold(state, |state, &value| merge(state, lift(value)))
 }
 
 /// The sum of `term` of each value.
 #[inline(always)]
-pub fn sum_of<T: Copy, S: Copy + num_traits::Zero>(values: &[T], term: impl Fn(T) -> S) -> S {
+pub fn sum_of<T: Copy, S: Copy + Zero>(values: &[T], term: impl Fn(T) -> S) -> S {
     fold_in_lanes(values, S::zero(), term, |a, b| a + b)
 }
 
-/// The sum of the values themselves. Those that fill no group are padded with zeros to one.
+/// The sum of the values themselves, which needs no loop over those that fill no group.
 #[inline(always)]
 pub fn sum<T: Number>(values: &[T]) -> T::Carry {
-    let Some(last) = values.last_chunk().filter(|_| values.len() > LANES) else {
-        return sum_of(values, cast);
-    };
-    let (groups, rest) = values.as_chunks::<LANES>();
-    let rest = splice([T::zero(); LANES], LANES - rest.len(), *last);
-    sum_of(groups.as_flattened(), cast::<T, T::Carry>) + sum_of(&rest, cast)
+    let Some((groups, &last)) = groups_and_last(values) else { return sum_of(values, cast) };
+    let overlap = (groups.len() + 1) * LANES - values.len();
+    let last = splice([T::zero(); LANES], overlap, last);
+    let add = |a: T::Carry, b| a + b;
+    let lanes = fold_groups(from_fn(|lane| cast(last[lane])), groups, cast, add);
+    // Adding zero turns -0 into 0, as a sum that starts from zero does.
+    merge_lanes(lanes, add) + Zero::zero()
 }
 
 /// The greatest or the least of some values, or a NaN if they have one.
@@ -60,10 +57,10 @@ pub fn extreme<T: Number, const GREATEST: bool>(values: &[T], identity: T) -> T 
         _ if is_nan(b) => b,
         _ => a,
     };
-    let (best, note) = if let Some(&last) = values.last_chunk::<LANES>() {
-        // The last group may overlap the one before, but to see a value twice does no harm.
+    let (best, note) = if let Some((groups, &last)) = groups_and_last(values) {
+        // To see a value twice does no harm.
         let (mut best, mut notes) = (last, last);
-        for group in values[..values.len() - 1].as_chunks::<LANES>().0 {
+        for group in groups {
             prefetch_beyond(group);
             best = from_fn(|lane| better(best[lane], group[lane]));
             notes = from_fn(|lane| note_nan(notes[lane], group[lane]));
@@ -84,25 +81,53 @@ pub fn position_of<T: Number, const GREATEST: bool>(values: &[T], best: T) -> Op
         return first_nan(values);
     }
     let loses = |value: &T| beats::<T, GREATEST>(best, *value);
-    let Some(last_start) = values.len().checked_sub(LANES) else {
+    let Some((groups, _)) = groups_and_last(values) else {
         return values.iter().position(|value| !loses(value));
     };
     let all_lose = |group: &&Group<T>| group.iter().fold(true, |all, value| all & loses(value));
-    let passed = values[..values.len() - 1].as_chunks().0.iter().take_while(all_lose).count();
-    let start = last_start.min(passed * LANES);
-    let group = &values[start..][..LANES];
-    let lane = (0..LANES).rfold(0, |at, lane| select_unpredictable(loses(&group[lane]), at, lane));
-    Some(start + lane)
+    let passed = groups.iter().take_while(all_lose).count();
+    let end = values.len().min((passed + 1) * LANES);
+    let group = values[..end].last_chunk::<LANES>()?;
+    // Counted in floats, whose vector maximum every processor has.
+    let to_end = from_fn(|lane| if loses(&group[lane]) { 0.0 } else { (LANES - lane) as f32 });
+    Some(end - merge_lanes(to_end, |a, b| if a > b { a } else { b }) as u8 as usize)
 }
 
 /// The first `len` values, and then `fill`. It is quickest if `values` goes on for a whole group.
 #[inline(always)]
 pub fn pad<T: Number>(values: &[T], len: usize, fill: T) -> Group<T> {
     prefetch_beyond(values);
-    match values.first_chunk() {
-        Some(&group) => splice(group, len, [fill; LANES]),
-        None => from_fn(|lane| if lane < len { values[lane] } else { fill }),
+    let mut spare;
+    let group = match values.first_chunk() {
+        Some(group) => group,
+        None => {
+            spare = [fill; LANES];
+            spare[..len].copy_from_slice(&values[..len]);
+            &spare
+        }
+    };
+    splice(*group, len, [fill; LANES])
+}
+
+/// Covers the values with whole groups, of which the last may overlap the one before it.
+#[inline(always)]
+fn groups_and_last<T>(values: &[T]) -> Option<(&[Group<T>], &Group<T>)> {
+    let last = values.last_chunk()?;
+    Some((values[..values.len() - 1].as_chunks().0, last))
+}
+
+#[inline(always)]
+fn fold_groups<T: Copy, S: Copy>(
+    mut lanes: Group<S>,
+    groups: &[Group<T>],
+    lift: impl Fn(T) -> S,
+    merge: impl Fn(S, S) -> S,
+) -> Group<S> {
+    for group in groups {
+        prefetch_beyond(group);
+        lanes = from_fn(|lane| merge(lanes[lane], lift(group[lane])));
     }
+    lanes
 }
 
 /// `head` before lane `at`, and `tail` from there on. It masks bytes, since a choice between two
@@ -131,7 +156,8 @@ fn first_nan<T: Number>(values: &[T]) -> Option<usize> {
 
 #[inline(always)]
 fn merge_lanes<S: Copy>(lanes: Group<S>, merge: impl Fn(S, S) -> S) -> S {
-    let four: [S; 4] = from_fn(|lane| merge(lanes[lane], lanes[lane + 4]));
+    // If the compiler sees the last steps, it narrows all the vectors before them to match.
+    let four: [S; 4] = black_box(from_fn(|lane| merge(lanes[lane], lanes[lane + 4])));
     merge(merge(four[0], four[2]), merge(four[1], four[3]))
 }
 
