@@ -13,6 +13,8 @@ mod rows;
 pub use cust;
 #[cfg(feature = "half")]
 pub use half;
+#[cfg(feature = "sprs")]
+pub use sprs;
 pub use {approx, bytemuck, ndarray, num_traits};
 
 pub use array::{

@@ -8,3 +8,5 @@ mod cust;
 mod foreign;
 mod ndarray;
 mod pinned;
+#[cfg(feature = "sprs")]
+mod sprs;

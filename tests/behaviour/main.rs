@@ -1,6 +1,7 @@
 //! One test body per behaviour. Built with the `cuda` feature they run on a GPU, or on the stand-in
 //! driver; built without it, on the CPU. `scripts/test` does both.
 
+mod advice;
 #[cfg(feature = "arrow-60")]
 mod arrow;
 mod devices;
@@ -24,6 +25,8 @@ mod reduce;
 mod reshape;
 mod scan;
 mod sparse;
+#[cfg(feature = "sprs")]
+mod sprs_matrices;
 mod statistics;
 mod streams;
 mod support;
