@@ -1,4 +1,4 @@
-use serrate::layouts::Advice;
+use serrate::layouts::{Advice, Dataset, Shape};
 use serrate::*;
 
 use crate::support::*;
@@ -57,4 +57,14 @@ fn only_even_rows_with_little_padding_are_pitched() {
         Advice::from_lengths(&[3; 1000], 4).unwrap().to_string(),
         "ragged, since padding rows of 3 to a multiple of 16 would take 2.91× the memory"
     );
+}
+
+/// On an H100, the library's row sum was fastest on ragged rows for every one of them.
+#[test]
+fn the_standard_shapes_stay_ragged() {
+    for &shape in Shape::STANDARD {
+        let data = Dataset::generate(shape, 1 << 17).unwrap();
+        let offsets = Offsets::new(&device(), data.offsets()).unwrap();
+        assert_eq!(Advice::new(&offsets, 4).unwrap().pitch(), None, "{shape}");
+    }
 }
