@@ -20,7 +20,7 @@ pub struct Arguments {
     /// The file to describe
     file: PathBuf,
     /// The type to size the layouts for [default: one that loses nothing]
-    #[arg(long)]
+    #[arg(long, value_name = "TYPE")]
     dtype: Option<read::Dtype>,
     #[command(flatten)]
     options: read::Options,

@@ -94,7 +94,8 @@ impl Chart {
             area.draw(&Rectangle::new([(x, y - 6), (x + 12, y + 6)], colour.filled()))?;
             write(area, name, (x + 18, y), style())?;
         }
-        let mut key = String::from("Longer is faster: a full bar is the device's memory limit.");
+        let mut key =
+            String::from("Longer is faster: bytes per second, out of the device's limit.");
         if self.bars.iter().any(|bar| bar.wins) {
             key += " Outlined: the fastest on whole rows.";
         }
