@@ -24,6 +24,8 @@ impl HostMemory {
         if start == 0 {
             return Err(out_of_host_memory(bytes));
         }
+        #[cfg(target_os = "linux")]
+        ask_for_huge_pages(start, layout.size());
         Ok(Self { start, layout, aligned: start.next_multiple_of(align) as Address })
     }
 
@@ -36,6 +38,18 @@ impl Drop for HostMemory {
     fn drop(&mut self) {
         // SAFETY: `new` allocated it with this layout.
         unsafe { alloc::dealloc(ptr::with_exposed_provenance_mut(self.start), self.layout) }
+    }
+}
+
+/// Faulting in a large result 4 KiB at a time can take as long as computing it.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(start: usize, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (first, end) = (start.next_multiple_of(HUGE_PAGE), (start + bytes) / HUGE_PAGE * HUGE_PAGE);
+    if first < end {
+        let first_page = ptr::with_exposed_provenance_mut(first);
+        // SAFETY: the pages are ours, and the advice changes no byte of them, even if it is refused.
+        unsafe { libc::madvise(first_page, end - first, libc::MADV_HUGEPAGE) };
     }
 }
 
