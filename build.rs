@@ -97,6 +97,10 @@ fn link_driver(out: &Path) -> Result {
     // With no driver the link is missing, so that cargo looks again next time.
     let Some(driver) = candidates.find(|path| path.ends_with(DRIVER) && path.exists()) else {
         println!("cargo::rerun-if-changed={}", link.display());
+        println!(
+            "cargo::warning=there is no NVIDIA driver ({DRIVER}) here, and a program with the `cuda` \
+             feature does not start without one. Install version 550 or later, or turn the feature off"
+        );
         return Ok(());
     };
     std::os::unix::fs::symlink(std::path::absolute(&driver)?, link)?;

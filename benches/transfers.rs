@@ -4,7 +4,7 @@
 //! cargo bench --features cuda --bench transfers [-- MEBIBYTES]
 //! ```
 
-#[path = "../tests/peak/mod.rs"]
+#[path = "../tests/peak/pool.rs"]
 mod peak;
 
 use std::ops::Range;

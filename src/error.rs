@@ -13,8 +13,14 @@ pub enum Error {
     #[error("this program was built without serrate's `cuda` feature")]
     CudaDisabled,
 
-    #[error("there is no GPU {ordinal}: the driver reports {count}")]
+    #[error(
+        "there is no GPU {ordinal}: the driver reports {count}, numbered from 0. See nvidia-smi and CUDA_VISIBLE_DEVICES"
+    )]
     NoSuchGpu { ordinal: usize, count: usize },
+
+    #[error("GPU {ordinal} lacks {lacks}, which serrate needs: use another GPU, or the CPU")]
+    #[non_exhaustive]
+    UnsupportedGpu { ordinal: usize, lacks: &'static str },
 
     #[error("{call} failed with CUDA error {code}: {meaning}")]
     #[non_exhaustive]
@@ -63,6 +69,13 @@ pub enum Error {
     )]
     #[non_exhaustive]
     RowOverBudget { row: usize, bytes: usize, budget_bytes: usize },
+
+    #[error("a graph cannot hold {what}: do that before the capture, or between replays")]
+    #[non_exhaustive]
+    NotInGraph { what: &'static str },
+
+    #[error("an array or a device handle of the graph's outlived its capture")]
+    OutlivesCapture,
 
     #[error("the system would not start a thread: {reason}")]
     #[non_exhaustive]

@@ -4,6 +4,7 @@ mod array;
 pub mod custom;
 mod device;
 mod error;
+mod graph;
 mod interop;
 pub mod layouts;
 mod ops;
@@ -27,6 +28,7 @@ pub use array::{BatchOutput, PinnedArray, Pipeline};
 pub use device::{CopyScope, copy_scope};
 pub use device::{Device, DevicePtr, Element, Fallback};
 pub use error::{Error, Result};
+pub use graph::{Graph, GraphArrays, Lent};
 #[cfg(feature = "arrow-60")]
 pub use interop::arrow as arrow_60;
 pub use ops::{Float, Grouping, Number, Operand, Order, PerRow, Position, Side, SparseMatrix};

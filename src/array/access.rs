@@ -1,6 +1,7 @@
 //! Single rows and elements, from the host.
 
 use super::{ArrayRef, TwoDimensional, VectorView, VectorViewMut};
+use crate::device::{host_collect, host_extend};
 use crate::rows::{Rows, Shape, Starts};
 use crate::{DevicePtr, Element, Error, Result};
 
@@ -58,7 +59,10 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// Downloads every row. Waits.
     pub fn to_rows(&self) -> Result<Vec<Vec<T>>> {
         let (values, offsets) = self.to_values_and_offsets()?;
-        Ok(offsets.windows(2).map(|row| values[row[0]..row[1]].to_vec()).collect())
+        host_collect(offsets.array_windows().map(|&[start, end]| {
+            let mut row = Vec::new();
+            host_extend(&mut row, values[start..end].iter().copied()).map(|()| row)
+        }))
     }
 
     /// Downloads all values, and the offsets that cut them into rows. Waits.

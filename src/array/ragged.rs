@@ -3,7 +3,7 @@
 use super::{
     DeviceArray, DeviceVector, Layout, RaggedDeviceArray, RaggedRef, VectorView, VectorViewMut,
 };
-use crate::device::out_of_host_memory;
+use crate::device::host_extend;
 use crate::error::expect_count;
 use crate::rows::{Rows, Shape, Starts};
 use crate::{Device, Element, Indices, Lengths, Offsets, Result};
@@ -47,13 +47,8 @@ impl<T: Element> RaggedDeviceArray<T> {
     {
         let (mut values, mut offsets) = (Vec::new(), vec![0]);
         for row in rows {
-            let row = row.into_iter().map(sealed::RowItem::value);
-            let more = row.size_hint().0;
-            values
-                .try_reserve(more)
-                .map_err(|_| out_of_host_memory(more.saturating_mul(size_of::<T>())))?;
-            values.extend(row);
-            offsets.push(values.len());
+            host_extend(&mut values, row.into_iter().map(sealed::RowItem::value))?;
+            host_extend(&mut offsets, [values.len()])?;
         }
         Self::from_offsets(device, &values, &offsets)
     }

@@ -69,7 +69,7 @@ impl Compiler {
     /// [`Compile`](crate::Error::Compile) with the compiler's log,
     /// [`NoNvrtc`](crate::Error::NoNvrtc) or [`NeedsGpu`](crate::Error::NeedsGpu).
     pub fn compile(&self, device: &Device, source: &str) -> Result<Module> {
-        let capability = device.expect_gpu()?.compute_capability()?;
+        let capability = device.expect_gpu()?.compute_capability() as i32;
         let nvrtc = Nvrtc::get()?;
         let target = format!("--gpu-architecture=compute_{}", nvrtc.target_for(capability)?);
         let mut options: Vec<&str> = self.options.iter().map(String::as_str).collect();

@@ -41,7 +41,7 @@ impl Module {
     pub fn from_ptx(device: &Device, ptx: &str) -> Result<Self> {
         Ok(Self(Arc::new(Loaded {
             code: LoadedModule::new(device.expect_gpu()?, &c_text(ptx)?)?,
-            device: device.clone(),
+            device: device.outside_graph(),
             signatures: ptx::signatures(ptx),
             turn: Mutex::default(),
         })))
@@ -137,6 +137,7 @@ impl Kernel {
                 return Ok(());
             }
 
+            gpu.keep_for_graph(&self.module);
             let mut values: Vec<_> = parameters.iter().map(|parameter| parameter.value).collect();
             let (sizes, shared_bytes) = (grid.checked()?, grid.shared_bytes);
             // SAFETY: the GPU and the sizes are as checked above, and the rest is the caller's promise.

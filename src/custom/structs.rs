@@ -173,14 +173,18 @@ impl<S: Element> Restartable for StructArray<S> {
     type Saved = Self;
 
     fn save(&self) -> Result<Self> {
-        let pools = self.pools.iter().map(|(&offset, pool)| Ok((offset, pool.copy()?)));
-        Ok(Self { structs: self.structs.to_array()?, pools: pools.collect::<Result<_>>()? })
+        let mut copy = Self::from(self.structs.to_array()?);
+        self.pools.iter().try_for_each(|(&offset, pool)| copy.attach(offset, pool.copy()?))?;
+        Ok(copy)
     }
 
     fn restore(&mut self, saved: &Self) -> Result<()> {
-        self.structs.assign(&saved.structs)?;
-        self.pools.clear();
-        saved.pools.iter().try_for_each(|(&offset, pool)| self.attach(offset, pool.copy()?))
+        self.revert(saved.save()?)
+    }
+
+    fn revert(&mut self, saved: Self) -> Result<()> {
+        *self = saved;
+        Ok(())
     }
 }
 

@@ -198,26 +198,26 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         let Some(gpu) = self.device.gpu() else { return };
         if let Some(joint) = self.joint.take() {
-            if gpu.stop_sharing().is_err() {
+            if !gpu.stop_sharing() {
                 // Better never freed than freed under this stream's work.
                 mem::forget(joint);
             }
             return;
         }
-        // Freeing fails only once the context is lost, which the next call reports.
-        let _ = match self.origin {
+        match self.origin {
             // SAFETY: the pool gave this address, and all work on it is already queued.
             Origin::Pool => unsafe { gpu.free(self.address) },
             // SAFETY: likewise for the driver.
             Origin::Driver => unsafe { gpu.free_unpooled(self.address) },
-            _ => Ok(()),
-        };
+            _ => {}
+        }
     }
 }
 
 impl Drop for Joint {
     fn drop(&mut self) {
+        let Some(gpu) = self.device.gpu() else { return };
         // SAFETY: the pool gave this address, and each buffer that held it has stopped sharing.
-        let _ = self.device.gpu().map(|gpu| unsafe { gpu.free_shared(self.address) });
+        unsafe { gpu.free_shared(self.address) };
     }
 }

@@ -7,6 +7,7 @@ mod cpu;
 mod cuda;
 mod element;
 mod foreign;
+mod graph;
 mod launch;
 mod pinned;
 mod scope;
@@ -19,8 +20,10 @@ use std::time::{Duration, Instant};
 
 pub(crate) use budget::Budget;
 pub(crate) use buffer::{Address, Buffer};
-pub(crate) use cpu::{host_slice, host_slice_mut, host_vec, out_of_host_memory};
-pub(crate) use cuda::{Function, Gpu, LoadedModule};
+pub(crate) use cpu::{
+    host_collect, host_extend, host_slice, host_slice_mut, host_vec, out_of_host_memory,
+};
+pub(crate) use cuda::{Function, Gpu, LoadedModule, Replay};
 pub use element::{DevicePtr, Element};
 pub(crate) use foreign::expect_aligned;
 pub(crate) use launch::{Grid, Kernel, tuning};
@@ -68,7 +71,8 @@ impl Device {
     /// The GPU with this number. Every call gives the same stream and memory pool.
     ///
     /// # Errors
-    /// [`Error::CudaDisabled`], [`Error::NoSuchGpu`], or [`Error::Driver`] if it does not start.
+    /// [`Error::CudaDisabled`], [`Error::NoSuchGpu`], [`Error::UnsupportedGpu`], or
+    /// [`Error::Driver`] if it does not start.
     pub fn cuda(ordinal: usize) -> Result<Self> {
         Ok(Self { gpu: Some(Gpu::open(ordinal)?), ..Self::cpu() })
     }
@@ -76,7 +80,7 @@ impl Device {
     /// The first GPU, or the CPU if there is none. [`fallback`](Self::fallback) then says why.
     ///
     /// # Errors
-    /// [`Error::Driver`] if a GPU is present but does not start.
+    /// [`Error::UnsupportedGpu`] or [`Error::Driver`] if a GPU is present but does not start.
     pub fn best() -> Result<Self> {
         let fallback = match Self::cuda(0) {
             Err(Error::CudaDisabled) => Fallback::CudaDisabled,
@@ -104,9 +108,37 @@ impl Device {
     /// Waits for all the work queued on this stream.
     ///
     /// # Errors
-    /// [`Error::Driver`] if any of that work failed.
+    /// [`Error::Driver`] if any of that work failed, or if freeing something has.
     pub fn synchronize(&self) -> Result<()> {
-        self.gpu().map_or(Ok(()), Gpu::synchronize)
+        self.gpu().map_or(Ok(()), Gpu::synchronize_and_report)
+    }
+
+    /// The memory that this GPU's pool has taken from the driver, for all its streams. The pool keeps
+    /// what arrays give back, so that the next ones come quickly. The CPU has no pool, and gives 0.
+    /// Does not wait.
+    ///
+    /// # Errors
+    /// [`Error::Driver`].
+    pub fn pool_bytes(&self) -> Result<usize> {
+        self.gpu().map_or(Ok(0), Gpu::pool_bytes)
+    }
+
+    /// Gives the pool's unused memory back to the driver, for other libraries and processes. Waits
+    /// for every stream. An allocation does this itself before it reports a lack of memory.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let device = Device::best()?;
+    /// drop(DeviceVector::<u8>::zeros(&device, 1 << 28)?);
+    /// device.release_unused_memory()?;
+    /// assert!(device.pool_bytes()? < 1 << 28);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Driver`].
+    pub fn release_unused_memory(&self) -> Result<()> {
+        self.gpu().map_or(Ok(()), Gpu::release_unused)
     }
 
     /// Runs `work`, waits, and returns its result with the time that the device spent on it.
@@ -153,10 +185,11 @@ impl Eq for Device {}
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.gpu().map(|gpu| (gpu.ordinal(), gpu.stream_number())) {
-            Some((ordinal, 0)) => write!(f, "cuda:{ordinal}"),
-            Some((ordinal, stream)) => write!(f, "cuda:{ordinal} stream {stream}"),
-            None => f.write_str("cpu"),
+            Some((ordinal, 0)) => write!(f, "cuda:{ordinal}")?,
+            Some((ordinal, stream)) => write!(f, "cuda:{ordinal} stream {stream}")?,
+            None => f.write_str("cpu")?,
         }
+        f.write_str(if self.is_recording() { " in a graph" } else { "" })
     }
 }
 

@@ -14,6 +14,7 @@ pub enum LoadedModule {}
 #[derive(Clone, Copy)]
 pub enum Function {}
 pub enum Marker {}
+pub enum Replay {}
 pub enum PageLocked {}
 
 macro_rules! never_called {
@@ -28,6 +29,12 @@ impl Marker {
     never_called! { fn wait() -> Result<()>; }
 }
 
+impl Replay {
+    pub unsafe fn launch(&mut self) -> Result<()> {
+        match *self {}
+    }
+}
+
 impl PageLocked {
     never_called! { fn address() -> Address; }
 }
@@ -37,12 +44,23 @@ impl Gpu {
         Err(Error::CudaDisabled)
     }
 
+    pub fn into_replay(self: Arc<Self>) -> Result<Replay> {
+        match *self {}
+    }
+
     never_called! {
         fn name() -> &str;
         fn ordinal() -> usize;
         fn cache_bytes() -> usize;
         fn memory_bytes() -> usize;
         fn synchronize() -> Result<()>;
+        fn synchronize_and_report() -> Result<()>;
+        fn release_unused() -> Result<()>;
+        fn pool_bytes() -> Result<usize>;
+        fn recorder() -> Result<Arc<Self>>;
+        fn outside_graph() -> Option<Arc<Self>>;
+        fn refuse_in_graph(&'static str) -> Result<()>;
+        fn keep_for_graph<T>(&T) -> ();
         fn time<R>(impl FnOnce() -> Result<R>) -> Result<(R, Duration)>;
         fn sibling() -> Result<Arc<Self>>;
         fn stream_number() -> usize;
@@ -51,13 +69,13 @@ impl Gpu {
         {unsafe} fn order(*mut c_void, *mut c_void) -> Result<()>;
         fn pin(usize) -> Result<PageLocked>;
         fn room_at(Address) -> Result<Option<usize>>;
-        fn stop_sharing() -> Result<()>;
-        {unsafe} fn free_shared(Address) -> Result<()>;
+        fn stop_sharing() -> bool;
+        {unsafe} fn free_shared(Address) -> ();
         fn allocate(usize) -> Result<Address>;
         fn allocate_unpooled(usize) -> Result<Address>;
         fn allocate_pitched(usize, usize) -> Result<(Address, usize)>;
-        {unsafe} fn free(Address) -> Result<()>;
-        {unsafe} fn free_unpooled(Address) -> Result<()>;
+        {unsafe} fn free(Address) -> ();
+        {unsafe} fn free_unpooled(Address) -> ();
         {unsafe} fn zero(Address, usize) -> Result<()>;
         {unsafe} fn copy(Address, Address, usize) -> Result<()>;
         {unsafe} fn queue(Transfer) -> Result<()>;
@@ -67,8 +85,8 @@ impl Gpu {
 }
 
 impl LoadedModule {
-    pub fn new(gpu: &Arc<Gpu>, _: &CStr) -> Result<Self> {
-        match **gpu {}
+    pub fn new(gpu: &Gpu, _: &CStr) -> Result<Self> {
+        match *gpu {}
     }
 
     never_called! {

@@ -90,8 +90,8 @@ impl CopyScope<'_> {
     /// Waits for every stream, whichever of them fail.
     fn wait(&self) -> Result<()> {
         let mut outcome = Ok(());
-        for (device, marker) in self.last_copies.take() {
-            outcome = outcome.and(marker.wait().inspect_err(|_| drop(device.synchronize())));
+        for (_, marker) in self.last_copies.take() {
+            outcome = outcome.and(marker.wait());
         }
         outcome
     }

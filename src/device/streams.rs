@@ -57,6 +57,7 @@ impl Device {
     /// # Errors
     /// [`Error::Driver`].
     pub unsafe fn order_after(&self, stream: *mut c_void) -> Result<()> {
+        self.refuse_in_graph("another stream")?;
         // SAFETY: the caller's promise, and our own stream is alive.
         self.gpu().map_or(Ok(()), |gpu| unsafe { gpu.order(stream, gpu.raw_stream()) })
     }
@@ -70,6 +71,7 @@ impl Device {
     /// # Errors
     /// [`Error::Driver`].
     pub unsafe fn order_before(&self, stream: *mut c_void) -> Result<()> {
+        self.refuse_in_graph("another stream")?;
         // SAFETY: the caller's promise, and our own stream is alive.
         self.gpu().map_or(Ok(()), |gpu| unsafe { gpu.order(gpu.raw_stream(), stream) })
     }
@@ -83,10 +85,9 @@ impl Device {
         if !self.is_sibling_of(sibling) {
             return Err(Error::NotSiblings { from: sibling.to_string(), to: self.to_string() });
         }
-        match sibling.raw_stream() {
-            // SAFETY: the handle keeps its stream alive.
-            Some(stream) if self != sibling => unsafe { self.order_after(stream) },
-            _ => Ok(()),
-        }
+        let Some(stream) = sibling.raw_stream().filter(|_| self != sibling) else { return Ok(()) };
+        sibling.refuse_in_graph("another stream")?;
+        // SAFETY: the handle keeps its stream alive.
+        unsafe { self.order_after(stream) }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use super::{Address, Device};
+use super::{Address, Device, Gpu};
 use crate::Result;
 
 /// The bytes that a copy moves, and how far apart their rows are on each side.
@@ -117,7 +117,7 @@ impl Device {
             return Ok(());
         }
         // SAFETY: the caller's promise, and the wait follows.
-        unsafe { self.queue_transfer(transfer) }.and(self.synchronize())
+        unsafe { self.queue_transfer(transfer) }.and(self.gpu().map_or(Ok(()), Gpu::synchronize))
     }
 
     /// Starts a copy. It may wait unless the host's memory is pinned.

@@ -59,5 +59,6 @@ impl<T: Element + DeviceCopy> DeviceVector<T> {
 }
 
 fn expect_gpu(device: &Device) -> Result<()> {
+    device.refuse_in_graph("a cust buffer")?;
     if device.is_cuda() { Ok(()) } else { Err(Error::CustOnCpu) }
 }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array, Array1, Array2, ArrayRef1, ArrayRef2, ArrayView, Dimension};
 
-use crate::device::host_vec;
+use crate::device::{host_collect, host_vec};
 use crate::error::expect_count;
 use crate::rows::Shape;
 use crate::{
@@ -108,6 +108,8 @@ impl<T: Element> PitchedRef<T> {
             self.device(),
         )?;
         let &[down, across] = array.strides() else { unreachable!("it has two axes") };
+        // A single row may claim any stride.
+        let down = if array.nrows() == 1 { self.width() as isize } else { down };
         Ok((across == 1 && !array.is_empty() && down >= self.width() as isize)
             .then_some(down as usize))
     }
@@ -140,7 +142,7 @@ impl<T: Element> RaggedRef<T> {
 
     /// Downloads each row as an array of its own. Waits.
     pub fn to_ndarray_rows(&self) -> Result<Vec<Array1<T>>> {
-        Ok(self.to_rows()?.into_iter().map(Array1::from).collect())
+        host_collect(self.to_rows()?.into_iter().map(|row| Ok(Array1::from(row))))
     }
 
     /// Downloads each row into the start of a matrix's row, and leaves the rest as it is. Waits.

@@ -5,7 +5,7 @@ use std::iter::zip;
 
 use sprs::{CsMatI, CsMatViewI, SpIndex};
 
-use crate::device::host_vec;
+use crate::device::{host_collect, host_extend, host_vec};
 use crate::ops::cast;
 use crate::{Device, Element, Error, Index, Number, RaggedDeviceArray, RaggedRef, Result};
 
@@ -34,7 +34,9 @@ impl<T: Element> RaggedDeviceArray<T> {
         matrix: CsMatViewI<'_, T, impl SpIndex, impl SpIndex>,
     ) -> Result<(Self, RaggedDeviceArray<I>)> {
         // A slice's pointers still count from the start of the whole matrix.
-        let offsets = convert(&matrix.proper_indptr())?;
+        let bounds = matrix.indptr().into_raw_storage();
+        let offsets =
+            host_collect(bounds.iter().map(|bound| Ok(bound.index() - bounds[0].index())))?;
         let upload = |values, columns: Vec<I>, offsets: &[usize]| {
             let values = Self::from_offsets(device, values, offsets)?;
             let columns = RaggedDeviceArray::from_lengths(device, &columns, values.offsets())?;
@@ -123,21 +125,22 @@ fn sorted_rows<T: Number>(
     let mut entries = Vec::new();
     for (row, &[start, end]) in offsets.array_windows().enumerate() {
         entries.clear();
-        for (column, &value) in zip(&columns[start..end], &values[start..end]) {
+        for (entry, column) in zip(start.., &columns[start..end]) {
             let column = column.widen();
             if !(0..width as i128).contains(&column) {
                 return Err(Error::ColumnOutOfRange { row, column, columns: width });
             }
-            entries.push((column as usize, value));
+            host_extend(&mut entries, [(column as usize, entry)])?;
         }
-        entries.sort_by_key(|&(column, _)| column);
+        entries.sort_unstable();
         for repeats in entries.chunk_by(|a, b| a.0 == b.0) {
             let (column, first) = repeats[0];
-            let add = |sum: T::Carry, &(_, value): &(_, T)| sum + cast(value);
-            sorted.indices.push(column);
-            sorted.values.push(cast(repeats[1..].iter().fold(cast(first), add)));
+            let add = |sum: T::Carry, &(_, entry): &(_, usize)| sum + cast(values[entry]);
+            host_extend(&mut sorted.indices, [column])?;
+            let total = repeats[1..].iter().fold(cast(values[first]), add);
+            host_extend(&mut sorted.values, [cast(total)])?;
         }
-        sorted.offsets.push(sorted.values.len());
+        host_extend(&mut sorted.offsets, [sorted.values.len()])?;
     }
     Ok(sorted)
 }
@@ -168,7 +171,7 @@ fn transpose<T: Element>(
 }
 
 fn convert<J: SpIndex>(indices: &[impl SpIndex]) -> Result<Vec<J>> {
-    indices.iter().map(|index| narrow(index.index())).collect()
+    host_collect(indices.iter().map(|index| narrow(index.index())))
 }
 
 fn narrow<J: SpIndex>(index: usize) -> Result<J> {

@@ -91,7 +91,7 @@ impl<'a> Bench<'a> {
     /// each as it ends.
     ///
     /// # Errors
-    /// [`Error::WrongResult`], or a failure of the device. A lack of memory only skips the case.
+    /// [`Error::WrongResult`], or a failure of the device. A lack of device memory only skips the case.
     pub fn run(
         &self,
         storage: Storage,

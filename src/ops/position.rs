@@ -4,6 +4,7 @@ use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::device::host_collect;
 use crate::{ArrayRef, Layout, Result};
 
 /// An `Option<usize>` that a device can hold: a position within a row, or none for an empty row.
@@ -58,6 +59,6 @@ impl fmt::Display for Position {
 impl<L: Layout> ArrayRef<Position, L> {
     /// Downloads the positions, row after row. Waits.
     pub fn to_options(&self) -> Result<Vec<Option<usize>>> {
-        Ok(self.to_vec()?.into_iter().map(Position::get).collect())
+        host_collect(self.to_vec()?.into_iter().map(|position| Ok(position.get())))
     }
 }

@@ -36,6 +36,10 @@ impl HostShape<'_> {
         self.rows
     }
 
+    pub fn is_empty(self) -> bool {
+        self.begin_of(self.rows) == 0
+    }
+
     #[inline]
     pub fn begin_of(self, row: usize) -> usize {
         if self.offsets.is_empty() { row * self.width } else { self.offsets[row] as usize }
@@ -233,9 +237,13 @@ impl<'a, T: Element> HostRowsMut<'a, T> {
         std::ptr::with_exposed_provenance_mut(self.0.start_of(row) as usize)
     }
 
-    /// Calls `each(row, values)` for every row, in parallel.
+    /// Calls `each(row, values)` for every row, in parallel, unless all are empty: a rectangle with
+    /// no width may have more rows than could ever be visited.
     pub fn for_each_row(self, each: impl Fn(usize, &mut [T]) + Sync) {
         let starts = self.0;
+        if starts.shape.is_empty() {
+            return;
+        }
         starts.shape.for_each_row(|row| {
             // SAFETY: promised to `new`, and each row is visited once.
             each(row, unsafe { host_slice_mut(starts.start_of(row), starts.shape.length_of(row)) });

@@ -91,6 +91,15 @@ impl Rows {
         Ok(())
     }
 
+    /// The same rows, for a recorder of their stream.
+    pub fn for_recorder(&self, recorder: &Device) -> Result<Self> {
+        let shape = match &self.shape {
+            Shape::Ragged(offsets) => Shape::Ragged(offsets.for_recorder(recorder)?),
+            uniform => uniform.clone(),
+        };
+        Ok(Self::new(recorder, shape, self.starts.clone(), self.element_bytes))
+    }
+
     /// Where the values start, if there is no gap between them.
     pub fn contiguous(&self) -> Option<Address> {
         match (&self.starts, &self.shape) {

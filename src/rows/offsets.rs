@@ -191,14 +191,29 @@ impl Offsets {
             // Looked at first: a plan that another thread makes later might not be followed.
             let plan = self.0.plan.get();
             sibling.follow(self.device())?;
-            // SAFETY: the sibling now follows the making of both, and neither changes.
-            let (bounds, plan) = unsafe {
-                (self.0.bounds.share_with(sibling), plan.map(|plan| plan.share_with(sibling)))
-            };
-            let plan = plan.map_or_else(OnceLock::new, OnceLock::from);
-            self.0 = Arc::new(Checked { bounds, plan, ..*self.0 });
+            // SAFETY: the sibling now follows the making of both.
+            *self = unsafe { self.share_with(plan, sibling) };
         }
         Ok(())
+    }
+
+    /// The same offsets for a recorder of their stream. The plan is made first, or every replay
+    /// would make it again.
+    pub(super) fn for_recorder(&self, recorder: &Device) -> Result<Self> {
+        let Some(gpu) = self.device().gpu() else { return Ok(self.clone()) };
+        // SAFETY: a recorder queues on the same stream.
+        Ok(unsafe { self.share_with(Some(self.plan(gpu)?), recorder) })
+    }
+
+    /// # Safety
+    /// `plan` is their own, and the sibling follows the making of both before it reads them.
+    unsafe fn share_with(&self, plan: Option<&Plan>, sibling: &Device) -> Self {
+        // SAFETY: the caller's promise, and neither ever changes.
+        let (bounds, plan) = unsafe {
+            (self.0.bounds.share_with(sibling), plan.map(|plan| plan.share_with(sibling)))
+        };
+        let plan = plan.map_or_else(OnceLock::new, OnceLock::from);
+        Self(Arc::new(Checked { bounds, plan, ..*self.0 }))
     }
 
     pub(crate) fn scan(lengths: &Integers) -> Result<Self> {

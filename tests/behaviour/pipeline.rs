@@ -142,7 +142,7 @@ fn work_that_outgrows_the_budget_is_refused_until_batches_are_smaller() {
 #[test]
 fn kept_arrays_count_during_the_run_and_are_free_after_it() {
     let mut kept = Vec::new();
-    let outcome = Pipeline::new(&device(), 12_000).run(
+    let outcome = Pipeline::new(&device(), 24_000).run(
         iter::repeat_n(Ok(([1; 200], [0, 200])), 100),
         |rows| {
             kept.push(rows);
@@ -151,7 +151,7 @@ fn kept_arrays_count_during_the_run_and_are_free_after_it() {
         |_| Ok(()),
     );
     assert!(matches!(outcome, Err(Error::OverBudget { .. })));
-    assert_eq!(kept.len(), 9000 / kept[0].memory_bytes());
+    assert_eq!(kept.len(), 18_000 / kept[0].memory_bytes());
     assert_eq!(values(kept[0].select_rows(&[0; 50]).unwrap().to_array()), [1; 10_000]);
 }
 

@@ -1,32 +1,17 @@
-//! The most memory that the library's pool on a GPU has held, as the driver counts it.
+//! `extra_bytes` gives the most that some work held at once, on the device that the build tests.
 
-use std::ptr;
+#[cfg(not(feature = "cuda"))]
+mod host;
+#[cfg(feature = "cuda")]
+mod pool;
 
-use serrate::cust::sys::{self, CUmemPool_attribute as Attribute, CUresult::CUDA_SUCCESS};
-use serrate::{Device, DeviceVector};
+#[cfg(not(feature = "cuda"))]
+pub use host::extra_bytes;
 
-/// Runs `work`, and gives one of the pool's high-water marks during it, in bytes.
-pub fn measure(device: &Device, mark: Attribute, work: impl FnOnce()) -> usize {
-    let (pool, mut bytes) = (pool_of(device), 0u64);
-    // SAFETY: the pool lives for ever, and the mark is a `u64`.
-    unsafe {
-        assert_eq!(sys::cuCtxSynchronize(), CUDA_SUCCESS);
-        assert_eq!(sys::cuMemPoolTrimTo(pool, 0), CUDA_SUCCESS);
-        assert_eq!(sys::cuMemPoolSetAttribute(pool, mark, (&raw mut bytes).cast()), CUDA_SUCCESS);
-        work();
-        assert_eq!(sys::cuMemPoolGetAttribute(pool, mark, (&raw mut bytes).cast()), CUDA_SUCCESS);
-    }
-    bytes as usize
-}
-
-fn pool_of(device: &Device) -> sys::CUmemoryPool {
-    let probe = DeviceVector::<u8>::zeros(device, 1).unwrap();
-    device.synchronize().unwrap();
-    let mut which = sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE;
-    let mut pool: sys::CUmemoryPool = ptr::null_mut();
-    let (mut slot, address) = ((&raw mut pool).cast(), probe.as_device_ptr().address());
-    // SAFETY: it writes one pool handle.
-    let status = unsafe { sys::cuPointerGetAttributes(1, &raw mut which, &raw mut slot, address) };
-    assert!(status == CUDA_SUCCESS && !pool.is_null());
-    pool
+#[cfg(feature = "cuda")]
+pub fn extra_bytes(device: &serrate::Device, work: impl FnOnce()) -> usize {
+    use serrate::cust::sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_USED_MEM_HIGH as USED;
+    let probe = || drop(serrate::DeviceVector::<u8>::zeros(device, 1));
+    let before = pool::measure(device, USED, probe);
+    pool::measure(device, USED, work).saturating_sub(before)
 }

@@ -58,7 +58,9 @@ pub fn copy<T: Element>(
     if bytes == 0 {
         return Ok(());
     }
-    if let (Some(source), Some(target)) = (from.contiguous(), to.contiguous()) {
+    if let (Some(source), Some(target)) = (from.contiguous(), to.contiguous())
+        && !to.device.is_recording()
+    {
         // SAFETY: both hold that many bytes, and `to` is borrowed exclusively.
         return unsafe { gpu.copy(source, target, bytes) };
     }

@@ -39,16 +39,18 @@ pub fn grow_until_it_fits<W: Restartable, R>(
     mut attempt: impl for<'a> FnMut(<W as Lend<'a>>::Lent) -> Result<R>,
 ) -> Result<R> {
     let saved = written.save()?;
-    loop {
+    let failure = loop {
         let outcome = attempt(written.lend());
-        let failure = match (written.grow_if_short(), outcome) {
+        let restarted = match (written.grow_if_short(), outcome) {
             (Ok(false), Ok(result)) => return Ok(result),
-            (Ok(true), _) => None,
-            (Ok(false), Err(error)) | (Err(error), _) => Some(error),
+            (Ok(true), _) => written.restore(&saved),
+            (Ok(false), Err(error)) | (Err(error), _) => Err(error),
         };
-        let restored = written.restore(&saved);
-        failure.map_or(restored, Err)?;
-    }
+        if let Err(error) = restarted {
+            break error;
+        }
+    };
+    written.revert(saved).and(Err(failure))
 }
 
 pub mod sealed {
@@ -60,6 +62,11 @@ pub mod sealed {
 
         fn save(&self) -> Result<Self::Saved>;
         fn restore(&mut self, saved: &Self::Saved) -> Result<()>;
+
+        /// As `restore`, but with no new memory, for a lack of which it may be called.
+        fn revert(&mut self, saved: Self::Saved) -> Result<()> {
+            self.restore(&saved)
+        }
 
         fn ran_out(&self) -> Result<bool> {
             Ok(false)
@@ -83,6 +90,7 @@ pub mod sealed {
 
         fn save(&self) -> Result<Self::Saved>;
         fn restore(&mut self, saved: &Self::Saved) -> Result<()>;
+        fn revert(&mut self, saved: Self::Saved) -> Result<()>;
         /// Whether anything had to grow.
         fn grow_if_short(&mut self) -> Result<bool>;
     }
@@ -105,6 +113,10 @@ impl<R: sealed::Restartable + ?Sized> Borrows for &mut R {
 
     fn restore(&mut self, saved: &R::Saved) -> Result<()> {
         R::restore(self, saved)
+    }
+
+    fn revert(&mut self, saved: R::Saved) -> Result<()> {
+        R::revert(self, saved)
     }
 
     fn grow_if_short(&mut self) -> Result<bool> {
@@ -131,6 +143,10 @@ macro_rules! tuples {
 
             fn restore(&mut self, saved: &Self::Saved) -> Result<()> {
                 Ok(())$(.and(self.$index.restore(&saved.$index)))*
+            }
+
+            fn revert(&mut self, saved: Self::Saved) -> Result<()> {
+                Ok(())$(.and(self.$index.revert(saved.$index)))*
             }
 
             fn grow_if_short(&mut self) -> Result<bool> {

@@ -174,10 +174,12 @@ impl<T: Element> Argument for &mut GrowableRows<T> {
 }
 
 impl<T: Element> Restartable for GrowableRows<T> {
-    type Saved = RaggedDeviceArray<T>;
+    type Saved = Self;
 
-    fn save(&self) -> Result<Self::Saved> {
-        self.freeze()
+    fn save(&self) -> Result<Self> {
+        expect_none_refused(self.refused()?)?;
+        let (lengths, refusals) = (self.lengths.to_array()?, self.refusals.to_array()?);
+        Ok(Self { slots: self.slots.to_array()?, lengths, refusals })
     }
 
     fn ran_out(&self) -> Result<bool> {
@@ -192,10 +194,15 @@ impl<T: Element> Restartable for GrowableRows<T> {
         Ok(())
     }
 
-    fn restore(&mut self, saved: &Self::Saved) -> Result<()> {
-        self.lengths = saved.row_lengths()?;
+    fn restore(&mut self, saved: &Self) -> Result<()> {
+        self.lengths.assign(&saved.lengths)?;
         let held = self.slots.placement().shortened_to(&self.lengths)?;
-        self.slots.lend_mut::<crate::Ragged>(held).assign(saved)?;
+        self.slots.lend_mut::<crate::Ragged>(held).assign(&*saved.freeze()?)?;
         self.dismiss_refusals()
+    }
+
+    fn revert(&mut self, saved: Self) -> Result<()> {
+        *self = saved;
+        Ok(())
     }
 }

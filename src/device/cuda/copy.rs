@@ -7,7 +7,7 @@ use cust::sys;
 use cust::sys::CUmemorytype::{CU_MEMORYTYPE_DEVICE as DEVICE, CU_MEMORYTYPE_HOST as HOST};
 
 use super::Gpu;
-use super::status::Check;
+use super::status::driver;
 use crate::Result;
 use crate::device::Address;
 use crate::device::transfer::{Direction, Transfer};
@@ -17,20 +17,24 @@ impl Gpu {
     /// The bytes are ours to write.
     pub unsafe fn zero(&self, address: Address, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { sys::cuMemsetD8Async(address, 0, bytes, self.enter()?) }.check("cuMemsetD8Async")
+        unsafe {
+            driver!(cuMemsetD8Async(address, 0, bytes, self.enter()?))?;
+            self.recording().map_or(Ok(()), |mut graph| graph.add_zeroing(address, bytes))
+        }
     }
 
     /// # Safety
     /// Both hold `bytes` on this GPU, they do not overlap, and `to` is ours to write.
     pub unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
+        self.refuse_in_graph("the driver's copy")?;
         // SAFETY: the caller's promise.
-        unsafe { sys::cuMemcpyDtoDAsync_v2(to, from, bytes, self.enter()?) }
-            .check("cuMemcpyDtoDAsync")
+        unsafe { driver!(cuMemcpyDtoDAsync_v2(to, from, bytes, self.enter()?)) }
     }
 
     /// # Safety
     /// As for `Device::queue_transfer`, and the copy is not empty.
     pub unsafe fn queue(self: &Arc<Self>, transfer: Transfer) -> Result<()> {
+        self.refuse_in_graph("a copy to or from the host")?;
         let staged = self.should_stage(transfer)?;
         // SAFETY: the caller's promise.
         unsafe { if staged { self.stage(transfer) } else { self.queue_directly(transfer) } }
@@ -43,17 +47,18 @@ impl Gpu {
         let widest_pitch = part.host_pitch_bytes.max(part.device_pitch_bytes);
         if part.rows > 1 && widest_pitch <= self.card.max_pitch_bytes {
             // SAFETY: the caller's promise.
-            return unsafe { sys::cuMemcpy2DAsync_v2(&describe(transfer), stream) }
-                .check("cuMemcpy2DAsync");
+            return unsafe { driver!(cuMemcpy2DAsync_v2(&describe(transfer), stream)) };
         }
         let bytes = part.width_bytes;
         // SAFETY: the caller's promise.
         transfer.row_starts().try_for_each(|(host, device)| unsafe {
             match transfer.direction {
-                Direction::Upload => sys::cuMemcpyHtoDAsync_v2(device, host as _, bytes, stream)
-                    .check("cuMemcpyHtoDAsync"),
-                Direction::Download => sys::cuMemcpyDtoHAsync_v2(host as _, device, bytes, stream)
-                    .check("cuMemcpyDtoHAsync"),
+                Direction::Upload => {
+                    driver!(cuMemcpyHtoDAsync_v2(device, host as _, bytes, stream))
+                }
+                Direction::Download => {
+                    driver!(cuMemcpyDtoHAsync_v2(host as _, device, bytes, stream))
+                }
             }
         })
     }

@@ -1,15 +1,14 @@
-//! Loading kernels on first use, and launching them.
+//! Loading our own kernels on first use, and launching any.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::ffi::{CString, c_void};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
-use cust::module::Module;
-use cust::sys;
-
 use super::Gpu;
-use super::status::Check;
+use super::module::{Function, LoadedModule};
+use super::status::driver;
 use crate::device::launch::{Arguments, Grid, Kernel};
 use crate::{Error, Result};
 
@@ -18,17 +17,15 @@ pub struct Kernels(Mutex<Loaded>);
 
 #[derive(Default)]
 struct Loaded {
-    functions: HashMap<Kernel, sys::CUfunction>,
-    modules: HashMap<String, Module>,
+    functions: HashMap<Kernel, Function>,
+    modules: HashMap<String, LoadedModule>,
 }
 
-// SAFETY: modules and functions may be used from any thread on which their context is current.
-unsafe impl Send for Loaded {}
-
-impl Kernels {
-    /// The handle lasts as long as `self`, which never unloads a module.
-    fn function(&self, kernel: Kernel) -> Result<sys::CUfunction> {
-        let mut loaded = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+impl Gpu {
+    /// Our own modules are never unloaded.
+    fn function(&self, kernel: Kernel) -> Result<Function> {
+        let c_text = |text: &str| CString::new(text).expect("our PTX has no zero byte");
+        let mut loaded = self.card.kernels.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&function) = loaded.functions.get(&kernel) {
             return Ok(function);
         }
@@ -37,17 +34,15 @@ impl Kernels {
             Entry::Vacant(slot) => {
                 let ptx =
                     kernel.ptx().expect("kernels/modules.txt lists every module that is launched");
-                slot.insert(Module::from_ptx(ptx, &[]).check("cuModuleLoadDataEx")?)
+                slot.insert(LoadedModule::new(self, &c_text(ptx))?)
             }
         };
-        let function = module.get_function(kernel.entry()).check("cuModuleGetFunction")?.to_raw();
+        let function = module.function(&c_text(&kernel.entry()))?;
         loaded.functions.insert(kernel, function);
         Ok(function)
     }
-}
 
-impl Gpu {
-    /// Queues a kernel on the stream.
+    /// Queues one of our kernels on the stream.
     ///
     /// # Safety
     /// The arguments match the kernel's parameters, and with this grid it touches only memory that
@@ -62,15 +57,32 @@ impl Gpu {
             return Ok(());
         }
         let blocks = i32::try_from(grid.blocks).map_err(|_| Error::TooLarge)? as u32;
-        let threads = grid.threads as u32;
-        let stream = self.enter()?;
-        let function = self.card.kernels.function(kernel)?;
-        let mut pointers = arguments.pointers();
-        let (pointers, extra) = (pointers.as_mut().as_mut_ptr(), ptr::null_mut());
+        let sizes = [[blocks, 1, 1], [grid.threads as u32, 1, 1]];
+        let function = self.function(kernel)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_function(function, sizes, 0, arguments.pointers().as_mut()) }
+    }
+
+    /// Queues any kernel on the stream.
+    ///
+    /// # Safety
+    /// Its module is loaded on this GPU, `arguments` point to values of its parameters' sizes, and
+    /// it touches only memory that it may. In a graph, the module is [kept](Self::keep_for_graph).
+    pub unsafe fn launch_function(
+        &self,
+        function: Function,
+        sizes: [[u32; 3]; 2],
+        shared_bytes: u32,
+        arguments: &mut [*mut c_void],
+    ) -> Result<()> {
+        let [[x, y, z], [i, j, k]] = sizes;
+        let (kernel, stream) = (function.raw(), self.enter()?);
+        let (values, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
         // SAFETY: the caller's promise. The driver copies the arguments before it returns.
         unsafe {
-            sys::cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, pointers, extra)
+            driver!(cuLaunchKernel(kernel, x, y, z, i, j, k, shared_bytes, stream, values, extra))?;
+            self.recording()
+                .map_or(Ok(()), |mut graph| graph.add_launch(kernel, sizes, shared_bytes, values))
         }
-        .check("cuLaunchKernel")
     }
 }

@@ -2,84 +2,78 @@
 
 use std::ptr;
 
-use cust::sys::{self, CUresult};
+use cust::sys::{self, CUmemPool_attribute as Attribute};
 
 use super::Gpu;
-use super::status::Check;
+use super::status::{Handle, OUT_OF_MEMORY, clean_up, driver};
 use crate::device::Address;
 use crate::{Error, Result};
 
 /// A stream-ordered pool of our own, so that its settings affect no other library.
-pub struct Pool(sys::CUmemoryPool);
-
-// SAFETY: the driver's pool calls may be made from any thread.
-unsafe impl Send for Pool {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for Pool {}
+pub struct Pool(Handle<sys::CUmemPoolHandle_st>);
 
 impl Pool {
-    pub fn new(device: cust::device::Device) -> Result<Self> {
+    pub fn new(device: sys::CUdevice) -> Result<Self> {
         let properties = sys::CUmemPoolProps {
             allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
             handleTypes: sys::CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,
             location: sys::CUmemLocation {
                 type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
-                id: device.as_raw(),
+                id: device,
             },
             win32SecurityAttributes: ptr::null_mut(),
             reserved: [0; 64],
         };
-        let mut handle = ptr::null_mut();
         // SAFETY: it reads the properties and writes one handle.
-        unsafe { sys::cuMemPoolCreate(&raw mut handle, &raw const properties) }
-            .check("cuMemPoolCreate")?;
-        let pool = Self(handle);
+        let create = |handle| unsafe { driver!(cuMemPoolCreate(handle, &raw const properties)) };
+        let pool = Self(Handle::new(create)?);
 
         // By default a pool gives its memory back at every wait, and must then ask for it again.
-        let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
-        let mut keep_bytes = u64::MAX;
+        let (threshold, mut keep_bytes) = (Attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, u64::MAX);
         // SAFETY: this attribute is a `u64`.
-        unsafe { sys::cuMemPoolSetAttribute(pool.0, threshold, (&raw mut keep_bytes).cast()) }
-            .check("cuMemPoolSetAttribute")?;
+        unsafe {
+            driver!(cuMemPoolSetAttribute(pool.raw(), threshold, (&raw mut keep_bytes).cast()))?
+        };
         Ok(pool)
+    }
+
+    fn raw(&self) -> sys::CUmemoryPool {
+        self.0.0
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
         // SAFETY: a pool is dropped only if its GPU fails to start, and so has no buffers.
-        unsafe { sys::cuMemPoolDestroy(self.0) };
+        clean_up(|| unsafe { driver!(cuMemPoolDestroy(self.raw())) });
     }
 }
 
 impl Gpu {
     pub fn allocate(&self, bytes: usize) -> Result<Address> {
-        self.obtain("cuMemAllocFromPoolAsync", bytes, |address, stream| {
+        self.obtain(bytes, |address, stream| {
             // SAFETY: it writes one address. The pool and the stream are alive.
-            unsafe { sys::cuMemAllocFromPoolAsync(address, bytes, self.card.pool.0, stream) }
+            unsafe {
+                driver!(cuMemAllocFromPoolAsync(address, bytes, self.card.pool.raw(), stream))
+            }
         })
     }
 
     pub fn allocate_unpooled(&self, bytes: usize) -> Result<Address> {
+        self.refuse_in_graph("memory from outside the pool")?;
         // SAFETY: it writes one address.
-        self.obtain("cuMemAlloc", bytes, |address, _| unsafe { sys::cuMemAlloc_v2(address, bytes) })
+        self.obtain(bytes, |address, _| unsafe { driver!(cuMemAlloc_v2(address, bytes)) })
     }
 
     /// Also returns the pitch in bytes.
     pub fn allocate_pitched(&self, width_bytes: usize, rows: usize) -> Result<(Address, usize)> {
         const WIDEST_ACCESS: u32 = 16;
+        self.refuse_in_graph("the driver's pitch")?;
         let mut pitch_bytes = 0;
-        let address = self.obtain("cuMemAllocPitch", width_bytes * rows, |address, _| {
+        let address = self.obtain(width_bytes * rows, |address, _| {
+            let pitch = &raw mut pitch_bytes;
             // SAFETY: it writes one address and one size.
-            unsafe {
-                sys::cuMemAllocPitch_v2(
-                    address,
-                    &raw mut pitch_bytes,
-                    width_bytes,
-                    rows,
-                    WIDEST_ACCESS,
-                )
-            }
+            unsafe { driver!(cuMemAllocPitch_v2(address, pitch, width_bytes, rows, WIDEST_ACCESS)) }
         })?;
         Ok((address, pitch_bytes))
     }
@@ -87,57 +81,80 @@ impl Gpu {
     /// Allocates, emptying the pool and trying once more if memory is short.
     fn obtain(
         &self,
-        call: &'static str,
         bytes: usize,
-        mut allocate: impl FnMut(&mut Address, sys::CUstream) -> CUresult,
+        mut allocate: impl FnMut(*mut Address, sys::CUstream) -> Result<()>,
     ) -> Result<Address> {
         let stream = self.enter()?;
         let mut address = 0;
         // Absurd sizes are refused here, since the driver calls some of them invalid instead.
         for _ in (0..2).filter(|_| bytes <= self.memory_bytes()) {
-            match allocate(&mut address, stream) {
-                CUresult::CUDA_ERROR_OUT_OF_MEMORY => self.release_unused()?,
-                status => return status.check(call).map(|()| address),
+            match allocate(&raw mut address, stream) {
+                Err(Error::Driver { code: OUT_OF_MEMORY, .. }) => self.release_unused()?,
+                outcome => return outcome.map(|()| address),
             }
         }
         Err(Error::OutOfMemory { device: format!("cuda:{}", self.ordinal()), bytes })
     }
 
-    fn release_unused(&self) -> Result<()> {
-        // SAFETY: it takes no pointers. Any of the pool's streams may have frees queued.
-        unsafe { sys::cuCtxSynchronize() }.check("cuCtxSynchronize")?;
+    pub fn release_unused(&self) -> Result<()> {
+        // Any of the pool's streams may have frees queued.
+        self.card.context.synchronize()?;
         // SAFETY: the pool is alive, and keeps whatever is in use.
-        unsafe { sys::cuMemPoolTrimTo(self.card.pool.0, 0) }.check("cuMemPoolTrimTo")
+        unsafe { driver!(cuMemPoolTrimTo(self.card.pool.raw(), 0)) }
+    }
+
+    /// What the pool has taken from the driver, in use or not.
+    pub fn pool_bytes(&self) -> Result<usize> {
+        let (reserved, mut bytes) = (Attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, 0u64);
+        self.enter()?;
+        // SAFETY: this attribute is a `u64`.
+        unsafe {
+            driver!(cuMemPoolGetAttribute(self.card.pool.raw(), reserved, (&raw mut bytes).cast()))?
+        };
+        Ok(bytes as usize)
     }
 
     /// # Safety
     /// [`allocate`](Self::allocate) gave the address, and no more work on it will be queued.
-    pub unsafe fn free(&self, address: Address) -> Result<()> {
+    pub unsafe fn free(&self, address: Address) {
+        if let Some(mut recording) = self.recording() {
+            return recording.hold(address);
+        }
         // SAFETY: the caller's promise. The stream frees it after the work already queued.
-        unsafe { sys::cuMemFreeAsync(address, self.enter()?) }.check("cuMemFreeAsync")
+        clean_up(|| unsafe { driver!(cuMemFreeAsync(address, self.enter()?)) });
     }
 
-    /// Makes every later [`free_shared`](Self::free_shared) wait for the work queued here so far.
-    pub fn stop_sharing(&self) -> Result<()> {
-        // SAFETY: both streams are alive.
-        unsafe { self.order(self.raw_stream(), self.card.sweeper.as_inner().cast()) }
+    /// Makes every later [`free_shared`](Self::free_shared) wait for the work queued here so far,
+    /// and says whether it could.
+    pub fn stop_sharing(&self) -> bool {
+        let mut ordered = false;
+        clean_up(|| {
+            // SAFETY: both streams are alive.
+            unsafe { self.order(self.raw_stream(), self.card.sweeper.raw().cast())? };
+            ordered = true;
+            Ok(())
+        });
+        ordered
     }
 
     /// # Safety
     /// As for [`free`](Self::free), and each stream that used the memory has since called
     /// [`stop_sharing`](Self::stop_sharing).
-    pub unsafe fn free_shared(&self, address: Address) -> Result<()> {
-        self.enter()?;
-        // SAFETY: the caller's promise, by which the sweeper is behind all that work.
-        unsafe { sys::cuMemFreeAsync(address, self.card.sweeper.as_inner()) }
-            .check("cuMemFreeAsync")
+    pub unsafe fn free_shared(&self, address: Address) {
+        clean_up(|| {
+            self.enter()?;
+            // SAFETY: the caller's promise, by which the sweeper is behind all that work.
+            unsafe { driver!(cuMemFreeAsync(address, self.card.sweeper.raw())) }
+        });
     }
 
     /// # Safety
     /// As for [`free`](Self::free), for the other two ways to allocate.
-    pub unsafe fn free_unpooled(&self, address: Address) -> Result<()> {
-        self.synchronize()?;
-        // SAFETY: the caller's promise, and the queued work is done.
-        unsafe { sys::cuMemFree_v2(address) }.check("cuMemFree")
+    pub unsafe fn free_unpooled(&self, address: Address) {
+        clean_up(|| {
+            self.synchronize()?;
+            // SAFETY: the caller's promise, and the queued work is done.
+            unsafe { driver!(cuMemFree_v2(address)) }
+        });
     }
 }

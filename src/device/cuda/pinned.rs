@@ -2,9 +2,7 @@
 
 use std::ptr;
 
-use cust::sys::{self, CUresult};
-
-use super::status::Check;
+use super::status::{INVALID_VALUE, OUT_OF_MEMORY, clean_up, driver};
 use super::{Card, Gpu};
 use crate::device::Address;
 use crate::{Error, Result};
@@ -23,9 +21,12 @@ impl PageLocked {
 
 impl Drop for PageLocked {
     fn drop(&mut self) {
-        let _ = self.card.enter();
-        // SAFETY: `pin` gave the address, and whoever queued a copy of it has waited for that.
-        unsafe { sys::cuMemFreeHost(ptr::with_exposed_provenance_mut(self.address as usize)) };
+        let start = ptr::with_exposed_provenance_mut(self.address as usize);
+        clean_up(|| {
+            self.card.context.enter()?;
+            // SAFETY: `pin` gave the address, and whoever queued a copy of it has waited for that.
+            unsafe { driver!(cuMemFreeHost(start)) }
+        });
     }
 }
 
@@ -35,12 +36,12 @@ impl Gpu {
         self.enter()?;
         let mut start = ptr::null_mut();
         // SAFETY: it writes one pointer.
-        match unsafe { sys::cuMemAllocHost_v2(&raw mut start, bytes) } {
+        match unsafe { driver!(cuMemAllocHost_v2(&raw mut start, bytes)) } {
             // The driver calls an absurd size invalid, and nothing else here can be.
-            CUresult::CUDA_ERROR_OUT_OF_MEMORY | CUresult::CUDA_ERROR_INVALID_VALUE => {
+            Err(Error::Driver { code: OUT_OF_MEMORY | INVALID_VALUE, .. }) => {
                 return Err(Error::OutOfMemory { device: "pinned host memory".into(), bytes });
             }
-            status => status.check("cuMemAllocHost")?,
+            outcome => outcome?,
         }
         Ok(PageLocked { card: self.card, address: start.expose_provenance() as Address })
     }

@@ -2,10 +2,10 @@
 
 use bytemuck::Pod;
 use cust::sys::CUmemorytype::{CU_MEMORYTYPE_DEVICE, CU_MEMORYTYPE_HOST};
-use cust::sys::{self, CUpointer_attribute as Attribute};
+use cust::sys::CUpointer_attribute as Attribute;
 
 use super::Gpu;
-use super::status::Check;
+use super::status::driver;
 use crate::Result;
 use crate::device::Address;
 
@@ -32,7 +32,7 @@ impl Gpu {
         };
         // Memory from a pool has no context: it belongs to the GPU as a whole.
         let usable = ordinal as usize == self.ordinal()
-            && [0, self.card.context.as_raw().addr()].contains(&context);
+            && [0, self.card.context.handle.0.addr()].contains(&context);
         Ok(usable.then(|| match bytes {
             0 => usize::MAX,
             _ => (start + bytes as Address).saturating_sub(address) as usize,
@@ -53,8 +53,7 @@ impl Gpu {
         let mut value = T::zeroed();
         let mut slot = (&raw mut value).cast();
         // SAFETY: the caller's promise. Any address may be asked about.
-        unsafe { sys::cuPointerGetAttributes(1, &raw mut which, &raw mut slot, address) }
-            .check("cuPointerGetAttributes")?;
+        unsafe { driver!(cuPointerGetAttributes(1, &raw mut which, &raw mut slot, address))? };
         Ok(value)
     }
 }

@@ -12,6 +12,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Gpu;
 use super::pinned::PageLocked;
+use super::status::insist;
 use super::streams::Marker;
 use crate::device::transfer::{Direction, Transfer};
 use crate::{Error, Result};
@@ -127,8 +128,8 @@ impl Job {
         };
         match copied {
             Ok(()) => self.gpu.card.stages.spare().push_back(stages),
-            // Their markers may have missed a copy, so they go, once it is over.
-            Err(_) => drop(self.gpu.synchronize()),
+            // Their markers may have missed a copy, so they go, once every stream is done.
+            Err(_) => drop(insist(|| self.gpu.card.context.synchronize())),
         }
         copied
     }

@@ -1,52 +1,90 @@
-//! Turning the driver's status codes into errors that say what to do.
+//! Calling the driver, and turning its status codes into errors that say what to do.
+//!
+//! cust's wrappers lose the codes that users most need explained, and its `CUresult` enum lacks the
+//! newer ones, which makes receiving them undefined. So calls go through [`driver!`] instead.
 
 use std::ffi::{CStr, c_char};
-use std::ptr;
+use std::sync::{Mutex, PoisonError};
+use std::{mem, ptr};
 
-use cust::error::CudaResult;
 use cust::sys::CUresult;
 
 use crate::{Error, Result};
 
-pub trait Check {
-    type Value;
+pub const INVALID_VALUE: u32 = 1;
+pub const OUT_OF_MEMORY: u32 = 2;
+pub const NO_DEVICE: u32 = 100;
+pub const UNSUPPORTED_PTX_VERSION: u32 = 222;
 
-    /// The value, or an error that names `call`.
-    fn check(self, call: &'static str) -> Result<Self::Value>;
+/// Calls a function of `cust::sys`, and gives `Ok` or an error that names it.
+macro_rules! driver {
+    ($call:ident($($argument:expr),* $(,)?)) => {{
+        use $crate::device::cuda::status::{PlainStatus, check};
+        let call: unsafe extern "C" fn($(driver!(@type_of $argument)),*) -> _ = cust::sys::$call;
+        check(stringify!($call), call.with_plain_status()($($argument),*))
+    }};
+    (@type_of $argument:expr) => { _ };
+}
+pub(super) use driver;
+
+/// A function of the driver, and the same one with its status as a plain number.
+pub trait PlainStatus {
+    type Function;
+
+    fn with_plain_status(self) -> Self::Function;
 }
 
-impl Check for CUresult {
-    type Value = ();
+macro_rules! plain_status {
+    ($($first:ident $($rest:ident)*)?) => {
+        impl<$($first, $($rest),*)?> PlainStatus
+            for unsafe extern "C" fn($($first, $($rest),*)?) -> CUresult
+        {
+            type Function = unsafe extern "C" fn($($first, $($rest),*)?) -> u32;
 
-    fn check(self, call: &'static str) -> Result<()> {
-        match self as u32 {
-            0 => Ok(()),
-            code => Err(driver_error(call, code)),
+            fn with_plain_status(self) -> Self::Function {
+                // SAFETY: the C function returns an `int`, whatever cust calls it.
+                unsafe { mem::transmute::<Self, Self::Function>(self) }
+            }
         }
-    }
+        $(plain_status!($($rest)*);)?
+    };
 }
+plain_status!(A B C D E F G H I J K);
 
-impl<T> Check for CudaResult<T> {
-    type Value = T;
-
-    fn check(self, call: &'static str) -> Result<T> {
-        self.map_err(|error| driver_error(call, error as u32))
-    }
+pub fn check(call: &'static str, code: u32) -> Result<()> {
+    if code == 0 { Ok(()) } else { Err(driver_error(call.trim_end_matches("_v2"), code)) }
 }
 
 pub fn driver_error(call: &'static str, code: u32) -> Error {
     let meaning = match code {
-        34 => {
-            "the toolkit's stub library was loaded: take its folder out of LD_LIBRARY_PATH".into()
+        34 => "the toolkit's stub library was loaded: take its folder out of LD_LIBRARY_PATH".into(),
+        35 | UNSUPPORTED_PTX_VERSION => {
+            "the NVIDIA driver is too old for the PTX: install version 550 or later, and no older than any NVRTC in use".into()
         }
-        222 => "the NVIDIA driver is too old: install version 550 or later".into(),
-        _ => describe(code).unwrap_or_else(|| "the driver does not say what that is".into()),
+        46 => "the GPU is busy, or in exclusive use by another process: find that with nvidia-smi, \
+               or choose another GPU"
+            .into(),
+        221 => "the driver's PTX compiler, libnvidia-ptxjitcompiler, is missing: install the whole driver".into(),
+        803 | 804 => "libcuda does not match the kernel's NVIDIA module: reboot if the driver was \
+                      just updated, or take any other libcuda out of LD_LIBRARY_PATH"
+            .into(),
+        _ if loses_context(code) => format!(
+            "{}. The GPU's context is lost, with every array on it, until the process restarts. The \
+             cause may be any earlier kernel: run a checked module or compute-sanitizer to find it",
+            describe(code)
+        ),
+        _ => describe(code),
     };
     Error::Driver { call, code, meaning }
 }
 
-fn describe(code: u32) -> Option<String> {
-    // Declared again with plain integers: cust's enum lacks the newer codes.
+/// The faults of a kernel or of the hardware, which every later call then repeats.
+fn loses_context(code: u32) -> bool {
+    matches!(code, 214 | 220 | 700 | 702 | 710 | 714..=719)
+}
+
+fn describe(code: u32) -> String {
+    // Declared again with plain integers, since the code need not be one of the enum's.
     #[allow(clashing_extern_declarations)]
     unsafe extern "C" {
         fn cuGetErrorString(code: u32, text: *mut *const c_char) -> u32;
@@ -54,7 +92,54 @@ fn describe(code: u32) -> Option<String> {
     let mut text = ptr::null();
     // SAFETY: it writes one pointer: null, or to a string that lives as long as the driver.
     unsafe {
-        let known = cuGetErrorString(code, &raw mut text) == 0 && !text.is_null();
-        known.then(|| CStr::from_ptr(text).to_string_lossy().into_owned())
+        if cuGetErrorString(code, &raw mut text) != 0 || text.is_null() {
+            return "the driver does not say what that is".into();
+        }
+        CStr::from_ptr(text).to_string_lossy().into_owned()
+    }
+}
+
+/// For a wait or a release that memory depends on. A failure is tried once more, unless all work
+/// has stopped anyway, and is reported all the same.
+pub fn insist(mut call: impl FnMut() -> Result<()>) -> Result<()> {
+    call().inspect_err(|error| {
+        if !is_loss(error) {
+            let _ = call();
+        }
+    })
+}
+
+fn is_loss(error: &Error) -> bool {
+    matches!(error, Error::Driver { code, .. } if loses_context(*code))
+}
+
+/// The first failure in a destructor that no caller has been told of.
+static UNREPORTED: Mutex<Option<Error>> = Mutex::new(None);
+
+/// [`insist`]s, in a destructor. A lost context needs no note, since every call reports it.
+pub fn clean_up(call: impl FnMut() -> Result<()>) {
+    if let Some(error) = insist(call).err().filter(|error| !is_loss(error)) {
+        UNREPORTED.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+    }
+}
+
+pub fn report_clean_up() -> Result<()> {
+    UNREPORTED.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+}
+
+/// A handle of the driver's.
+#[derive(Clone, Copy)]
+pub struct Handle<T>(pub *mut T);
+
+// SAFETY: the driver's calls may be made from any thread on which the context is current.
+unsafe impl<T> Send for Handle<T> {}
+// SAFETY: likewise. Graphs alone need a lock, and are changed only behind `&mut`.
+unsafe impl<T> Sync for Handle<T> {}
+
+impl<T> Handle<T> {
+    /// The handle that `create` writes.
+    pub fn new(create: impl FnOnce(*mut *mut T) -> Result<()>) -> Result<Self> {
+        let mut handle = ptr::null_mut();
+        create(&raw mut handle).map(|()| Self(handle))
     }
 }

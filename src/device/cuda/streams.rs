@@ -1,62 +1,99 @@
 //! Sibling streams, and the events that order one stream after another.
 
 use std::ffi::c_void;
-use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
-use cust::sys;
+use cust::sys::{self, CUevent_flags};
 
-use super::status::Check;
-use super::{Card, Gpu, new_stream};
+use super::status::{Handle, clean_up, driver, insist};
+use super::{Card, Gpu};
 use crate::Result;
+
+pub struct Stream(Handle<sys::CUstream_st>);
+
+impl Stream {
+    /// In the current context. It keeps order with the default stream, which cust's safe calls use.
+    pub fn new() -> Result<Self> {
+        // SAFETY: it writes one handle.
+        Handle::new(|handle| unsafe { driver!(cuStreamCreate(handle, 0)) }).map(Self)
+    }
+
+    pub fn raw(&self) -> sys::CUstream {
+        self.0.0
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        // SAFETY: nothing can queue more, and the driver lets the stream finish what it has.
+        clean_up(|| unsafe { driver!(cuStreamDestroy_v2(self.raw())) });
+    }
+}
 
 /// A point in a stream's work. One that was never recorded counts as reached.
 pub struct Marker {
     card: &'static Card,
-    event: sys::CUevent,
+    event: Handle<sys::CUevent_st>,
 }
-
-// SAFETY: the driver's event calls may be made from any thread.
-unsafe impl Send for Marker {}
 
 impl Marker {
     pub(super) fn new(card: &'static Card) -> Result<Self> {
-        card.enter()?;
-        let untimed = sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32;
-        let mut event = ptr::null_mut();
+        Self::with_flags(card, CUevent_flags::CU_EVENT_DISABLE_TIMING)
+    }
+
+    pub(super) fn timed(card: &'static Card) -> Result<Self> {
+        Self::with_flags(card, CUevent_flags::CU_EVENT_DEFAULT)
+    }
+
+    fn with_flags(card: &'static Card, flags: CUevent_flags) -> Result<Self> {
+        card.context.enter()?;
         // SAFETY: it writes one handle.
-        unsafe { sys::cuEventCreate(&raw mut event, untimed) }.check("cuEventCreate")?;
+        let event = Handle::new(|handle| unsafe { driver!(cuEventCreate(handle, flags as u32)) })?;
         Ok(Self { card, event })
     }
 
     /// Moves it to the end of the work queued so far.
     pub(super) fn record(&self, gpu: &Gpu) -> Result<()> {
         // SAFETY: the event and the stream are alive.
-        unsafe { sys::cuEventRecord(self.event, gpu.enter()?) }.check("cuEventRecord")
+        unsafe { driver!(cuEventRecord(self.event.0, gpu.enter()?)) }
     }
 
     pub fn wait(&self) -> Result<()> {
-        self.card.enter()?;
-        // SAFETY: the event is alive.
-        unsafe { sys::cuEventSynchronize(self.event) }.check("cuEventSynchronize")
+        insist(|| {
+            self.card.context.enter()?;
+            // SAFETY: the event is alive.
+            unsafe { driver!(cuEventSynchronize(self.event.0)) }
+        })
+    }
+
+    /// Both must be timed, and reached.
+    pub(super) fn since(&self, start: &Self) -> Result<Duration> {
+        let mut milliseconds = 0f32;
+        // SAFETY: both events are alive, and it writes one `float`.
+        unsafe { driver!(cuEventElapsedTime(&raw mut milliseconds, start.event.0, self.event.0))? };
+        Ok(Duration::from_secs_f64(f64::from(milliseconds.max(0.0)) / 1e3))
     }
 }
 
 impl Drop for Marker {
     fn drop(&mut self) {
-        let _ = self.card.enter();
-        // SAFETY: the driver keeps the event for as long as a stream waits on it.
-        unsafe { sys::cuEventDestroy_v2(self.event) };
+        clean_up(|| {
+            self.card.context.enter()?;
+            // SAFETY: the driver keeps the event for as long as a stream waits on it.
+            unsafe { driver!(cuEventDestroy_v2(self.event.0)) }
+        });
     }
 }
 
 impl Gpu {
     pub fn sibling(&self) -> Result<Arc<Self>> {
+        self.refuse_in_graph("another stream")?;
         self.enter()?;
-        let stream = new_stream()?;
+        let stream = Arc::new(Stream::new()?);
         let stream_number = self.card.siblings.fetch_add(1, Ordering::Relaxed) + 1;
-        Ok(Arc::new(Self { card: self.card, stream, stream_number }))
+        Ok(Arc::new(Self { card: self.card, stream, stream_number, recording: None }))
     }
 
     /// 0 for the stream that `open` gives. Siblings count on from there.
@@ -65,11 +102,12 @@ impl Gpu {
     }
 
     pub fn raw_stream(&self) -> *mut c_void {
-        self.stream.as_inner().cast()
+        self.stream.raw().cast()
     }
 
     /// The end of the work queued so far.
     pub fn mark(&self) -> Result<Marker> {
+        self.refuse_in_graph("a wait for the GPU")?;
         let marker = Marker::new(self.card)?;
         marker.record(self).map(|()| marker)
     }
@@ -82,15 +120,8 @@ impl Gpu {
         let marker = Marker::new(self.card)?;
         // SAFETY: the caller's promise, and the event is alive.
         unsafe {
-            sys::cuEventRecord(marker.event, first.cast()).check("cuEventRecord")?;
-            sys::cuStreamWaitEvent(then.cast(), marker.event, 0).check("cuStreamWaitEvent")
+            driver!(cuEventRecord(marker.event.0, first.cast()))?;
+            driver!(cuStreamWaitEvent(then.cast(), marker.event.0, 0))
         }
-    }
-}
-
-impl Drop for Gpu {
-    /// The stream is destroyed next, and the driver first lets it finish its work.
-    fn drop(&mut self) {
-        let _ = self.enter();
     }
 }

@@ -8,7 +8,7 @@ use super::locate::locate;
 use super::number::cast;
 use super::reduce::cpu::fold_positions;
 use crate::error::expect_count;
-use crate::rows::for_each_chunk;
+use crate::rows::{Rows, Shape, for_each_chunk};
 use crate::{DeviceVector, Error, Float, Index, Number, RaggedRef, RaggedView, Result, VectorRef};
 
 /// A matrix in compressed sparse row form, borrowed from two ragged arrays of the same shape.
@@ -32,6 +32,18 @@ pub struct SparseMatrix<'a, T: Number, I: Number> {
     /// Each is below `width`.
     columns: RaggedView<'a, I>,
     width: usize,
+}
+
+impl<T: Number, I: Number> SparseMatrix<'_, T, I> {
+    /// `place` must give the same memory, so that the columns stay checked.
+    pub(crate) fn placed_again<E>(
+        &self,
+        place: impl Fn(&Rows) -> Result<Rows, E>,
+    ) -> Result<SparseMatrix<'_, T, I>, E> {
+        let values = self.values.lend(place(self.values.placement())?);
+        let columns = self.columns.lend(place(self.columns.placement())?);
+        Ok(SparseMatrix { values, columns, width: self.width })
+    }
 }
 
 impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
@@ -81,8 +93,7 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
     /// # Errors
     /// [`Error::ValueCount`] unless `x` has a value per column, or [`Error::DeviceMismatch`].
     pub fn dot(&self, x: &VectorRef<T>) -> Result<DeviceVector<T>> {
-        let mut y =
-            DeviceVector::allocate(self.values.device(), crate::rows::Shape::flat(self.rows()))?;
+        let mut y = DeviceVector::allocate(self.values.device(), Shape::flat(self.rows()))?;
         self.dot_into(T::one(), x, T::zero(), &mut y)?;
         Ok(y)
     }

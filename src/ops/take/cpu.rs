@@ -46,6 +46,9 @@ pub fn scatter<T: Element, I: Index>(
     indices: HostRows<I>,
     value: impl Fn(usize, usize) -> T,
 ) -> Option<usize> {
+    if indices.shape().is_empty() {
+        return None;
+    }
     let rows = (0..indices.shape().rows()).map(|row| indices.row(row));
     let first_bad = rows.clone().flatten().position(|&index| unsigned(index) >= to.len());
     if first_bad.is_none() {

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "entry.h"
+#include "probe.h"
 
 namespace stand_in {
 namespace {
@@ -44,7 +45,9 @@ void reset(Context& context) {
   context.events.clear();
   context.functions.clear();
   context.modules.clear();
+  context.graphs.clear();
   context.heap.clear();
+  context.unpooled_bytes = 0;
   context.for_each_pool([](Pool& pool) { pool.used = pool.reserved = 0; });
   context.fault = CUDA_SUCCESS;
 }
@@ -72,7 +75,7 @@ STAND_IN_API cuDeviceGetName(char* name, int capacity, int device) {
 STAND_IN_API cuDeviceGetAttribute(int* value, int attribute, int device) {
   return enter(__func__, [&] {
     context_of_device(device);
-    *value = attribute_value(attribute);
+    *value = probe.value_of(attribute, attribute_value(attribute));
   });
 }
 

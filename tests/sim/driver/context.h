@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "graph.h"
 #include "handles.h"
 #include "heap.h"
 #include "module.h"
@@ -23,12 +24,14 @@ struct Context {
   int references = 0;
   CUresult fault = CUDA_SUCCESS;  // Sticky: only the last release clears it.
   Heap heap;
+  size_t unpooled_bytes = 0;
   std::shared_ptr<Pool> default_pool = std::make_shared<Pool>();
   Handles<Pool> pools;
   Handles<Stream> streams;
   Handles<Event> events;
   Handles<Module> modules;
   Handles<Function> functions;
+  Handles<Graph> graphs;
 
   void raise_fault() const { require(fault == CUDA_SUCCESS, fault); }
 

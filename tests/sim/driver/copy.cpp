@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "entry.h"
+#include "probe.h"
 
 namespace stand_in {
 namespace {
@@ -96,20 +97,30 @@ CUresult copy_2d(const char* name, const Copy& copy, Stream* stream) {
 }
 
 template <class T>
+Work prepare_fill_of(T* data, T value, size_t count) {
+  require(count <= kTotalMemory && reinterpret_cast<uintptr_t>(data) % sizeof(T) == 0,
+          CUDA_ERROR_INVALID_VALUE, "the range is too long, or misaligned");
+  require_mapped(data, count * sizeof(T), CUDA_ERROR_INVALID_VALUE);
+  return {"fill", [=] {
+            require_mapped(data, count * sizeof(T), CUDA_ERROR_ILLEGAL_ADDRESS);
+            std::fill_n(data, count, value);
+          }};
+}
+
+template <class T>
 CUresult fill(const char* name, T* data, T value, size_t count, Stream* stream) {
   return enter(name, [&](Context& context) {
-    if (count == 0) return;
-    require(count <= kTotalMemory && reinterpret_cast<uintptr_t>(data) % sizeof(T) == 0,
-            CUDA_ERROR_INVALID_VALUE, "the range is too long, or misaligned");
-    require_mapped(data, count * sizeof(T), CUDA_ERROR_INVALID_VALUE);
-    submit(context, stream, {"fill", [=] {
-                               require_mapped(data, count * sizeof(T), CUDA_ERROR_ILLEGAL_ADDRESS);
-                               std::fill_n(data, count, value);
-                             }});
+    if (count > 0) submit(context, stream, prepare_fill_of(data, value, count));
   });
 }
 
 }  // namespace
+
+Work prepare_fill(uint8_t* data, uint8_t value, size_t count) {
+  return prepare_fill_of(data, value, count);
+}
+
+size_t page_locked_count() { return page_locked.size(); }
 
 bool is_page_locked(const char* address) {
   const auto after = page_locked.upper_bound(address);
@@ -122,6 +133,7 @@ STAND_IN_API cuMemAllocHost_v2(void** data, size_t size) {
   return enter(__func__, [&](Context&) {
     require(size > 0, CUDA_ERROR_INVALID_VALUE, "the size is zero");
     require(size <= kTotalMemory, CUDA_ERROR_OUT_OF_MEMORY);
+    ++probe.census.requests;
     std::vector<char> bytes(size, kPoison);
     *data = bytes.data();
     page_locked.emplace(bytes.data(), std::move(bytes));

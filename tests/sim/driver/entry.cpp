@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "order.h"
+#include "probe.h"
 
 namespace stand_in {
 namespace {
@@ -42,6 +43,7 @@ CUresult requested_init_result() {
 
 CUresult report(const char* where, const Failure& failure) {
   if (!failure.reason.empty()) {
+    ++probe.census.mistakes;
     std::fprintf(stderr, "serrate stand-in: %s: %s\n", where, failure.reason.c_str());
   }
   return failure.code;
@@ -50,6 +52,7 @@ CUresult report(const char* where, const Failure& failure) {
 CUresult dispatch(const char* name, Needs needs, void (*body)(void*), void* closure) {
   const std::lock_guard lock(driver_lock);
   try {
+    probe.see_call(name);
     if (needs >= Needs::kInit) require(initialized, CUDA_ERROR_NOT_INITIALIZED);
     if (needs >= Needs::kContext) {
       require(current_context, CUDA_ERROR_INVALID_CONTEXT, "no context is current on this thread");
@@ -75,7 +78,8 @@ STAND_IN_API cuInit(unsigned flags) {
 }
 
 STAND_IN_API cuDriverGetVersion(int* version) {
-  return enter<Needs::kNothing>(__func__, [&] { *version = 12040; });
+  return enter<Needs::kNothing>(__func__,
+                                [&] { *version = probe.value_of(kDriverVersion, 12040); });
 }
 
 STAND_IN_API cuGetErrorName(CUresult code, const char** name) {

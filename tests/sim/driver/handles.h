@@ -25,6 +25,7 @@ class Handles {
   }
 
   bool contains(const T* handle) const { return objects_.count(handle); }
+  size_t size() const { return objects_.size(); }
   void remove(const T* handle) { objects_.erase(handle); }
   void clear() { objects_.clear(); }
 

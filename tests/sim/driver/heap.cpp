@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <string>
 
@@ -108,12 +109,8 @@ Allocation* Heap::find(const void* begin, size_t size) {
   return offset <= nearest.size && size <= nearest.size - offset ? &nearest : nullptr;
 }
 
-size_t Heap::unpooled_bytes() const {
-  size_t total = 0;
-  for (const auto& [pages, allocation] : allocations_) {
-    if (!allocation.pool) total += allocation.size;
-  }
-  return total;
+size_t Heap::unfreed_count() const {
+  return std::ranges::count_if(allocations_, [](auto& entry) { return !entry.second.free_queued; });
 }
 
 }  // namespace stand_in

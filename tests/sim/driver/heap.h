@@ -38,7 +38,7 @@ class Heap {
   Allocation* find(const void* begin, size_t size);
 
   size_t bytes() const { return bytes_; }
-  size_t unpooled_bytes() const;
+  size_t unfreed_count() const;
 
  private:
   char* next_gap(size_t span);

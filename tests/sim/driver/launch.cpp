@@ -1,4 +1,6 @@
 // Launches: checking the shape, keeping the arguments, and looking for damage afterwards.
+#include "launch.h"
+
 #include <cstring>
 #include <vector>
 
@@ -64,26 +66,31 @@ void run_launch(Context& context, const Function& function, Dim3 grid, Dim3 bloc
 
 }  // namespace
 
-STAND_IN_API cuLaunchKernel(Function* handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+Work prepare_launch(Context& context, const Launch& launch) {
+  const std::shared_ptr<Function> function = context.functions.at(launch.function);
+  const auto& [sizes, max_threads] = function->declaration;
+  const Dim3 grid = launch.grid, block = launch.block;
+  require(within(grid, kMaxGrid), CUDA_ERROR_INVALID_VALUE, "the grid is empty or too large");
+  require(within(block, kMaxBlock) && volume(block) <= max_threads, CUDA_ERROR_INVALID_VALUE,
+          "the block is empty, or too large for the kernel");
+  require(launch.dynamic_shared_bytes == 0 && !launch.extra, CUDA_ERROR_NOT_SUPPORTED,
+          "dynamic shared memory and `extra` are not supported");
+  require(launch.values || sizes.empty(), CUDA_ERROR_INVALID_VALUE, "the arguments are missing");
+
+  auto run = [=, &context, arguments = Arguments(sizes, launch.values)]() mutable {
+    run_launch(context, *function, grid, block, arguments);
+  };
+  return {function->kernel->name, std::move(run)};
+}
+
+STAND_IN_API cuLaunchKernel(Function* function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                             unsigned block_x, unsigned block_y, unsigned block_z,
                             unsigned dynamic_shared_bytes, Stream* stream, void** values,
                             void** extra) {
-  return enter(__func__, [&](Context& context) {
-    const std::shared_ptr<Function> function = context.functions.at(handle);
-    const auto& [sizes, max_threads] = function->declaration;
-    const Dim3 grid = {grid_x, grid_y, grid_z}, block = {block_x, block_y, block_z};
-    require(within(grid, kMaxGrid), CUDA_ERROR_INVALID_VALUE, "the grid is empty or too large");
-    require(within(block, kMaxBlock) && volume(block) <= max_threads, CUDA_ERROR_INVALID_VALUE,
-            "the block is empty, or too large for the kernel");
-    require(dynamic_shared_bytes == 0 && !extra, CUDA_ERROR_NOT_SUPPORTED,
-            "dynamic shared memory and `extra` are not supported");
-    require(values || sizes.empty(), CUDA_ERROR_INVALID_VALUE, "the arguments are missing");
-
-    auto run = [=, &context, arguments = Arguments(sizes, values)]() mutable {
-      run_launch(context, *function, grid, block, arguments);
-    };
-    submit(context, stream, {function->kernel->name, std::move(run)});
-  });
+  const Dim3 grid = {grid_x, grid_y, grid_z}, block = {block_x, block_y, block_z};
+  const Launch launch = {function, grid, block, dynamic_shared_bytes, values, extra};
+  return enter(__func__,
+               [&](Context& context) { submit(context, stream, prepare_launch(context, launch)); });
 }
 
 }  // namespace stand_in

@@ -1,6 +1,7 @@
 // Allocating and freeing device memory, directly and from pools, and what is known of an address.
 #include "copy.h"
 #include "entry.h"
+#include "probe.h"
 
 namespace stand_in {
 namespace {
@@ -38,23 +39,31 @@ uint64_t& pool_field(Pool& pool, PoolAttribute attribute) {
 
 Pool& find_pool(Pool* handle) { return *owner_of(handle, &Context::pools).pools.at(handle); }
 
-Allocation& allocate(Context& context, size_t size) {
+// What a pool has reserved is taken, whether it is in use or not.
+size_t free_bytes(Context& context) {
+  size_t taken = context.unpooled_bytes;
+  context.for_each_pool([&](const Pool& pool) { taken += pool.reserved; });
+  const size_t total = std::min(kTotalMemory, probe.memory_limit);
+  return total - std::min(taken, total);
+}
+
+char* allocate(Context& context, size_t size, const std::shared_ptr<Pool>& pool = {}) {
   require(size > 0, CUDA_ERROR_INVALID_VALUE, "the size is zero");
-  require(size <= kTotalMemory, CUDA_ERROR_OUT_OF_MEMORY);
-  const auto fits = [&] { return context.heap.bytes() + size <= kTotalMemory; };
-  if (!fits()) finish_all(context);  // Queued frees may make room.
-  require(fits(), CUDA_ERROR_OUT_OF_MEMORY);
-  return context.heap.allocate(size);
+  const size_t spare = pool ? pool->reserved - pool->used : 0;
+  probe.census.requests += size > spare;
+  require(size <= spare + free_bytes(context), CUDA_ERROR_OUT_OF_MEMORY);
+  // Queued frees still take the host's memory.
+  if (context.heap.bytes() + size > kTotalMemory) finish_all(context);
+  Allocation& allocation = context.heap.allocate(size);
+  allocation.pool = pool;
+  pool ? pool->take(size) : void(context.unpooled_bytes += size);
+  return allocation.data;
 }
 
 char* allocate_from(const std::shared_ptr<Pool>& pool, Context& context, size_t size,
                     Stream* stream) {
   if (stream) context.streams.at(stream);
-  if (size == 0) return nullptr;
-  Allocation& allocation = allocate(context, size);
-  allocation.pool = pool;
-  pool->take(size);
-  return allocation.data;
+  return size == 0 ? nullptr : allocate(context, size, pool);
 }
 
 // Closes an allocation's account, and returns the work that unmaps it.
@@ -63,7 +72,7 @@ Work begin_free(Context& context, char* data) {
   require(allocation && allocation->data == data && !allocation->free_queued,
           CUDA_ERROR_INVALID_VALUE, "not a live allocation of the current context");
   allocation->free_queued = true;
-  if (allocation->pool) allocation->pool->used -= allocation->size;
+  (allocation->pool ? allocation->pool->used : context.unpooled_bytes) -= allocation->size;
   return {"free", [&context, allocation] {
             allocation->check_margins();
             context.heap.release(*allocation);
@@ -132,15 +141,13 @@ STAND_IN_API cuPointerGetAttributes(unsigned count, const PointerAttribute* attr
 
 STAND_IN_API cuMemGetInfo_v2(size_t* free, size_t* total) {
   return enter(__func__, [&](Context& context) {
-    size_t taken = context.heap.unpooled_bytes();
-    context.for_each_pool([&](const Pool& pool) { taken += pool.reserved; });
-    *free = kTotalMemory - std::min(taken, kTotalMemory);
+    *free = free_bytes(context);
     *total = kTotalMemory;
   });
 }
 
 STAND_IN_API cuMemAlloc_v2(char** data, size_t size) {
-  return enter(__func__, [&](Context& context) { *data = allocate(context, size).data; });
+  return enter(__func__, [&](Context& context) { *data = allocate(context, size); });
 }
 
 STAND_IN_API cuMemAllocPitch_v2(char** data, size_t* pitch, size_t width, size_t height,
@@ -152,7 +159,7 @@ STAND_IN_API cuMemAllocPitch_v2(char** data, size_t* pitch, size_t width, size_t
     *pitch = (width + kPitchAlignment - 1) / kPitchAlignment * kPitchAlignment;
     size_t size;
     require(!__builtin_mul_overflow(*pitch, height, &size), CUDA_ERROR_OUT_OF_MEMORY);
-    *data = allocate(context, size).data;
+    *data = allocate(context, size);
   });
 }
 

@@ -1,11 +1,9 @@
-//! Sizes past 32 bits. They take gigabytes, so they run only with `--ignored`: `scripts/test --huge`.
+//! Places where one size times another passes 32 bits.
 
 use serrate::ndarray::{Array2, array, s};
 use serrate::*;
 
-fn device() -> Device {
-    if cfg!(feature = "cuda") { Device::cuda(0).unwrap() } else { Device::cpu() }
-}
+use crate::device;
 
 #[test]
 #[ignore = "takes 4 GiB"]

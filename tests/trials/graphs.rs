@@ -1,0 +1,113 @@
+//! Capturing operations, and replaying them on new values.
+
+use serrate::*;
+
+use crate::support::*;
+
+const LENGTHS: [usize; 5] = [3, 0, 2 * TILE + 9, 40, 1];
+
+fn draw(seed: u64) -> Vec<f32> {
+    rows_of(&LENGTHS, |bits| small::<f32>(bits / seed) / 16.0).concat()
+}
+
+/// It uses scratch memory, zeroing, copies, a table, and offsets that are made on the way.
+fn pipeline(x: &RaggedRef<f32>, out: &mut VectorRef<f32>) -> Result<()> {
+    let shares = x.row_softmax()?.row_cumsum()?.row_sort(Order::Descending)?;
+    let twice = RaggedDeviceArray::concat(x.device(), &[&shares, &x.to_array()?])?;
+    let zeros = RaggedDeviceArray::zeros(x.device(), twice.offsets())?;
+    out.assign(&twice.maximum(&zeros)?.to_pitched_with(0.0, 50, Pitch::Tight)?.row_sum()?)
+}
+
+#[test]
+fn a_replay_gives_the_bits_of_plain_calls() {
+    let mut x = RaggedDeviceArray::from_lengths(&device(), &draw(1), &LENGTHS).unwrap();
+    let (mut out, mut expected) = (vector(&[0.0; 10]), vector(&[0.0; 10]));
+    let arrays = (x.view_mut(), out.view_mut());
+    let mut graph =
+        Graph::capture(&device(), arrays, |(x, mut out)| pipeline(&x, &mut out)).unwrap();
+    for seed in 2..5 {
+        // This would take the memory of the graph's intermediate results, had that been freed.
+        let _litter = DeviceVector::full(&device(), 4 * TILE, f32::NAN).unwrap();
+        graph.arrays().0.upload(&draw(seed)).unwrap();
+        graph.replay().unwrap();
+        let (x, out) = graph.arrays();
+        pipeline(&x, &mut expected).unwrap();
+        assert_eq!(out.to_vec().unwrap(), expected.to_vec().unwrap());
+    }
+}
+
+#[test]
+fn the_capture_runs_once_and_each_replay_again() {
+    let (weights, columns) = (ragged(&[&[1.0, 1.0], &[1.0]]), ragged(&[&[0u32, 1], &[0]]));
+    let matrix = SparseMatrix::new(&weights, &columns, 2).unwrap();
+    let mut fibonacci = vector(&[1.0f64, 0.0]);
+    let arrays = (matrix, fibonacci.view_mut());
+    let mut graph = Graph::capture(&device(), arrays, |(matrix, mut pair)| {
+        let next = matrix.dot(&pair)?;
+        pair.assign(&next)
+    })
+    .unwrap();
+    (0..9).try_for_each(|_| graph.replay()).unwrap();
+    drop(graph);
+    assert_eq!(fibonacci.to_vec().unwrap(), [89.0, 55.0]);
+}
+
+#[test]
+fn picked_rows_are_read_through_their_table() {
+    let (rows, mut totals) = (ragged(&[&[1, 2], &[], &[4]]), vector(&[0i64; 3]));
+    let arrays = (rows.select_rows(&[2, 0, 2]).unwrap(), totals.view_mut());
+    Graph::capture(&device(), arrays, |(rows, mut totals)| totals.add_in_place(&rows.row_sum()?))
+        .and_then(|mut graph| graph.replay())
+        .unwrap();
+    assert_eq!(totals.to_vec().unwrap(), [8, 6, 8]);
+}
+
+#[test]
+fn a_graph_may_be_empty() {
+    let mut nothing = vector::<u8>(&[]);
+    let graph = Graph::capture(&device(), nothing.view_mut(), |mut none| none.fill(1));
+    assert_eq!(graph.unwrap().replay(), Ok(()));
+}
+
+#[cfg(feature = "nvrtc")]
+#[test]
+fn users_kernels_are_captured_too() {
+    let mut counts = vector(&[1u32, 2]);
+    let mut graph = Graph::capture(&device(), counts.view_mut(), |mut counts| {
+        // SAFETY: the expression touches no memory.
+        let next = unsafe { counts.map_expr::<u32>("3 * x + 1")? };
+        counts.assign(&next)
+    })
+    .unwrap();
+    graph.replay().unwrap();
+    assert_eq!(graph.arrays().to_vec().unwrap(), [13, 22]);
+}
+
+#[cfg(feature = "cuda")]
+#[test]
+fn what_a_replay_could_not_repeat_is_refused() {
+    let rows = ragged(&[&[1u8, 0], &[3]]);
+    let capture =
+        |work: fn(RaggedView<u8>) -> Result<()>| Graph::capture(&device(), rows.view(), work);
+    let waiting: [fn(RaggedView<u8>) -> Result<()>; 9] = [
+        |x| x.to_vec().map(drop),
+        |x| x.filter(&x).map(drop),
+        |x| x.slice_rows(1..).map(drop),
+        |x| x.select_rows(&[0]).map(drop),
+        |x| x.to_pitched(0).map(drop),
+        |x| x.to_device(&device()).map(drop),
+        |x| x.device().synchronize(),
+        |x| x.device().new_stream().map(drop),
+        |x| Graph::capture(x.device(), x.view(), |_| Ok(())).map(drop),
+    ];
+    for work in waiting {
+        assert!(matches!(capture(work), Err(Error::NotInGraph { .. })));
+    }
+    let mixed = capture(|x| x.add(vector(&[1u8, 2]).per_row()).map(drop));
+    assert_eq!(message(mixed), "one array is on cuda:0 in a graph and the other on cuda:0");
+    let leaked = capture(|x| x.row_sum().map(std::mem::forget));
+    assert_eq!(leaked.unwrap_err(), Error::OutlivesCapture);
+    let elsewhere = Graph::capture(&Device::cpu(), rows.view(), |_| Ok(()));
+    assert!(matches!(elsewhere, Err(Error::DeviceMismatch { .. })));
+    assert_eq!(values(rows.row_sum()), [1, 3]);
+}
