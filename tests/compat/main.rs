@@ -1,0 +1,3 @@
+//! Programs written against each release. They must keep working: add a folder, and never edit one.
+
+mod v0_1;
