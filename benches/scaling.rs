@@ -7,6 +7,7 @@
 
 #[path = "../tests/peak/mod.rs"]
 mod peak;
+mod timing;
 #[path = "../tests/tour/mod.rs"]
 #[allow(dead_code, reason = "the trials use the rest")]
 mod tour;
@@ -17,6 +18,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Result, ensure};
 use serrate::{Device, RaggedDeviceArray};
 
+use self::timing::median_microseconds;
 use self::tour::{Inputs, skewed_lengths};
 
 fn main() -> Result<()> {
@@ -54,14 +56,6 @@ fn costs(device: &Device, elements: usize) -> Result<Vec<Cost>> {
         Ok(Cost { name: operation.name, microseconds, bytes })
     };
     inputs.operations()?.iter().map(cost).collect()
-}
-
-/// After one more run that warms up.
-fn median_microseconds<R>(device: &Device, work: impl Fn() -> serrate::Result<R>) -> Result<f64> {
-    work()?;
-    let mut times = (0..5).map(|_| Ok(device.time(&work)?.1)).collect::<Result<Vec<_>>>()?;
-    times.sort();
-    Ok(times[2].as_secs_f64() * 1e6)
 }
 
 fn past_32_bits(device: &Device, lengths: RangeInclusive<usize>) -> Result<()> {

@@ -33,3 +33,11 @@ pub use graph::{Graph, GraphArrays, Lent};
 pub use interop::arrow as arrow_60;
 pub use ops::{Float, Grouping, Number, Operand, Order, PerRow, Position, Side, SparseMatrix};
 pub use rows::{Index, Indices, Lengths, Offsets};
+
+/// Has the manual's code compiled and run. The README and `kernels.md` are docs of their own.
+#[cfg(all(doctest, feature = "arrow-60", feature = "sprs"))]
+#[doc = include_str!("../docs/data.md")]
+#[doc = include_str!("../docs/layouts.md")]
+#[doc = include_str!("../docs/operations.md")]
+#[doc = include_str!("../docs/transfers.md")]
+struct Manual;

@@ -2,7 +2,7 @@
 
 use serrate::*;
 
-use super::probe::census;
+use super::probe::{census, failing};
 use crate::tour::{Inputs, skewed_lengths};
 use crate::{alone, digests};
 
@@ -25,6 +25,17 @@ fn none_is_hidden() {
         let warm = census().requests;
         digests(&tour);
         assert_eq!(census().requests, warm);
+    });
+}
+
+#[test]
+#[ignore = "needs the stand-in driver"]
+fn a_warm_sum_is_two_launches() {
+    alone(|| {
+        let ones = RaggedDeviceArray::full(&Device::cuda(0).unwrap(), &[25; 400], 1f32).unwrap();
+        ones.row_sum().unwrap();
+        let reaches = |launch| failing(c"cuLaunchKernel", launch, 999, || ones.row_sum()).1;
+        assert_eq!([2, 3].map(reaches), [true, false]);
     });
 }
 
