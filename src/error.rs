@@ -55,9 +55,6 @@ pub enum Error {
     #[non_exhaustive]
     PastAllocation { address: u64, bytes: usize, available: usize },
 
-    #[error("a cust buffer is always on a GPU, but this device is the CPU")]
-    CustOnCpu,
-
     #[error(
         "a budget of {budget_bytes} bytes has no room for another {bytes}: raise it, or cut smaller batches"
     )]
@@ -160,7 +157,7 @@ pub enum Error {
     #[error("a pitch of {pitch_elements} elements is less than the width, {width}")]
     PitchTooSmall { pitch_elements: usize, width: usize },
 
-    #[error("CUDA kernels need a GPU, but this is the CPU device")]
+    #[error("CUDA kernels and cust buffers need a GPU, but this is the CPU device")]
     NeedsGpu,
 
     #[error("Rust closures reach only containers on the CPU device, but this is on {device}")]

@@ -60,7 +60,13 @@ pub struct Graph<A: GraphArrays> {
 type Work<A> = dyn for<'b> Fn(Lent<'b, A>) -> Result<()> + Send;
 
 /// What a [`Graph`] works on: a [`View`], a [`ViewMut`], a [`SparseMatrix`], or a tuple of up to
-/// eight of any of these.
+/// eight of any of these. Safe code cannot call what is behind it:
+///
+/// ```compile_fail,E0133
+/// fn peek(arrays: &mut impl serrate::GraphArrays) {
+///     let _ = arrays.lend(&|_| Err(()));
+/// }
+/// ```
 pub trait GraphArrays: for<'b> Lend<'b> {}
 
 impl<A: for<'b> Lend<'b>> GraphArrays for A {}
@@ -75,7 +81,8 @@ impl<A: GraphArrays> Graph<A> {
     /// one that it is given: that handle does the recording, and mixes with no other.
     ///
     /// # Errors
-    /// That of `work`, where any call that would wait gives [`NotInGraph`](crate::Error::NotInGraph).
+    /// That of `work`, where any call that would wait, or that uses none of the arrays that it is
+    /// given or has made, gives [`NotInGraph`](crate::Error::NotInGraph).
     /// [`OutlivesCapture`](crate::Error::OutlivesCapture) if it keeps an array or its device for later.
     /// The CPU checks neither. After an error, the arrays hold whatever `work` had done by then.
     pub fn capture(
@@ -84,10 +91,13 @@ impl<A: GraphArrays> Graph<A> {
         work: impl for<'b> Fn(Lent<'b, A>) -> Result<()> + Send + 'static,
     ) -> Result<Self> {
         let replay = device.record(|recorder| {
-            work(arrays.lend(&|Placement(rows)| {
+            let place = |Placement(rows): Placement| {
                 device.expect_same(&rows.device)?;
                 rows.for_recorder(recorder).map(Placement)
-            })?)
+            };
+            // SAFETY: the recorder is a handle of the arrays' own stream.
+            let lent = unsafe { arrays.lend(&place)? };
+            recorder.alone(|| work(lent))
         })?;
         Ok(Self { device: device.clone(), replay, work: Box::new(work), arrays })
     }
@@ -108,7 +118,8 @@ impl<A: GraphArrays> Graph<A> {
 }
 
 fn reborrow<A: GraphArrays>(arrays: &mut A) -> Lent<'_, A> {
-    let Ok(lent) = arrays.lend(&Ok::<_, Infallible>);
+    // SAFETY: each placement stays as it is.
+    let Ok(lent) = unsafe { arrays.lend(&Ok::<_, Infallible>) };
     lent
 }
 
@@ -125,8 +136,9 @@ mod sealed {
     pub trait Lend<'b, Outlives = &'b Self> {
         type Lent;
 
-        /// `place` gives the same memory, through any handle of its stream.
-        fn lend<E>(
+        /// # Safety
+        /// `place` gives the same memory, through any handle of its stream, and keeps none of it.
+        unsafe fn lend<E>(
             &'b mut self,
             place: &impl Fn(Placement) -> Result<Placement, E>,
         ) -> Result<Self::Lent, E>;
@@ -136,7 +148,7 @@ mod sealed {
 impl<'b, T: Element, L: Layout> Lend<'b> for View<'_, T, L> {
     type Lent = View<'b, T, L>;
 
-    fn lend<E>(
+    unsafe fn lend<E>(
         &'b mut self,
         place: &impl Fn(Placement) -> Result<Placement, E>,
     ) -> Result<Self::Lent, E> {
@@ -148,7 +160,7 @@ impl<'b, T: Element, L: Layout> Lend<'b> for View<'_, T, L> {
 impl<'b, T: Element, L: Layout> Lend<'b> for ViewMut<'_, T, L> {
     type Lent = ViewMut<'b, T, L>;
 
-    fn lend<E>(
+    unsafe fn lend<E>(
         &'b mut self,
         place: &impl Fn(Placement) -> Result<Placement, E>,
     ) -> Result<Self::Lent, E> {
@@ -160,7 +172,7 @@ impl<'b, T: Element, L: Layout> Lend<'b> for ViewMut<'_, T, L> {
 impl<'b, T: Number, I: Number> Lend<'b> for SparseMatrix<'_, T, I> {
     type Lent = SparseMatrix<'b, T, I>;
 
-    fn lend<E>(
+    unsafe fn lend<E>(
         &'b mut self,
         place: &impl Fn(Placement) -> Result<Placement, E>,
     ) -> Result<Self::Lent, E> {
@@ -175,12 +187,13 @@ macro_rules! tuples {
             type Lent = ($first::Lent, $($rest::Lent,)*);
 
             #[allow(non_snake_case)]
-            fn lend<Failure>(
+            unsafe fn lend<Failure>(
                 &'b mut self,
                 place: &impl Fn(Placement) -> Result<Placement, Failure>,
             ) -> Result<Self::Lent, Failure> {
                 let ($first, $($rest,)*) = self;
-                Ok(($first.lend(place)?, $($rest.lend(place)?,)*))
+                // SAFETY: the caller's promise.
+                unsafe { Ok(($first.lend(place)?, $($rest.lend(place)?,)*)) }
             }
         }
         tuples!($($rest)*);

@@ -22,11 +22,27 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     }
 
     /// One row that may be written.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// rows.row_mut(0)?.fill(7)?;
+    /// assert_eq!(rows.to_vec()?, [7, 7, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn row_mut(&mut self, row: usize) -> Result<VectorViewMut<'_, T>> {
         Ok(self.lend_mut(self.placement().part_of_row(row, ..)?))
     }
 
     /// Overwrites one row.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// rows.write_row(0, &[8, 9])?;
+    /// assert_eq!(rows.to_vec()?, [8, 9, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::RowLength`] unless `values` is as long as the row.
@@ -40,6 +56,13 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
 
     /// Downloads one element.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// assert_eq!(rows.get(0, 1)?, 2);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::PositionOutOfRange`].
     pub fn get(&self, row: usize, position: usize) -> Result<T> {
@@ -47,6 +70,14 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     }
 
     /// Overwrites one element.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// rows.set(1, 0, 9)?;
+    /// assert_eq!(rows.to_vec()?, [1, 2, 9]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::PositionOutOfRange`].
@@ -57,6 +88,13 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
 
 impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// Downloads every row. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// assert_eq!(grid.to_rows()?, [[1, 2], [3, 4]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_rows(&self) -> Result<Vec<Vec<T>>> {
         let (values, offsets) = self.to_values_and_offsets()?;
         host_collect(offsets.array_windows().map(|&[start, end]| {
@@ -66,6 +104,13 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     }
 
     /// Downloads all values, and the offsets that cut them into rows. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// assert_eq!(rows.to_values_and_offsets()?, (vec![1, 2, 3], vec![0, 2, 3]));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_values_and_offsets(&self) -> Result<(Vec<T>, Vec<usize>)> {
         let offsets = match *self.shape() {
             Shape::Ragged(ref offsets) => offsets.to_vec()?,

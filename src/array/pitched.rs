@@ -30,6 +30,13 @@ pub(crate) fn padded_width(width: usize) -> Result<usize> {
 
 impl<T: Element> PitchedDeviceArray<T> {
     /// A rectangle with the driver's pitch and every byte zero.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::<u8>::zeros(&Device::best()?, 2, 1)?;
+    /// assert_eq!(grid.to_vec()?, [0, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn zeros(device: &Device, rows: usize, width: usize) -> Result<Self> {
         Self::zeros_with_pitch(device, rows, width, Pitch::Driver)
     }
@@ -57,6 +64,13 @@ impl<T: Element> PitchedDeviceArray<T> {
     }
 
     /// As [`full`](Self::full), with a choice of pitch.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::full_with_pitch(&Device::best()?, 2, 3, 7u8, Pitch::Tight)?;
+    /// assert_eq!((grid.get(1, 2)?, grid.pitch_bytes()), (7, 16));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn full_with_pitch(
         device: &Device,
         rows: usize,
@@ -69,6 +83,13 @@ impl<T: Element> PitchedDeviceArray<T> {
 
     /// Uploads values, row after row, into a rectangle with the driver's pitch. Waits.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// assert_eq!(grid.get(1, 0)?, 3);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::ValueCount`] unless there are `rows * width` values.
     pub fn from_slice(device: &Device, rows: usize, width: usize, values: &[T]) -> Result<Self> {
@@ -76,6 +97,13 @@ impl<T: Element> PitchedDeviceArray<T> {
     }
 
     /// As [`from_slice`](Self::from_slice), with a choice of pitch.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::from_slice_with_pitch(&Device::best()?, 2, 1, &[5u8, 6], Pitch::Tight)?;
+    /// assert_eq!((grid.get(1, 0)?, grid.pitch_bytes()), (6, 16));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn from_slice_with_pitch(
         device: &Device,
         rows: usize,
@@ -146,6 +174,14 @@ impl<T: Element> PitchedRef<T> {
     }
 
     /// As [`slice`](Self::slice), for writing.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// grid.slice_mut(.., 1..)?.fill(0)?;
+    /// assert_eq!(grid.to_vec()?, [1, 0, 3, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn slice_mut(
         &mut self,
         rows: impl RangeBounds<usize>,
@@ -170,6 +206,14 @@ impl<T: Element> PitchedRef<T> {
     }
 
     /// As [`with_lengths`](Self::with_lengths), for writing.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// grid.with_lengths_mut(&[2, 1])?.fill(0)?;
+    /// assert_eq!(grid.to_vec()?, [0, 0, 0, 4]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn with_lengths_mut(
         &mut self,
         lengths: &(impl Lengths + ?Sized),
@@ -178,6 +222,13 @@ impl<T: Element> PitchedRef<T> {
     }
 
     /// Copies what [`with_lengths`](Self::with_lengths) views into a new ragged array.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// assert_eq!(grid.to_ragged(&[1, 2])?.to_rows()?, [vec![1], vec![3, 4]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_ragged(&self, lengths: &(impl Lengths + ?Sized)) -> Result<RaggedDeviceArray<T>> {
         self.with_lengths(lengths)?.to_array()
     }
@@ -219,6 +270,13 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     }
 
     /// As [`to_pitched`](Self::to_pitched), with a choice of width and pitch. Longer rows are cut.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// assert_eq!(rows.to_pitched_with(0, 3, Pitch::Tight)?.to_rows()?, [[1, 2, 0], [3, 0, 0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_pitched_with(
         &self,
         fill: T,

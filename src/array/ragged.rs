@@ -55,6 +55,13 @@ impl<T: Element> RaggedDeviceArray<T> {
 
     /// Uploads values, of which row `r` takes `offsets[r]..offsets[r + 1]`. Waits.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_offsets(&Device::best()?, &[1, 2, 3], &[0, 2, 3])?;
+    /// assert_eq!(rows.to_rows()?, [vec![1, 2], vec![3]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// Those of [`Offsets::new`], or [`ValueCount`](crate::Error::ValueCount) unless the rows take
     /// all the values.
@@ -67,6 +74,13 @@ impl<T: Element> RaggedDeviceArray<T> {
     }
 
     /// Uploads values, of which each row takes as many as its length. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_lengths(&Device::best()?, &[1, 2, 3], &[2, 1])?;
+    /// assert_eq!(rows.to_rows()?, [vec![1, 2], vec![3]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// Those of [`Offsets::from_lengths`], or [`ValueCount`](crate::Error::ValueCount) unless the
@@ -83,6 +97,15 @@ impl<T: Element> RaggedDeviceArray<T> {
 
     /// Makes a vector the pool of a ragged array, with no copy.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// let offsets = Offsets::from_lengths(values.device(), &[2, 1])?;
+    /// let rows = RaggedDeviceArray::from_parts(values, offsets)?;
+    /// assert_eq!(rows.to_rows()?, [vec![1, 2], vec![3]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`ValueCount`](crate::Error::ValueCount) or [`DeviceMismatch`](crate::Error::DeviceMismatch).
     /// To keep the vector if that happens, view it [`with_lengths`](crate::ArrayRef::with_lengths).
@@ -93,6 +116,14 @@ impl<T: Element> RaggedDeviceArray<T> {
     }
 
     /// Takes the array apart again, with no copy.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// let (values, offsets) = rows.into_parts();
+    /// assert_eq!((values.len(), offsets.rows()), (3, 2));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn into_parts(self) -> (DeviceVector<T>, Offsets) {
         let offsets = self.offsets().clone();
         (DeviceVector::own(Shape::flat(offsets.elements()), self.rows.starts, self.memory), offsets)
@@ -125,6 +156,14 @@ impl<T: Element> RaggedDeviceArray<T> {
     }
 
     /// As [`values`](Self::values), for writing.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// rows.values_mut().set(2, 9)?;
+    /// assert_eq!(rows.get(1, 0)?, 9);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn values_mut(&mut self) -> VectorViewMut<'_, T> {
         let pool = self.pool();
         self.lend_mut(pool)

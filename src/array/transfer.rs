@@ -16,6 +16,15 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
 
     /// As [`to_vec`](Self::to_vec), into memory that the caller has.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// let mut host = [0; 3];
+    /// rows.download(&mut host)?;
+    /// assert_eq!(host, [1, 2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`ValueCount`](crate::Error::ValueCount) unless there is exactly one slot per element.
     pub fn download(&self, values: &mut [T]) -> Result<()> {
@@ -24,6 +33,14 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     }
 
     /// Overwrites all values, row after row. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// rows.upload(&[4, 5, 6])?;
+    /// assert_eq!(rows.get(1, 0)?, 6);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`ValueCount`](crate::Error::ValueCount) unless there is exactly one value per element.

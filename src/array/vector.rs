@@ -50,6 +50,13 @@ impl<T: Element> DeviceVector<T> {
 }
 
 impl<T: Element> VectorRef<T> {
+    pub(crate) fn bytes_mut(&mut self) -> VectorViewMut<'_, u8> {
+        let (bytes, base) = (self.len() * size_of::<T>(), self.address());
+        let rows = Rows::new(self.device(), Shape::flat(bytes), Starts::Packed { base }, 1);
+        // SAFETY: they are this vector's own, and any bytes make a `T`.
+        unsafe { VectorViewMut::from_rows(rows) }
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.elements()
@@ -75,6 +82,14 @@ impl<T: Element> VectorRef<T> {
 
     /// Overwrites one element. Waits.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// values.set(1, 9)?;
+    /// assert_eq!(values.to_vec()?, [1, 9, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::PositionOutOfRange`].
     pub fn set(&mut self, position: usize, value: T) -> Result<()> {
@@ -83,6 +98,13 @@ impl<T: Element> VectorRef<T> {
 
     /// A range of elements.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// assert_eq!(values.slice(1..)?.to_vec()?, [2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::RangeOutOfBounds`].
     pub fn slice(&self, positions: impl RangeBounds<usize>) -> Result<VectorView<'_, T>> {
@@ -90,6 +112,14 @@ impl<T: Element> VectorRef<T> {
     }
 
     /// As [`slice`](Self::slice), for writing.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// values.slice_mut(1..)?.fill(0)?;
+    /// assert_eq!(values.to_vec()?, [1, 0, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn slice_mut(
         &mut self,
         positions: impl RangeBounds<usize>,
@@ -99,6 +129,13 @@ impl<T: Element> VectorRef<T> {
 
     /// The values, cut into rows of these lengths. Waits, unless given [`Offsets`].
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// assert_eq!(values.with_lengths(&[2, 1])?.row_max()?.to_vec()?, [2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::ValueCount`] unless the rows take all the values.
     pub fn with_lengths(&self, lengths: &(impl Lengths + ?Sized)) -> Result<RaggedView<'_, T>> {
@@ -106,6 +143,14 @@ impl<T: Element> VectorRef<T> {
     }
 
     /// As [`with_lengths`](Self::with_lengths), for writing.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// values.with_lengths_mut(&[2, 1])?.set(1, 0, 9)?;
+    /// assert_eq!(values.to_vec()?, [1, 2, 9]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn with_lengths_mut(
         &mut self,
         lengths: &(impl Lengths + ?Sized),
@@ -171,6 +216,14 @@ impl<T: Element> VectorRef<T> {
     }
 
     /// As [`as_pitched`](Self::as_pitched), for writing.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// values.as_pitched_mut(2, 1, 2)?.fill(0)?;
+    /// assert_eq!(values.to_vec()?, [0, 2, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn as_pitched_mut(
         &mut self,
         rows: usize,

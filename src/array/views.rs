@@ -24,6 +24,14 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     }
 
     /// As [`slice_rows`](Self::slice_rows), for writing.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// rows.slice_rows_mut(1..)?.fill(0)?;
+    /// assert_eq!(rows.to_vec()?, [1, 2, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn slice_rows_mut(&mut self, rows: impl RangeBounds<usize>) -> Result<ViewMut<'_, T, L>> {
         Ok(self.lend_mut(self.placement().slice(rows)?))
     }
@@ -57,6 +65,14 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     }
 
     /// As [`trim_rows`](Self::trim_rows), for writing.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// rows.trim_rows_mut(1, 0)?.fill(0)?;
+    /// assert_eq!(rows.to_vec()?, [1, 0, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn trim_rows_mut(&mut self, front: usize, back: usize) -> Result<RaggedViewMut<'_, T>> {
         Ok(self.lend_mut(self.clipped(front, back, usize::MAX)?))
     }
@@ -74,6 +90,14 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     }
 
     /// As [`truncate_rows`](Self::truncate_rows), for writing.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// rows.truncate_rows_mut(1)?.fill(0)?;
+    /// assert_eq!(rows.to_vec()?, [0, 2, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn truncate_rows_mut(&mut self, length: usize) -> Result<RaggedViewMut<'_, T>> {
         Ok(self.lend_mut(self.clipped(0, 0, length)?))
     }

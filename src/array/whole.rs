@@ -64,6 +64,13 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
 
     /// Copies the array to any device. Unless that is this one or a sibling, it goes through the
     /// host and waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// assert_eq!(rows.to_device(&Device::cpu())?.row_max()?.to_vec()?, [2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_device(&self, device: &Device) -> Result<DeviceArray<T, L>> {
         if device.is_sibling_of(self.device()) {
             let mut copy = self.to_array()?;
@@ -79,12 +86,29 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     }
 
     /// Sets every element to `value`. Waits if the element's size does not divide 16.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// rows.fill(7)?;
+    /// assert_eq!(rows.to_vec()?, [7; 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn fill(&mut self, value: T) -> Result<()> {
         moves::fill(self, value)
     }
 
     /// Copies the values of an array of any layout that has the same row lengths. Waits if those
     /// must be compared: see [`Offsets::same_as`].
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// rows.assign(&grid.with_lengths(&[2, 1])?.add(10)?)?;
+    /// assert_eq!(rows.to_vec()?, [11, 12, 13]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`RowCount`](crate::Error::RowCount), [`RowLength`](crate::Error::RowLength) or

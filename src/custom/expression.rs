@@ -46,7 +46,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         let out = self.allocate_like()?;
         let shape = self.shape().planned(self.device().expect_gpu()?)?;
         let arguments = (shape, self.placement().raw(), out.placement().raw());
-        let grid = device::Grid::of(self.shape().tiles()).into_public();
+        let grid = Grid::like(device::Grid::of(self.shape().tiles()));
         // SAFETY: the kernel takes `(Shape, Rows<const T>, Rows<U>)`, and both have that shape.
         unsafe { kernel.launch_on(self.device(), grid, arguments)? };
         Ok(out)
@@ -107,9 +107,9 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
             let (rows, edges, out) = (self.placement().raw(), edges.address(), out.address());
             // SAFETY: these are the two kernels of a `REDUCTION`, and `out` has a slot per row.
             unsafe {
-                let grid = ops::tile_grid(shape).into_public();
+                let grid = Grid::like(ops::tile_grid(shape));
                 tiles.launch_on(device, grid, (planned, rows, 0u64, edges, out))?;
-                let grid = ops::join_grid(shape).into_public();
+                let grid = Grid::like(ops::join_grid(shape));
                 join.launch_on(device, grid, (planned, 0u64, edges, out))?;
             }
         }

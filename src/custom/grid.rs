@@ -25,7 +25,7 @@ impl Grid {
     /// A thread for each of `items`, rounded up to blocks of 256. In the kernel, loop over
     /// `serrate::grid_stride(items)`.
     pub fn covering(items: usize) -> Self {
-        crate::device::Grid::covering(items, THREADS).into_public()
+        Self::like(crate::device::Grid::covering(items, THREADS))
     }
 
     /// The quickest grid for the array's `for_each`.
@@ -34,8 +34,13 @@ impl Grid {
     }
 
     /// Gives each block this much `extern __shared__` memory. The driver allows up to 48 KiB.
-    pub fn with_shared_bytes(self, shared_bytes: u32) -> Self {
-        Self { shared_bytes, ..self }
+    #[must_use]
+    pub fn with_shared_bytes(self, bytes: usize) -> Self {
+        Self { shared_bytes: bytes.try_into().unwrap_or(u32::MAX), ..self }
+    }
+
+    pub(super) fn like(own: crate::device::Grid) -> Self {
+        Self::new([own.blocks, 1, 1], [own.threads, 1, 1])
     }
 
     pub(super) fn is_empty(self) -> bool {
@@ -51,11 +56,5 @@ impl Grid {
             return Err(Error::BadGrid { blocks, threads });
         }
         Ok([blocks, threads].map(|sizes| sizes.map(|size| size as u32)))
-    }
-}
-
-impl crate::device::Grid {
-    pub(super) fn into_public(self) -> Grid {
-        Grid::new([self.blocks, 1, 1], [self.threads, 1, 1])
     }
 }

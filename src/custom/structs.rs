@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::{fmt, ptr};
 
 use super::argument::{Whereabouts, sealed::Argument};
@@ -41,11 +42,15 @@ pub struct StructArray<S> {
     structs: DeviceVector<S>,
     /// By the offset of their field.
     pools: BTreeMap<usize, Box<dyn Pool>>,
+    /// Replaced whenever a pool is.
+    generation: Arc<()>,
 }
 
 /// A `RaggedDeviceArray` of any type.
 trait Pool: Any + Send + Sync {
     fn copy(&self) -> Result<Box<dyn Pool>>;
+    /// Takes the values of a copy of itself.
+    fn refill(&mut self, copy: &dyn Pool) -> Result<()>;
     /// Where each row starts, as a column.
     fn pointers(&self) -> Result<PitchedView<'_, Address>>;
 }
@@ -53,6 +58,10 @@ trait Pool: Any + Send + Sync {
 impl<T: Element> Pool for RaggedDeviceArray<T> {
     fn copy(&self) -> Result<Box<dyn Pool>> {
         Ok(Box::new(self.to_array()?))
+    }
+
+    fn refill(&mut self, copy: &dyn Pool) -> Result<()> {
+        self.assign((copy as &dyn Any).downcast_ref::<Self>().expect("a copy has the same type"))
     }
 
     fn pointers(&self) -> Result<PitchedView<'_, Address>> {
@@ -128,6 +137,7 @@ impl<S: Element> StructArray<S> {
     fn attach(&mut self, offset: usize, pool: Box<dyn Pool>) -> Result<()> {
         self.structs.field_mut(offset).assign(&pool.pointers()?)?;
         self.pools.insert(offset, pool);
+        self.generation = Arc::default();
         Ok(())
     }
 }
@@ -135,7 +145,7 @@ impl<S: Element> StructArray<S> {
 /// Takes structs that are on the device already.
 impl<S> From<DeviceVector<S>> for StructArray<S> {
     fn from(structs: DeviceVector<S>) -> Self {
-        Self { structs, pools: BTreeMap::new() }
+        Self { structs, pools: BTreeMap::new(), generation: Arc::default() }
     }
 }
 
@@ -173,17 +183,22 @@ impl<S: Element> Restartable for StructArray<S> {
     type Saved = Self;
 
     fn save(&self) -> Result<Self> {
-        let mut copy = Self::from(self.structs.to_array()?);
-        self.pools.iter().try_for_each(|(&offset, pool)| copy.attach(offset, pool.copy()?))?;
-        Ok(copy)
+        let pools = self.pools.iter().map(|(&offset, pool)| Ok((offset, pool.copy()?)));
+        let (structs, generation) = (self.structs.to_array()?, self.generation.clone());
+        Ok(Self { structs, pools: pools.collect::<Result<_>>()?, generation })
     }
 
+    /// The pools stay where they are, and so every pointer into them holds, unless the attempt
+    /// replaced one. The saved pointers then lead nowhere, and each field starts again at its row.
     fn restore(&mut self, saved: &Self) -> Result<()> {
-        self.revert(saved.save()?)
-    }
-
-    fn revert(&mut self, saved: Self) -> Result<()> {
-        *self = saved;
+        if Arc::ptr_eq(&self.generation, &saved.generation) {
+            self.structs.assign(&saved.structs)?;
+            let mut pairs = self.pools.values_mut().zip(saved.pools.values());
+            return pairs.try_for_each(|(pool, copy)| pool.refill(&**copy));
+        }
+        let mut rebuilt = Self::from(saved.structs.to_array()?);
+        saved.pools.iter().try_for_each(|(&offset, pool)| rebuilt.attach(offset, pool.copy()?))?;
+        *self = rebuilt;
         Ok(())
     }
 }

@@ -26,6 +26,7 @@ impl Device {
         address: Address,
         bytes: usize,
     ) -> Result<Address> {
+        self.refuse_in_graph("foreign memory")?;
         if bytes == 0 {
             // Even an empty slice must not be null.
             return Ok(if self.is_cuda() { 0 } else { row_alignment::<T>() as Address });

@@ -14,6 +14,15 @@ impl Device {
         recorder.into_replay().map(Some)
     }
 
+    /// Has a recorder be the only handle through which this thread can queue anything during `work`.
+    /// A replay would leave out the rest.
+    pub(crate) fn alone(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        match self.gpu() {
+            Some(recorder) => recorder.alone(work),
+            None => work(),
+        }
+    }
+
     /// The same stream, for something that may outlive any capture.
     pub(crate) fn outside_graph(&self) -> Self {
         let home = self.gpu().and_then(|gpu| gpu.outside_graph());

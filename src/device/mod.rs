@@ -13,6 +13,7 @@ mod pinned;
 mod scope;
 mod streams;
 mod transfer;
+mod vecs;
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,9 +21,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use budget::Budget;
 pub(crate) use buffer::{Address, Buffer};
-pub(crate) use cpu::{
-    host_collect, host_extend, host_slice, host_slice_mut, host_vec, out_of_host_memory,
-};
+pub(crate) use cpu::{host_slice, host_slice_mut, out_of_host_memory};
 pub(crate) use cuda::{Function, Gpu, LoadedModule, Replay};
 pub use element::{DevicePtr, Element};
 pub(crate) use foreign::expect_aligned;
@@ -30,6 +29,7 @@ pub(crate) use launch::{Grid, Kernel, tuning};
 pub(crate) use pinned::PinnedMemory;
 pub use scope::{CopyScope, copy_scope};
 pub(crate) use transfer::{Rectangle, Transfer};
+pub(crate) use vecs::{host_collect, host_extend, host_vec};
 
 use crate::{Error, Result};
 

@@ -58,6 +58,7 @@ impl Gpu {
         fn release_unused() -> Result<()>;
         fn pool_bytes() -> Result<usize>;
         fn recorder() -> Result<Arc<Self>>;
+        fn alone(impl FnOnce() -> Result<()>) -> Result<()>;
         fn outside_graph() -> Option<Arc<Self>>;
         fn refuse_in_graph(&'static str) -> Result<()>;
         fn keep_for_graph<T>(&T) -> ();

@@ -6,7 +6,7 @@ use cust::memory::{DeviceBuffer, DeviceCopy, DevicePointer};
 
 use crate::device::Buffer;
 use crate::error::checked_size;
-use crate::{Device, DeviceVector, Element, Error, Result};
+use crate::{Device, DeviceVector, Element, Result};
 
 impl<T: Element + DeviceCopy> DeviceVector<T> {
     /// Takes over a cust buffer's memory, and leaves the buffer empty. Nothing is copied, and
@@ -26,10 +26,10 @@ impl<T: Element + DeviceCopy> DeviceVector<T> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::CustOnCpu`], or [`Error::NotDeviceMemory`] if the buffer is of another GPU or
+    /// [`NeedsGpu`](crate::Error::NeedsGpu), or [`NotDeviceMemory`](crate::Error::NotDeviceMemory) if the buffer is of another GPU or
     /// context. It then keeps its memory.
     pub fn take_from_cust(device: &Device, buffer: &mut DeviceBuffer<T>) -> Result<Self> {
-        expect_gpu(device)?;
+        device.expect_gpu()?;
         let bytes = checked_size(buffer.len(), size_of::<T>())?;
         let address = device.check_foreign::<T>(buffer.as_device_ptr().as_raw(), bytes)?;
         // SAFETY: this is how cust makes an empty buffer.
@@ -46,9 +46,9 @@ impl<T: Element + DeviceCopy> DeviceVector<T> {
     /// own streams before you drop the buffer: freeing it will not.
     ///
     /// # Errors
-    /// [`Error::CustOnCpu`] or [`Error::Driver`]. The vector then keeps its memory.
+    /// [`NeedsGpu`](crate::Error::NeedsGpu) or [`Driver`](crate::Error::Driver). The vector then keeps its memory.
     pub fn give_to_cust(&mut self) -> Result<DeviceBuffer<T>> {
-        expect_gpu(self.device())?;
+        self.device().expect_gpu()?;
         self.device().synchronize()?;
         let (len, empty) = (self.len(), Self::zeros(self.device(), 0)?);
         let address = mem::replace(self, empty).into_buffer().disown();
@@ -56,9 +56,4 @@ impl<T: Element + DeviceCopy> DeviceVector<T> {
         // free, or is null if there are none. `cuMemFree` takes memory from a pool too.
         Ok(unsafe { DeviceBuffer::from_raw_parts(DevicePointer::from_raw(address), len) })
     }
-}
-
-fn expect_gpu(device: &Device) -> Result<()> {
-    device.refuse_in_graph("a cust buffer")?;
-    if device.is_cuda() { Ok(()) } else { Err(Error::CustOnCpu) }
 }

@@ -12,6 +12,13 @@ use crate::{
 
 impl<T: Element> DeviceVector<T> {
     /// Uploads a one-dimensional array. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = DeviceVector::from_ndarray(&Device::best()?, &ndarray::array![1, 2])?;
+    /// assert_eq!(values.to_vec()?, [1, 2]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn from_ndarray(device: &Device, array: &ArrayRef1<T>) -> Result<Self> {
         let mut vector = Self::allocate(device, Shape::flat(array.len()))?;
         vector.upload_ndarray(array)?;
@@ -21,11 +28,26 @@ impl<T: Element> DeviceVector<T> {
 
 impl<T: Element> VectorRef<T> {
     /// Downloads the vector. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// assert_eq!(values.to_ndarray()?, ndarray::array![1, 2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_ndarray(&self) -> Result<Array1<T>> {
         self.to_vec().map(Array1::from)
     }
 
     /// Overwrites the vector. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// values.upload_ndarray(&ndarray::array![4, 5, 6])?;
+    /// assert_eq!(values.to_vec()?, [4, 5, 6]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::ValueCount`] unless the lengths agree.
@@ -35,6 +57,15 @@ impl<T: Element> VectorRef<T> {
     }
 
     /// Downloads the vector into an array or a view, such as one column of a matrix. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = DeviceVector::from_slice(&Device::best()?, &[1, 2, 3])?;
+    /// let mut host = ndarray::Array2::zeros((3, 2));
+    /// values.download_ndarray(&mut host.column_mut(1))?;
+    /// assert_eq!(host, ndarray::array![[0, 1], [0, 2], [0, 3]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::ValueCount`] unless the lengths agree.
@@ -59,6 +90,13 @@ impl<T: Element> PitchedDeviceArray<T> {
     }
 
     /// As [`from_ndarray`](Self::from_ndarray), with a choice of pitch.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let host = ndarray::array![[1u8], [2]];
+    /// assert_eq!(PitchedDeviceArray::from_ndarray_with_pitch(&Device::best()?, &host, Pitch::Tight)?.pitch_bytes(), 16);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn from_ndarray_with_pitch(
         device: &Device,
         array: &ArrayRef2<T>,
@@ -79,6 +117,14 @@ impl<T: Element> PitchedRef<T> {
 
     /// Overwrites the rectangle. Waits.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// grid.upload_ndarray(&ndarray::array![[5, 6], [7, 8]].t())?;
+    /// assert_eq!(grid.to_vec()?, [5, 7, 6, 8]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::RowCount`] or [`Error::RowLength`] unless the shapes agree.
     pub fn upload_ndarray(&mut self, array: &ArrayRef2<T>) -> Result<()> {
@@ -90,6 +136,15 @@ impl<T: Element> PitchedRef<T> {
     }
 
     /// Downloads the rectangle into an array or a view. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let mut host = ndarray::Array2::zeros((2, 2));
+    /// grid.download_ndarray(&mut host)?;
+    /// assert_eq!(host, ndarray::array![[1, 2], [3, 4]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::RowCount`] or [`Error::RowLength`] unless the shapes agree.
@@ -119,6 +174,13 @@ impl<T: Element> RaggedDeviceArray<T> {
     /// Uploads a matrix, as rows that happen to be equally long. Waits.
     ///
     /// [`from_rows`](Self::from_rows) takes one-dimensional arrays of any lengths.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_ndarray(&Device::best()?, &ndarray::array![[1], [2]])?;
+    /// assert_eq!(rows.offsets().to_lengths()?, [1, 1]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn from_ndarray(device: &Device, array: &ArrayRef2<T>) -> Result<Self> {
         let lengths = crate::rows::Integers::repeating(device, array.ncols(), array.nrows());
         let mut ragged = Self::allocate(device, Shape::Ragged(crate::Offsets::scan(&lengths)?))?;
@@ -141,11 +203,27 @@ impl<T: Element> RaggedRef<T> {
     }
 
     /// Downloads each row as an array of its own. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// assert_eq!(rows.to_ndarray_rows()?, [ndarray::array![1, 2], ndarray::array![3]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_ndarray_rows(&self) -> Result<Vec<Array1<T>>> {
         host_collect(self.to_rows()?.into_iter().map(|row| Ok(Array1::from(row))))
     }
 
     /// Downloads each row into the start of a matrix's row, and leaves the rest as it is. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// let mut host = ndarray::Array2::from_elem((2, 2), 9);
+    /// rows.download_ndarray(&mut host)?;
+    /// assert_eq!(host, ndarray::array![[1, 2], [3, 9]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::RowCount`], or [`Error::SpanOutOfRange`] if a row is longer than the matrix is wide.

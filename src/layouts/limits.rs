@@ -7,16 +7,16 @@ use crate::device::tuning::TILE;
 use crate::device::{Buffer, Grid, Kernel};
 use crate::{DeviceVector, Result, VectorRef};
 
-/// Bytes per second, measured on as many values as the benchmark has.
+/// Rates that are measured on as many values as the benchmark has.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Limits {
     /// Of a flat sum.
-    pub read: f64,
+    pub read_bytes_per_second: f64,
     /// Of setting every byte to zero.
-    pub write: f64,
+    pub write_bytes_per_second: f64,
     /// Of a copy, counting both what it reads and what it writes.
-    pub copy: f64,
+    pub copy_bytes_per_second: f64,
 }
 
 impl Limits {
@@ -52,7 +52,11 @@ impl Limits {
             |target| clear(target),
             |target, ()| holds(target, &|_| 0.0),
         ))?;
-        Ok(Self { read, write, copy })
+        Ok(Self {
+            read_bytes_per_second: read,
+            write_bytes_per_second: write,
+            copy_bytes_per_second: copy,
+        })
     }
 }
 

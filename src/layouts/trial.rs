@@ -86,9 +86,9 @@ impl<'a> Trial<'a> {
     /// What those bytes take at the limit, over `time`. It is capped at 1.
     pub fn share_of_limit(&self, limits: &Limits, time: Duration) -> f64 {
         let limit = match self.traffic {
-            Traffic::Reads(_) => limits.read,
-            Traffic::Writes(_) => limits.write,
-            Traffic::Copies(_) => limits.copy,
+            Traffic::Reads(_) => limits.read_bytes_per_second,
+            Traffic::Writes(_) => limits.write_bytes_per_second,
+            Traffic::Copies(_) => limits.copy_bytes_per_second,
         };
         (per_second(self.bytes(), time) / limit).min(1.0)
     }

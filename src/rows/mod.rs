@@ -1,5 +1,6 @@
 //! Where rows lie, whatever they hold: offsets, the work plan and the row-pointer table.
 
+mod first_bad;
 mod host;
 mod integers;
 mod offsets;
@@ -14,13 +15,13 @@ mod window;
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use first_bad::FirstBad;
 pub(crate) use host::{HostRows, HostRowsMut, HostShape};
 pub use integers::{Index, Indices};
 pub(crate) use integers::{Integers, List, sealed};
 pub use offsets::{Lengths, Offsets};
 pub(crate) use parallel::{for_each_chunk, join};
 pub(crate) use raw::{RawRows, RawShape};
-pub(crate) use scan::from_complement;
 pub(crate) use shape::Shape;
 pub(crate) use window::Window;
 

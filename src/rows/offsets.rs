@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::plan::Plan;
-use super::scan::{self, Summary, from_complement};
-use super::{Indices, Integers, Shape, get_or_try_init};
+use super::scan::{self, Summary};
+use super::{FirstBad, Indices, Integers, Shape, get_or_try_init};
 use crate::device::{Buffer, Device, DevicePtr, Gpu};
 use crate::{Error, Result};
 
@@ -80,7 +80,7 @@ impl Offsets {
         if summary.origin != 0 && !any_origin {
             return Err(Error::FirstOffset { first: offsets.fetch(0)? });
         }
-        let Some(row) = from_complement(summary.not_first_bad_row) else {
+        let Some(row) = FirstBad::decode(summary.not_first_bad_row) else {
             return Self::checked(bounds, summary);
         };
         let (start, end) = (offsets.fetch(row)?, offsets.fetch(row + 1)?);
@@ -132,6 +132,13 @@ impl Offsets {
     }
 
     /// Whether both describe the same rows. Waits, unless one is a clone of the other.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let offsets = Offsets::new(&Device::best()?, &[0, 2, 3])?;
+    /// assert!(offsets.same_as(&Offsets::from_lengths(offsets.device(), &[2, 1])?)?);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::DeviceMismatch`].
@@ -219,7 +226,7 @@ impl Offsets {
     pub(crate) fn scan(lengths: &Integers) -> Result<Self> {
         Self::check_rows(lengths.len())?;
         let (bounds, summary) = scan::from_lengths(lengths)?;
-        match from_complement(summary.not_first_bad_row) {
+        match FirstBad::decode(summary.not_first_bad_row) {
             Some(row) => Err(Error::BadLength { row, length: lengths.fetch(row)? }),
             None => Self::checked(bounds, summary),
         }

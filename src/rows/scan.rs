@@ -27,11 +27,6 @@ impl Summary {
     }
 }
 
-/// Kernels find the first of something as the greatest complement, so that zero can mean none.
-pub fn from_complement(not_first: u64) -> Option<usize> {
-    (not_first != 0).then_some(!not_first as usize)
-}
-
 /// Copies at least one bound, less the first.
 pub fn from_bounds(bounds: &Integers) -> Result<(Buffer, Summary)> {
     let (device, rows) = (bounds.device(), bounds.len() - 1);

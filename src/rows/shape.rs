@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Offsets, kernel};
-use crate::device::{Buffer, Device, Grid, tuning};
+use super::{FirstBad, Offsets, kernel};
+use crate::device::{Device, Grid, tuning};
 use crate::error::expect_count;
 use crate::{Error, Result};
 
@@ -106,16 +106,16 @@ impl Shape {
             let (a, b) = (self.on_host(), other.on_host());
             return Ok((0..a.rows()).find(|&row| a.length_of(row) != b.length_of(row)));
         };
-        let not_first = Buffer::new::<u64>(device, 1)?.zeroed()?;
+        let first_bad = FirstBad::new(device)?;
         let grid = Grid::striding(self.rows(), tuning::THREADS);
         // SAFETY: the kernel takes `(Shape, Shape, u64*)`, and the shapes have as many rows.
         unsafe {
             gpu.launch(
                 kernel("compare_shapes"),
                 grid,
-                (self.raw(), other.raw(), not_first.address()),
+                (self.raw(), other.raw(), first_bad.address()),
             )?
         };
-        Ok(super::scan::from_complement(not_first.read(0, 1)?[0]))
+        first_bad.read()
     }
 }

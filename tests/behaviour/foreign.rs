@@ -170,11 +170,11 @@ mod with_cust {
         let refused = DeviceVector::take_from_cust(&Device::cpu(), &mut buffer);
         assert_eq!(
             (refused.unwrap_err(), download_on(&theirs, &buffer)),
-            (Error::CustOnCpu, vec![1, 2])
+            (Error::NeedsGpu, vec![1, 2])
         );
 
         let mut on_cpu = DeviceVector::from_slice(&Device::cpu(), &[7u32]).unwrap();
-        assert_eq!((on_cpu.give_to_cust().unwrap_err(), on_cpu.len()), (Error::CustOnCpu, 1));
+        assert_eq!((on_cpu.give_to_cust().unwrap_err(), on_cpu.len()), (Error::NeedsGpu, 1));
 
         match Device::cuda(1) {
             Ok(other) => {

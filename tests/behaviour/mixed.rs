@@ -49,3 +49,22 @@ fn ragged_and_pitched_operands_mix() {
         );
     }
 }
+
+#[test]
+fn a_second_array_may_be_on_the_host_or_in_rows() {
+    let x = vector(&[1.0f32, 2.0, 4.0]);
+    assert_eq!(values(x.row_dot(&[1.0, 0.0, 2.0])), [9.0]);
+    assert_eq!(values(x.row_sort_by_key(&[3, 1, 2], Order::Ascending)), [2.0, 4.0, 1.0]);
+    assert_eq!(values(x.row_search_sorted(&[3.0, 0.0], Side::Left)), [2, 0]);
+    assert_eq!(values(x.row_search_sorted_one(&[2.0], Side::Right)), [2]);
+
+    let (rows, keys) = (ragged(&[&[1.0f32, 2.0], &[4.0]]), ragged(&[&[1u32, 0], &[1]]));
+    assert_rows(rows.group_by(&keys, 2), &[vec![2.0], vec![1.0, 4.0]]);
+    assert_rows(
+        Grouping::new(&device(), &keys, 2).unwrap().apply(&[7, 8, 9]),
+        &[vec![8], vec![7, 9]],
+    );
+    assert_eq!(values(SparseMatrix::new(&rows, &keys, 2).unwrap().dot(&[10.0, 1.0])), [21.0, 4.0]);
+    let other_rows = ragged(&[&[1u32], &[0, 1]]);
+    assert!(matches!(rows.group_by(&other_rows, 2), Err(Error::RowLength { row: 0, .. })));
+}

@@ -65,11 +65,19 @@ fn a_failed_attempt_restores_the_pools() {
     let mut all = records(2);
     all.point(|record| &record.bytes, ragged(&[&[1], &[2, 3]])).unwrap();
     all.allocate(|record| &record.triples, &[0, 1]).unwrap();
-    let failed = grow_until_it_fits(&mut all, |all| -> Result<()> {
-        all.pool_mut(|record| &record.bytes)?.fill(9)?;
-        Err(Error::TooLarge)
-    });
-    assert_eq!(failed, Err(Error::TooLarge));
-    assert_eq!(all.pool(|record| &record.bytes).unwrap().to_vec().unwrap(), [1, 2, 3]);
-    assert_pointing(&all);
+    let start = |all: &StructArray<Record>| all.structs().get(0).unwrap().bytes;
+    let first_start = start(&all);
+    for replaces in [false, true] {
+        let failed = grow_until_it_fits(&mut all, |all| -> Result<()> {
+            all.pool_mut(|record| &record.bytes)?.fill(9)?;
+            if replaces {
+                all.allocate(|record| &record.bytes, &[4, 4])?;
+            }
+            Err(Error::TooLarge)
+        });
+        assert_eq!(failed, Err(Error::TooLarge));
+        assert_eq!(all.pool(|record| &record.bytes).unwrap().to_vec().unwrap(), [1, 2, 3]);
+        assert!(replaces || start(&all) == first_start);
+        assert_pointing(&all);
+    }
 }

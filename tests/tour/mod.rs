@@ -118,9 +118,9 @@ impl Inputs {
         let Self { row_mask, shuffle, best, ranks, row_ids, .. } = self;
         let (device, runs) = (x.device(), x.offsets());
         let matrix = SparseMatrix::new(x, columns, COLUMNS)?;
-        let grouping = Arc::new(Grouping::new(device, &columns.values(), COLUMNS)?);
+        let grouping = Arc::new(Grouping::new(device, columns, COLUMNS)?);
         let picked = Arc::new(x.select_rows(shuffle)?);
-        let (picked_again, keys) = (picked.clone(), columns.values());
+        let picked_again = picked.clone();
         Ok(operations![
             0: x.row_sum()?,
             0: wide.row_sum()?,
@@ -160,8 +160,8 @@ impl Inputs {
             0: x.row_quantiles(&[0.25, 0.5])?,
             2: columns.row_unique()?,
             0: ranks.row_positions()?.row_search_sorted(ranks, Side::Left)?,
-            2: x.values().group_by(&keys, COLUMNS)?,
-            0: grouping.apply(&x.values())?,
+            2: x.group_by(columns, COLUMNS)?,
+            0: grouping.apply(x)?,
             2: columns.transpose_pattern(COLUMNS)?.0,
             1: x.filter(mask)?,
             2: x.filter_rows(row_mask)?.to_array()?,

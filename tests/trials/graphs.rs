@@ -89,7 +89,7 @@ fn what_a_replay_could_not_repeat_is_refused() {
     let rows = ragged(&[&[1u8, 0], &[3]]);
     let capture =
         |work: fn(RaggedView<u8>) -> Result<()>| Graph::capture(&device(), rows.view(), work);
-    let waiting: [fn(RaggedView<u8>) -> Result<()>; 9] = [
+    let waiting: [fn(RaggedView<u8>) -> Result<()>; 11] = [
         |x| x.to_vec().map(drop),
         |x| x.filter(&x).map(drop),
         |x| x.slice_rows(1..).map(drop),
@@ -97,13 +97,16 @@ fn what_a_replay_could_not_repeat_is_refused() {
         |x| x.to_pitched(0).map(drop),
         |x| x.to_device(&device()).map(drop),
         |x| x.device().synchronize(),
+        |x| if x == x.clone() { x.row_sum().map(drop) } else { Ok(()) },
+        |_| DeviceVector::full(&device(), 2, 1u8).map(drop),
         |x| x.device().new_stream().map(drop),
         |x| Graph::capture(x.device(), x.view(), |_| Ok(())).map(drop),
     ];
     for work in waiting {
         assert!(matches!(capture(work), Err(Error::NotInGraph { .. })));
     }
-    let mixed = capture(|x| x.add(vector(&[1u8, 2]).per_row()).map(drop));
+    let other = vector(&[1u8, 2]);
+    let mixed = Graph::capture(&device(), rows.view(), move |x| x.add(other.per_row()).map(drop));
     assert_eq!(message(mixed), "one array is on cuda:0 in a graph and the other on cuda:0");
     let leaked = capture(|x| x.row_sum().map(std::mem::forget));
     assert_eq!(leaked.unwrap_err(), Error::OutlivesCapture);

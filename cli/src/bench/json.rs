@@ -35,9 +35,9 @@ fn describe_shape(section: &Section) -> Value {
         "rows": section.rows,
         "elements": section.elements,
         "longest": section.longest,
-        "read_limit_gb_per_second": section.limits.read / 1e9,
-        "write_limit_gb_per_second": section.limits.write / 1e9,
-        "copy_limit_gb_per_second": section.limits.copy / 1e9,
+        "read_limit_gb_per_second": section.limits.read_bytes_per_second / 1e9,
+        "write_limit_gb_per_second": section.limits.write_bytes_per_second / 1e9,
+        "copy_limit_gb_per_second": section.limits.copy_bytes_per_second / 1e9,
         "plan_microseconds": microseconds(section.plan_time),
         "fits_cache": section.fits_cache,
     })

@@ -46,8 +46,12 @@ pub fn size(section: &Section) -> String {
 
 /// Sentences on what the timings are held against.
 pub fn limits(device: &Device, section: &Section) -> Vec<String> {
-    let [read, write, copy] =
-        [section.limits.read, section.limits.write, section.limits.copy].map(|rate| rate / 1e9);
+    let [read, write, copy] = [
+        section.limits.read_bytes_per_second,
+        section.limits.write_bytes_per_second,
+        section.limits.copy_bytes_per_second,
+    ]
+    .map(|rate| rate / 1e9);
     let mut sentences = vec![format!(
         "Limits at this size: read {read:.0}, write {write:.0}, copy {copy:.0} GB/s."
     )];

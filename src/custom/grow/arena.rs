@@ -88,7 +88,8 @@ impl<T: Element> Arena<T> {
     /// Frees every allocation, and forgets the refusals. It may wait, as
     /// [`fill`](crate::ArrayRef::fill) does.
     pub fn reset(&mut self) -> Result<()> {
-        self.slots.fill(T::zeroed())?;
+        // As bytes, since filling with some sizes of element would allocate and wait.
+        self.slots.bytes_mut().fill(0)?;
         self.owners.fill(0)?;
         self.counts.fill(0)
     }

@@ -5,10 +5,11 @@ use std::sync::atomic::AtomicUsize;
 
 use cust::sys::{self, CUdevice_attribute as Attribute};
 
+use super::handle::Handle;
 use super::kernels::Kernels;
 use super::memory::Pool;
 use super::staging::Stages;
-use super::status::{Handle, NO_DEVICE, UNSUPPORTED_PTX_VERSION, clean_up, driver, driver_error};
+use super::status::{NO_DEVICE, UNSUPPORTED_PTX_VERSION, clean_up, driver, driver_error};
 use super::streams::Stream;
 use crate::{Error, Result};
 

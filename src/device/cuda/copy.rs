@@ -18,7 +18,7 @@ impl Gpu {
     pub unsafe fn zero(&self, address: Address, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            driver!(cuMemsetD8Async(address, 0, bytes, self.enter()?))?;
+            driver!(cuMemsetD8Async(address, 0, bytes, self.enter_to_queue()?))?;
             self.recording().map_or(Ok(()), |mut graph| graph.add_zeroing(address, bytes))
         }
     }
@@ -28,13 +28,14 @@ impl Gpu {
     pub unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
         self.refuse_in_graph("the driver's copy")?;
         // SAFETY: the caller's promise.
-        unsafe { driver!(cuMemcpyDtoDAsync_v2(to, from, bytes, self.enter()?)) }
+        unsafe { driver!(cuMemcpyDtoDAsync_v2(to, from, bytes, self.enter_to_queue()?)) }
     }
 
     /// # Safety
     /// As for `Device::queue_transfer`, and the copy is not empty.
     pub unsafe fn queue(self: &Arc<Self>, transfer: Transfer) -> Result<()> {
         self.refuse_in_graph("a copy to or from the host")?;
+        self.enter_to_queue()?;
         let staged = self.should_stage(transfer)?;
         // SAFETY: the caller's promise.
         unsafe { if staged { self.stage(transfer) } else { self.queue_directly(transfer) } }

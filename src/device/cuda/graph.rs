@@ -5,6 +5,7 @@
 //! everything as usual, and adds a node for it too.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,9 +13,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use cust::sys;
 
 use super::Gpu;
-use super::status::{Handle, clean_up, driver};
+use super::handle::Handle;
+use super::status::{clean_up, driver};
 use crate::device::Address;
 use crate::{Error, Result};
+
+thread_local! {
+    static CAPTURING: Cell<bool> = const { Cell::new(false) };
+}
 
 /// A chain of nodes, and what they use that nothing else keeps alive.
 pub struct Recording {
@@ -24,6 +30,8 @@ pub struct Recording {
     /// Memory from the pool whose arrays have been dropped.
     held: Vec<Address>,
     kept: Vec<Box<dyn Any + Send + Sync>>,
+    /// The work may have swallowed it, as `==` does, and gone the wrong way.
+    refusal: Option<Error>,
 }
 
 /// A finished recording.
@@ -39,8 +47,14 @@ impl Gpu {
         self.enter()?;
         // SAFETY: it writes one handle.
         let graph = Handle::new(|handle| unsafe { driver!(cuGraphCreate(handle, 0)) })?;
-        let recording =
-            Recording { home: self.clone(), graph, last: None, held: vec![], kept: vec![] };
+        let recording = Recording {
+            home: self.clone(),
+            graph,
+            last: None,
+            held: vec![],
+            kept: vec![],
+            refusal: None,
+        };
         let (stream, recording) = (self.stream.clone(), Some(Mutex::new(recording)));
         Ok(Arc::new(Self { stream, recording, ..**self }))
     }
@@ -51,6 +65,7 @@ impl Gpu {
         let recording = Arc::into_inner(self).and_then(|recorder| recorder.recording);
         let recording = recording.ok_or(Error::OutlivesCapture)?;
         let recording = recording.into_inner().unwrap_or_else(PoisonError::into_inner);
+        recording.refusal.clone().map_or(Ok(()), Err)?;
         recording.home.enter()?;
         let graph = recording.graph.0;
         // SAFETY: the graph is alive, and it writes one handle.
@@ -65,7 +80,28 @@ impl Gpu {
     }
 
     pub fn refuse_in_graph(&self, what: &'static str) -> Result<()> {
-        if self.recording.is_some() { Err(Error::NotInGraph { what }) } else { Ok(()) }
+        let Some(mut recording) = self.recording() else { return Ok(()) };
+        recording.refusal.get_or_insert(Error::NotInGraph { what });
+        Err(Error::NotInGraph { what })
+    }
+
+    pub fn alone(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        struct Restore(bool);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                CAPTURING.set(self.0);
+            }
+        }
+        let _restore = Restore(CAPTURING.replace(true));
+        work()
+    }
+
+    /// As [`enter`](Self::enter), for queuing work that a capture on this thread must not miss.
+    pub(super) fn enter_to_queue(&self) -> Result<sys::CUstream> {
+        if CAPTURING.get() && self.recording.is_none() {
+            return Err(Error::NotInGraph { what: "work on none of its own arrays" });
+        }
+        self.enter()
     }
 
     /// Has any graph that this handle records keep a clone.
@@ -163,7 +199,7 @@ impl Replay {
     /// The memory that was lent to the recorder is still there, and on the same terms.
     pub unsafe fn launch(&mut self) -> Result<()> {
         // SAFETY: the caller's promise, and the recording holds all else that its nodes use.
-        unsafe { driver!(cuGraphLaunch(self.executable.0, self.recording.home.enter()?)) }
+        unsafe { driver!(cuGraphLaunch(self.executable.0, self.recording.home.enter_to_queue()?)) }
     }
 }
 

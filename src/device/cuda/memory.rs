@@ -5,7 +5,8 @@ use std::ptr;
 use cust::sys::{self, CUmemPool_attribute as Attribute};
 
 use super::Gpu;
-use super::status::{Handle, OUT_OF_MEMORY, clean_up, driver};
+use super::handle::Handle;
+use super::status::{OUT_OF_MEMORY, clean_up, driver};
 use crate::device::Address;
 use crate::{Error, Result};
 

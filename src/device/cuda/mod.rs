@@ -3,6 +3,7 @@
 mod card;
 mod copy;
 mod graph;
+mod handle;
 mod kernels;
 mod memory;
 mod module;

@@ -5,7 +5,8 @@ use std::ptr;
 
 use cust::sys::{self, CUjit_option};
 
-use super::status::{Handle, clean_up, driver};
+use super::handle::Handle;
+use super::status::{clean_up, driver};
 use super::{Card, Gpu};
 use crate::{Error, Result};
 

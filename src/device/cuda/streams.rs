@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use cust::sys::{self, CUevent_flags};
 
-use super::status::{Handle, clean_up, driver, insist};
+use super::handle::Handle;
+use super::status::{clean_up, driver, insist};
 use super::{Card, Gpu};
 use crate::Result;
 

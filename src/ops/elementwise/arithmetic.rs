@@ -58,6 +58,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     }
 
     /// As [`clamp`](Self::clamp), in place.
+    #[doc = example!(in place [1, 5, 9], "clamp_in_place(2, 6)", [2, 5, 6])]
     pub fn clamp_in_place(&mut self, low: T, high: T) -> Result<()> {
         self.overwrite(self.clamping(low, high))
     }

@@ -79,6 +79,7 @@ impl<L: Layout> ArrayRef<u8, L> {
     }
 
     /// As [`and`](Self::and), in place.
+    #[doc = example!(in place [0u8, 2], "and_in_place(1)", [0, 1])]
     pub fn and_in_place(&mut self, other: impl Operand<u8>) -> Result<()> {
         self.overwrite(Job::of::<u8>(Function::And, [self.input(), other.input()]))
     }
@@ -90,6 +91,7 @@ impl<L: Layout> ArrayRef<u8, L> {
     }
 
     /// As [`or`](Self::or), in place.
+    #[doc = example!(in place [0u8, 2], "or_in_place(0)", [0, 1])]
     pub fn or_in_place(&mut self, other: impl Operand<u8>) -> Result<()> {
         self.overwrite(Job::of::<u8>(Function::Or, [self.input(), other.input()]))
     }
@@ -101,6 +103,7 @@ impl<L: Layout> ArrayRef<u8, L> {
     }
 
     /// As [`not`](Self::not), in place.
+    #[doc = example!(in place [0u8, 2], "not_in_place()", [1, 0])]
     pub fn not_in_place(&mut self) -> Result<()> {
         self.overwrite(Job::of::<u8>(Function::Equal, [self.input(), Input::scalar(0u8)]))
     }

@@ -13,6 +13,7 @@ macro_rules! unary {
         }
 
         #[doc = concat!("As [`", stringify!($name), "`](Self::", stringify!($name), "), in place.")]
+        #[doc = example!(in place $values, concat!(stringify!($in_place), "()"), $results)]
         pub fn $in_place(&mut self) -> Result<()> {
             self.overwrite(Job::of::<T>(Function::$function, [self.input()]))
         }
@@ -33,6 +34,7 @@ macro_rules! binary {
         }
 
         #[doc = concat!("As [`", stringify!($name), "`](Self::", stringify!($name), "), in place.")]
+        #[doc = example!(in place $values, concat!(stringify!($in_place), "(", stringify!($operand), ")"), $results)]
         pub fn $in_place(&mut self, other: impl Operand<T>) -> Result<()> {
             self.overwrite(Job::of::<T>(Function::$function, $order(self.input(), other.input())))
         }
@@ -40,14 +42,21 @@ macro_rules! binary {
 }
 
 macro_rules! example {
+    (in place $values:expr, $call:expr, $results:expr) => {
+        example!(@"mut ", $values, concat!("values.", $call, "?;\nlet results = values"), $results)
+    };
     ($values:expr, $call:expr, $results:expr) => {
+        example!(@"", $values, concat!("let results = values.", $call, "?"), $results)
+    };
+    (@$mutable:literal, $values:expr, $statements:expr, $results:expr) => {
         concat!(
-            "\n```\n# use serrate::*;\n",
-            "let values = DeviceVector::from_slice(&Device::best()?, &",
+            "\n```\n# use serrate::*;\nlet ",
+            $mutable,
+            "values = DeviceVector::from_slice(&Device::best()?, &",
             stringify!($values),
-            ")?;\nlet results = values.",
-            $call,
-            "?.to_vec()?;\napprox::assert_abs_diff_eq!(results[..], ",
+            ")?;\n",
+            $statements,
+            ".to_vec()?;\napprox::assert_abs_diff_eq!(results[..], ",
             stringify!($results),
             ", epsilon = 1e-3 as _);\n# Ok::<(), Error>(())\n```"
         )

@@ -5,9 +5,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::allocate;
 use crate::array::word_kernel;
-use crate::device::tuning::{CROWD, THREADS, WARP, WIDE_THREADS};
+use crate::device::tuning::{THREADS, WARP, WIDE_THREADS};
 use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
-use crate::rows::{RawRows, RawShape, Rows, Shape};
+use crate::ops::reduce::cuda::tile_grid;
+use crate::rows::{RawRows, RawShape, Rows};
 use crate::{DeviceArray, Element, Layout, Offsets, Result};
 
 /// The twin of `Tally` in `kernels/mask.cu`.
@@ -85,8 +86,7 @@ impl Counted {
             before_tiles: self.before_tiles.address(),
             offsets: self.offsets.bounds().address(),
         };
-        let can_crowd = matches!(shape, Shape::Ragged(_) | Shape::Uniform { width: 0, .. });
-        let grid = Grid::of(shape.tiles() + if can_crowd { shape.rows() / CROWD } else { 0 });
+        let grid = tile_grid(shape);
         let pool = out.contiguous().expect("a pool has no gaps");
         let Some(values) = values else {
             // SAFETY: the kernel takes `(Sieve, u64*)`, and the rest is the caller's promise.

@@ -32,12 +32,8 @@ pub fn group(keys: &Integers, groups: usize) -> Result<Grouped> {
 }
 
 pub fn find_rows(shape: &Shape, elements: &VectorRef<u64>, rows: &mut VectorRef<u64>) {
-    let row_of = |element: u64| match shape {
-        Shape::Ragged(offsets) => {
-            offsets.bounds().on_host::<u64>()[1..].partition_point(|&end| end <= element) as u64
-        }
-        Shape::Uniform { width, .. } => element / *width as u64,
-    };
+    let shape = shape.on_host();
+    let row_of = |element: u64| shape.row_holding(element as usize) as u64;
     let elements = elements.on_host().row(0);
     rows.on_host_mut().for_each_piece(|_, positions, piece| {
         piece.iter_mut().zip(&elements[positions]).for_each(|(row, &at)| *row = row_of(at));

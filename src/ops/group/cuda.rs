@@ -2,19 +2,19 @@
 
 use super::{Grouped, out_of_range};
 use crate::device::tuning::THREADS;
-use crate::device::{Buffer, Gpu, Grid, Kernel};
-use crate::rows::{Integers, Shape, from_complement};
+use crate::device::{Gpu, Grid, Kernel};
+use crate::rows::{FirstBad, Integers, Shape};
 use crate::{DeviceVector, Order, Result, VectorRef};
 
 /// There are at most [`Offsets::MAX_ROWS`](crate::Offsets::MAX_ROWS) groups, so a key fits a `u32`.
 pub fn group(gpu: &Gpu, keys: &Integers, groups: usize) -> Result<Grouped> {
     let (device, count) = (keys.device(), keys.len());
     let narrow = DeviceVector::<u32>::allocate(device, Shape::flat(count))?;
-    let not_first_bad = Buffer::new::<u64>(device, 1)?.zeroed()?;
-    let arguments = (keys.raw(), count, groups, narrow.address(), not_first_bad.address());
+    let first_bad = FirstBad::new(device)?;
+    let arguments = (keys.raw(), count, groups, narrow.address(), first_bad.address());
     // SAFETY: the kernel takes these arguments, and both lists have `count` entries.
     unsafe { gpu.launch(kernel("narrow_keys"), Grid::striding(count, THREADS), arguments)? };
-    if let Some(entry) = from_complement(not_first_bad.read(0, 1)?[0]) {
+    if let Some(entry) = first_bad.read()? {
         return Err(out_of_range(keys, entry, groups)?);
     }
 

@@ -11,7 +11,7 @@ use crate::error::expect_count;
 use crate::rows::sealed::Indices as _;
 use crate::rows::{Integers, Shape};
 use crate::{
-    ArrayRef, Device, DeviceVector, Element, Error, Index, Indices, Layout, Offsets,
+    ArrayLike, ArrayRef, Device, DeviceVector, Element, Error, Index, Layout, Offsets,
     RaggedDeviceArray, Result, VectorRef, VectorView,
 };
 
@@ -45,9 +45,13 @@ impl Grouping {
     /// # Errors
     /// [`Error::IndexOutOfRange`] for the first key that names no group, [`Error::TooManyRows`] or
     /// [`Error::DeviceMismatch`].
-    pub fn new(device: &Device, keys: &(impl Indices + ?Sized), groups: usize) -> Result<Self> {
-        let keys = keys.list().on(device)?;
-        Self::of(&keys, groups, Shape::flat(keys.len()))
+    pub fn new<I: Index, M: Layout>(
+        device: &Device,
+        keys: &(impl ArrayLike<I, M> + ?Sized),
+        groups: usize,
+    ) -> Result<Self> {
+        let keys = keys.on(device)?;
+        flattened(&keys, |flat| Self::of(&flat.list().on(device)?, groups, keys.shape().clone()))
     }
 
     fn of(keys: &Integers, groups: usize, source: Shape) -> Result<Self> {
@@ -78,12 +82,12 @@ impl Grouping {
     ///
     /// # Errors
     /// [`Error::ValueCount`], [`Error::RowCount`], [`Error::RowLength`] or [`Error::DeviceMismatch`].
-    pub fn apply<T: Element>(
+    pub fn apply<T: Element, M: Layout>(
         &self,
-        values: &ArrayRef<T, impl Layout>,
+        values: &(impl ArrayLike<T, M> + ?Sized),
     ) -> Result<RaggedDeviceArray<T>> {
         let entries = self.entries.values();
-        entries.device().expect_same(values.device())?;
+        let values = &*values.on(entries.device())?;
         if self.source.rows() > 1 && values.rows() > 1 {
             self.source.expect_same(values.shape(), values.device())?;
         }
@@ -117,9 +121,9 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     ///
     /// # Errors
     /// Those of [`Grouping::new`], or [`Error::ValueCount`] unless there is a value for each key.
-    pub fn group_by(
+    pub fn group_by<I: Index, M: Layout>(
         &self,
-        keys: &(impl Indices + ?Sized),
+        keys: &(impl ArrayLike<I, M> + ?Sized),
         groups: usize,
     ) -> Result<RaggedDeviceArray<T>> {
         Grouping::new(self.device(), keys, groups)?.apply(self)

@@ -12,7 +12,7 @@ use keys::Codec;
 pub use search::Side;
 
 use crate::rows::{HostRows, Rows};
-use crate::{ArrayRef, DeviceArray, Element, Layout, Number, Result};
+use crate::{ArrayLike, ArrayRef, DeviceArray, Element, Layout, Number, Result};
 
 /// The direction of a sort. Every NaN counts as greater than any number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -83,11 +83,12 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// # Errors
     /// [`RowCount`](crate::Error::RowCount), [`RowLength`](crate::Error::RowLength) or
     /// [`DeviceMismatch`](crate::Error::DeviceMismatch).
-    pub fn row_sort_by_key(
+    pub fn row_sort_by_key<K: Number, M: Layout>(
         &self,
-        keys: &ArrayRef<impl Number, impl Layout>,
+        keys: &(impl ArrayLike<K, M> + ?Sized),
         order: Order,
     ) -> Result<DeviceArray<T, L>> {
+        let keys = &*keys.on(self.device())?;
         self.expect_same_shape(keys)?;
         let positions = keys.row_argsort(order)?;
         let mut sorted = self.allocate_like()?;

@@ -2,7 +2,7 @@
 
 use super::{Codec, Order, cpu, cuda};
 use crate::error::expect_count;
-use crate::{ArrayRef, DeviceArray, DeviceVector, Layout, Number, Result, VectorRef};
+use crate::{ArrayLike, ArrayRef, DeviceArray, DeviceVector, Flat, Layout, Number, Result};
 
 /// Where a search stops among values equal to its needle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,10 +34,11 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// [`RowCount`](crate::Error::RowCount) or [`DeviceMismatch`](crate::Error::DeviceMismatch).
     pub fn row_search_sorted<M: Layout>(
         &self,
-        needles: &ArrayRef<T, M>,
+        needles: &(impl ArrayLike<T, M> + ?Sized),
         side: Side,
     ) -> Result<DeviceArray<u64, M>> {
-        self.expect_needles(needles, needles.rows())?;
+        let needles = &*needles.on(self.device())?;
+        expect_count!(RowCount, self.rows(), needles.rows())?;
         let mut places = needles.allocate_like()?;
         self.search(needles, side, &mut places)?;
         Ok(places)
@@ -58,10 +59,11 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// [`RowCount`](crate::Error::RowCount) or [`DeviceMismatch`](crate::Error::DeviceMismatch).
     pub fn row_search_sorted_one(
         &self,
-        needles: &VectorRef<T>,
+        needles: &(impl ArrayLike<T, Flat> + ?Sized),
         side: Side,
     ) -> Result<DeviceVector<u64>> {
-        self.expect_needles(needles, needles.len())?;
+        let needles = &*needles.on(self.device())?;
+        expect_count!(RowCount, self.rows(), needles.len())?;
         let (rows, mut places) = (self.rows(), needles.allocate_like()?);
         self.search(
             &needles.as_pitched(rows, 1, 1)?,
@@ -71,12 +73,6 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         Ok(places)
     }
 
-    fn expect_needles(&self, needles: &ArrayRef<T, impl Layout>, rows: usize) -> Result<()> {
-        self.device().expect_same(needles.device())?;
-        expect_count!(RowCount, self.rows(), rows)
-    }
-
-    /// `needles` has as many rows on the same device, and `places` has its shape.
     fn search<M: Layout>(
         &self,
         needles: &ArrayRef<T, M>,

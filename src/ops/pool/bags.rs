@@ -3,7 +3,7 @@
 use super::Runs;
 use crate::device::{Address, Buffer, Grid, Kernel, tuning};
 use crate::ops::locate::locate;
-use crate::rows::{Integers, List, Shape, from_complement};
+use crate::rows::{FirstBad, Integers, List, Shape};
 use crate::{Element, Error, Index, PitchedRef, RaggedRef, Result};
 
 /// Waits once.
@@ -30,13 +30,13 @@ fn point_at(
     let (device, count) = (members.device(), members.len());
     let mut table = Buffer::new::<Address>(device, count)?;
     let first_bad = if let Some(gpu) = device.gpu() {
-        let not_first = Buffer::new::<u64>(device, 1)?.zeroed()?;
+        let first_bad = FirstBad::new(device)?;
         let kernel = Kernel::new("bags", "point_at_members");
         let arguments =
-            (members.raw(), count, rows, base, pitch_bytes, table.address(), not_first.address());
+            (members.raw(), count, rows, base, pitch_bytes, table.address(), first_bad.address());
         // SAFETY: the kernel takes these arguments, and the table has room for every member.
         unsafe { gpu.launch(kernel, Grid::striding(count, tuning::THREADS), arguments)? };
-        from_complement(not_first.read(0, 1)?[0])
+        first_bad.read()?
     } else {
         table.on_host_mut::<Address>().iter_mut().enumerate().position(|(i, start)| {
             let row = members.on_host(i);

@@ -11,7 +11,7 @@ use crate::device::{Buffer, Kernel};
 use crate::ops::any_rows::AnyRows;
 use crate::ops::number::{cast, is_nan};
 use crate::rows::Shape;
-use crate::{ArrayRef, DeviceVector, Layout, Number, Position, Result};
+use crate::{ArrayLike, ArrayRef, DeviceVector, Layout, Number, Position, Result};
 
 impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// Multiplies each row out. An empty row gives one. Integers widen to 64 bits, and wrap there.
@@ -99,7 +99,11 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Errors
     /// [`RowCount`](crate::Error::RowCount), [`RowLength`](crate::Error::RowLength) or
     /// [`DeviceMismatch`](crate::Error::DeviceMismatch).
-    pub fn row_dot(&self, other: &ArrayRef<T, impl Layout>) -> Result<DeviceVector<T::Total>> {
+    pub fn row_dot<M: Layout>(
+        &self,
+        other: &(impl ArrayLike<T, M> + ?Sized),
+    ) -> Result<DeviceVector<T::Total>> {
+        let other = &*other.on(self.device())?;
         self.expect_same_shape(other)?;
         let mut out = Buffer::new::<T::Total>(self.device(), self.rows())?;
         if let Some(gpu) = self.device().gpu() {

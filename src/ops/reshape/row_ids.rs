@@ -3,7 +3,7 @@
 use super::kernel;
 use crate::device::tuning::THREADS;
 use crate::device::{Buffer, Gpu, Grid};
-use crate::rows::{Integers, from_complement};
+use crate::rows::{FirstBad, Integers};
 use crate::{Device, DeviceVector, Error, Indices, Offsets, Result};
 
 impl Offsets {
@@ -65,15 +65,15 @@ fn bounds_on_host(ids: &Integers, bounds: &mut [u64]) -> Option<usize> {
 /// As [`bounds_on_host`]. Waits.
 fn bounds_on_gpu(gpu: &Gpu, ids: &Integers, bounds: &mut Buffer) -> Result<Option<usize>> {
     let (count, rows) = (ids.len(), bounds.bytes() / size_of::<u64>() - 1);
-    let not_first = Buffer::new::<u64>(ids.device(), 1)?.zeroed()?;
+    let first_bad = FirstBad::new(ids.device())?;
     let (ids, bounds) = (ids.raw(), bounds.address());
     // SAFETY: the kernels take these arguments. They read `count` ids, and check each before they
     // write a bound for it.
     unsafe {
         let (each_id, each_row) = (Grid::striding(count, THREADS), Grid::striding(rows, THREADS));
-        let arguments = (ids, count, rows, bounds, not_first.address());
+        let arguments = (ids, count, rows, bounds, first_bad.address());
         gpu.launch(kernel("end_named_rows"), each_id, arguments)?;
         gpu.launch(kernel("end_empty_rows"), each_row, (ids, count, rows, bounds))?;
     }
-    Ok(from_complement(not_first.read(0, 1)?[0]))
+    first_bad.read()
 }

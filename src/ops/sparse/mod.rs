@@ -9,7 +9,10 @@ use super::number::cast;
 use super::reduce::cpu::fold_positions;
 use crate::error::expect_count;
 use crate::rows::{Rows, Shape, for_each_chunk};
-use crate::{DeviceVector, Error, Float, Index, Number, RaggedRef, RaggedView, Result, VectorRef};
+use crate::{
+    ArrayLike, DeviceVector, Error, Flat, Float, Index, Number, RaggedRef, RaggedView, Result,
+    VectorRef,
+};
 
 /// A matrix in compressed sparse row form, borrowed from two ragged arrays of the same shape.
 ///
@@ -56,6 +59,15 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
     }
 
     /// As [`new`](Self::new), keeping the views themselves.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1.0, 2.0], vec![3.0]])?;
+    /// let columns = values.row_positions()?;
+    /// let lower = SparseMatrix::from_views(values.slice_rows(1..)?, columns.slice_rows(1..)?, 2)?;
+    /// assert_eq!(lower.dot(&[2.0, 1.0])?.to_vec()?, [6.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn from_views(
         values: RaggedView<'a, T>,
         columns: RaggedView<'a, I>,
@@ -67,6 +79,15 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
     }
 
     /// The same pattern with other values, without checking the columns again.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1.0, 2.0], vec![3.0]])?;
+    /// let columns = values.row_positions()?;
+    /// let matrix = SparseMatrix::new(&values, &columns, 2)?;
+    /// assert_eq!(matrix.with_values(&values.square()?)?.dot(&[1.0, 1.0])?.to_vec()?, [5.0, 9.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::RowCount`], [`Error::RowLength`] or [`Error::DeviceMismatch`].
@@ -92,7 +113,7 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
     ///
     /// # Errors
     /// [`Error::ValueCount`] unless `x` has a value per column, or [`Error::DeviceMismatch`].
-    pub fn dot(&self, x: &VectorRef<T>) -> Result<DeviceVector<T>> {
+    pub fn dot(&self, x: &(impl ArrayLike<T, Flat> + ?Sized)) -> Result<DeviceVector<T>> {
         let mut y = DeviceVector::allocate(self.values.device(), Shape::flat(self.rows()))?;
         self.dot_into(T::one(), x, T::zero(), &mut y)?;
         Ok(y)
@@ -100,11 +121,28 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
 
     /// Sets `y` to `a A x + b y`. With `b` zero, what `y` held does not matter, not even a NaN.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1.0, 2.0], vec![3.0]])?;
+    /// let columns = values.row_positions()?;
+    /// let matrix = SparseMatrix::new(&values, &columns, 2)?;
+    /// let mut y = DeviceVector::full(values.device(), 2, 100.0)?;
+    /// matrix.dot_into(2.0, &[1.0, 0.0], 1.0, &mut y)?;
+    /// assert_eq!(y.to_vec()?, [102.0, 106.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// As for [`dot`](Self::dot), or unless `y` has a value per row.
-    pub fn dot_into(&self, a: T, x: &VectorRef<T>, b: T, y: &mut VectorRef<T>) -> Result<()> {
+    pub fn dot_into(
+        &self,
+        a: T,
+        x: &(impl ArrayLike<T, Flat> + ?Sized),
+        b: T,
+        y: &mut VectorRef<T>,
+    ) -> Result<()> {
         let device = self.values.device();
-        device.expect_same(x.device())?;
+        let x = &*x.on(device)?;
         device.expect_same(y.device())?;
         expect_count!(ValueCount, self.width, x.len())?;
         expect_count!(ValueCount, self.rows(), y.len())?;

@@ -6,7 +6,7 @@ use super::Scope;
 use crate::array::word_kernel;
 use crate::device::tuning::THREADS;
 use crate::device::{Buffer, Gpu, Grid};
-use crate::rows::{RawRows, RawShape, Rows, Shape, from_complement};
+use crate::rows::{FirstBad, RawRows, RawShape, Rows, Shape};
 use crate::{ArrayRef, Index, Layout, Result};
 
 /// The entries that one hash table decides between. It then takes 8 MiB, and stays in the cache.
@@ -71,7 +71,7 @@ pub unsafe fn take(
     }
     let shape = if scope == Scope::OnlyRow { listed.flattened(to) } else { to.shape.clone() };
     let (kernel, words) = word_kernel("take", "take", from);
-    let not_first = Buffer::new::<u64>(&to.device, 1)?.zeroed()?;
+    let first_bad = FirstBad::new(&to.device)?;
     let arguments = (
         shape.planned(gpu)?,
         listed.raw(),
@@ -80,11 +80,11 @@ pub unsafe fn take(
         from.raw(),
         to.raw(),
         words,
-        not_first.address(),
+        first_bad.address(),
     );
     // SAFETY: the kernel takes these arguments and checks each position. The rest is promised.
     unsafe { gpu.launch(kernel, Grid::of(shape.tiles()), arguments)? };
-    Ok(from_complement(not_first.read(0, 1)?[0]))
+    first_bad.read()
 }
 
 /// If an entry is out of range, writes nothing and returns the first. Waits for that check.
@@ -108,10 +108,10 @@ pub unsafe fn scatter(
     let (check, words) = word_kernel("scatter", "check_indices", to);
     let (kernel, striding) =
         (|name| word_kernel("scatter", name, to).0, Grid::striding(entries, THREADS));
-    let not_first = Buffer::new::<u64>(&to.device, 1)?.zeroed()?;
+    let first_bad = FirstBad::new(&to.device)?;
     // SAFETY: the kernel takes `(Batch, u64, u64*)`, and only reads the indices.
-    unsafe { gpu.launch(check, striding, (all, to.shape.elements(), not_first.address()))? };
-    if let Some(entry) = from_complement(not_first.read(0, 1)?[0]) {
+    unsafe { gpu.launch(check, striding, (all, to.shape.elements(), first_bad.address()))? };
+    if let Some(entry) = first_bad.read()? {
         return Ok(Some(entry));
     }
 

@@ -1,0 +1,26 @@
+//! How a kernel tells the host of the first thing that failed a check.
+
+use crate::Result;
+use crate::device::{Address, Buffer, Device};
+
+/// A `u64` in which kernels keep the greatest complement of a bad number, so that zero means none.
+pub struct FirstBad(Buffer);
+
+impl FirstBad {
+    pub fn new(device: &Device) -> Result<Self> {
+        Buffer::new::<u64>(device, 1)?.zeroed().map(Self)
+    }
+
+    pub fn address(&self) -> Address {
+        self.0.address()
+    }
+
+    /// Waits.
+    pub fn read(&self) -> Result<Option<usize>> {
+        Ok(Self::decode(self.0.read(0, 1)?[0]))
+    }
+
+    pub fn decode(complement: u64) -> Option<usize> {
+        (complement != 0).then_some(!complement as usize)
+    }
+}
