@@ -45,7 +45,7 @@ fn wrong_arguments_and_grids_are_refused_before_anything_runs() {
         "argument 1 of `scale`, counting from 0, must take 4 bytes, but is a `f64` of 8",
         "argument 0 of `scale`, counting from 0, must take 72 bytes, but is a `serrate::Ragged<const T>`",
         "argument 0 of `scale`, counting from 0, must take 72 bytes, but is a `serrate::Flat<T>`",
-        "need a GPU",
+        "CUDA kernels and cust buffers need a GPU",
         "one array is on cuda:0 and the other on cpu",
         "no GPU can launch [1, 65536, 1] blocks",
         "no GPU can launch [1, 1, 1] blocks of [32, 33, 1] threads",
