@@ -92,6 +92,30 @@ fn views_may_overlap_run_backwards_and_leave_gaps() {
 }
 
 #[test]
+fn every_view_of_items_with_nulls_keeps_its_own() {
+    // The views start past the first item, and the last ends on a whole word of the null mask.
+    let values: Vec<i32> = (0..140).map(|item| if item % 7 < 3 { JUNK } else { item }).collect();
+    let spans = || (3..=131).flat_map(|start| (start..=131).map(move |end| start..end));
+    let starts = spans().map(|span| span.start as i32).collect();
+    let sizes = spans().map(|span| span.len() as i32).collect();
+    let views = ListViewArray::new(item(), starts, sizes, items(&values), None);
+    let kept = spans().map(|span| values[span].iter().copied().filter(|&v| v != JUNK).collect());
+    assert_rows(upload(&views, Nulls::Drop), &kept.collect::<Vec<Vec<_>>>());
+}
+
+#[test]
+fn views_of_the_same_nulls_do_not_each_go_through_them() {
+    const LEN: usize = 1 << 20;
+    let mut values = vec![JUNK; LEN];
+    values[LEN - 1] = 7;
+    let (starts, sizes) = (vec![0; LEN / 4], vec![LEN as i32; LEN / 4]);
+    let views = ListViewArray::new(item(), starts.into(), sizes.into(), items(&values), None);
+    let rows = ArrowRows::<i32>::new(&views, Nulls::Drop).unwrap();
+    assert!(rows.values() == vec![7; LEN / 4]);
+    assert_eq!(rows.null_items(), LEN / 4 * (LEN - 1));
+}
+
+#[test]
 fn unbroken_rows_are_not_copied() {
     let rows = [Some(vec![Some(1)]), Some(vec![Some(2)]), None, Some(vec![Some(3)])];
     let list = ListArray::from_iter_primitive::<UInt16Type, _, _>(rows);

@@ -56,14 +56,13 @@ impl<T: ArrowElement> ArrowRows<T> {
             expected: T::Primitive::DATA_TYPE.to_string(),
             found: list.data_type().to_string(),
         })?;
-        let valid_items = items.nulls().filter(|valid| valid.null_count() > 0);
         let span_of =
             |row| valid_rows.is_none_or(|valid| valid.is_valid(row)).then(|| span_of(row));
-        let is_null = |item: &usize| valid_items.is_some_and(|valid| valid.is_null(*item));
 
         let mut offsets: Vec<usize> = host_vec(list.len().saturating_add(1))?;
+        let kept_items = KeptItems::<T>::new(items, (0..list.len()).filter_map(span_of));
         let (mut null_rows, mut null_items) = (0, 0);
-        // Where the values so far lie among the items, while they are one unbroken stretch.
+        // Where the values so far lie among the kept items, while they are one unbroken stretch.
         let mut stretch = Some(0..0);
         for index in 0..list.len() {
             let row = first_row + index;
@@ -75,30 +74,28 @@ impl<T: ArrowElement> ArrowRows<T> {
                     0..0
                 }
             };
-            let dropped = valid_items.map_or(0, |_| span.clone().filter(is_null).count());
+            let kept = kept_items.within(&span);
+            let dropped = span.len() - kept.len();
             if dropped > 0 && nulls == Nulls::Error {
-                let position = span.take_while(|item| !is_null(item)).count();
+                let position = span.take_while(|&item| items.is_valid(item)).count();
                 return Err(Error::NullItem { row, position });
             }
             null_items += dropped;
-            let Some(end) = offsets[index].checked_add(span.len() - dropped) else {
+            let Some(end) = offsets[index].checked_add(kept.len()) else {
                 return Err(Error::TooLarge);
             };
             offsets[index + 1] = end;
-            stretch = stretch.filter(|_| dropped == 0).and_then(|so_far| join(so_far, span));
+            stretch = stretch.and_then(|so_far| join(so_far, kept));
         }
 
+        let pool = kept_items.values()?;
         let values = if let Some(stretch) = stretch {
-            items.values().slice(stretch.start, stretch.len())
+            pool.slice(stretch.start, stretch.len())
         } else {
             let mut values = host_vec(offsets[list.len()])?;
             for (row, ends) in offsets.windows(2).enumerate() {
-                let (target, span) = (&mut values[ends[0]..ends[1]], span_of(row).unwrap_or(0..0));
-                if target.len() == span.len() {
-                    target.copy_from_slice(&items.values()[span]);
-                } else {
-                    let kept = span.filter(|item| !is_null(item));
-                    target.iter_mut().zip(kept).for_each(|(slot, item)| *slot = items.value(item));
+                if let Some(span) = span_of(row) {
+                    values[ends[0]..ends[1]].copy_from_slice(&pool[kept_items.within(&span)]);
                 }
             }
             values.into()
@@ -147,6 +144,64 @@ impl<T: ArrowElement> ArrowRows<T> {
     /// Uploads the rows. Waits.
     pub fn to_device(&self, device: &Device) -> Result<RaggedDeviceArray<T>> {
         RaggedDeviceArray::from_offsets(device, &self.values, &self.offsets)
+    }
+}
+
+/// The items that are not null. Views may overlap, so a row must find its own without a search.
+struct KeptItems<'a, T: ArrowElement> {
+    items: &'a PrimitiveArray<T::Primitive>,
+    /// The items from the rows' first to their last.
+    reach: Range<usize>,
+    /// For each 64 of those, how many are kept before them, and a bit for each that is.
+    /// Empty if all are kept.
+    words: Vec<(usize, u64)>,
+}
+
+impl<'a, T: ArrowElement> KeptItems<'a, T> {
+    fn new(
+        items: &'a PrimitiveArray<T::Primitive>,
+        spans: impl Iterator<Item = Range<usize>>,
+    ) -> Self {
+        let mut kept = Self { items, reach: 0..0, words: Vec::new() };
+        let Some(valid) = items.nulls().filter(|valid| valid.null_count() > 0) else { return kept };
+        // A short slice of a long list must not pay for all of it.
+        let spans = spans.filter(|span| !span.is_empty());
+        kept.reach = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
+        let valid = valid.slice(kept.reach.start, kept.reach.len());
+        if valid.null_count() > 0 {
+            let mut before = 0;
+            for bits in valid.inner().bit_chunks().iter_padded() {
+                kept.words.push((before, bits));
+                before += bits.count_ones() as usize;
+            }
+        }
+        kept
+    }
+
+    /// Where the kept items of a row's span lie in `values`.
+    fn within(&self, span: &Range<usize>) -> Range<usize> {
+        if span.is_empty() {
+            return 0..0;
+        }
+        if self.words.is_empty() {
+            return span.clone();
+        }
+        let kept_before = |item: usize| {
+            let index = item - self.reach.start;
+            let (before, bits) = self.words[index / 64];
+            before + (bits & !(u64::MAX << (index % 64))).count_ones() as usize
+        };
+        kept_before(span.start)..kept_before(span.end)
+    }
+
+    fn values(&self) -> Result<ScalarBuffer<T>> {
+        if self.words.is_empty() {
+            return Ok(self.items.values().clone());
+        }
+        let mut values = host_vec(self.within(&self.reach).len())?;
+        let kept = self.reach.clone().filter(|&item| self.items.is_valid(item));
+        values.iter_mut().zip(kept).for_each(|(slot, item)| *slot = self.items.value(item));
+        Ok(values.into())
     }
 }
 
