@@ -117,6 +117,27 @@ fn thousands_separators_are_never_misread() {
 }
 
 #[test]
+fn lines_above_the_first_semicolon_follow_its_rules() {
+    for (line, with_semicolon) in [
+        ("1.234", "2,5;3,5"),
+        ("1.5", "2,5;3,5"),
+        ("1.234", "5;6"),
+        ("\"1.234\"", "5;6"),
+        ("1 234", "5;6"),
+        ("1\t2", "5;6"),
+    ] {
+        for text in [format!("{line}\n{with_semicolon}"), format!("{with_semicolon}\n{line}")] {
+            assert_refused(read_as(text, None), &["thousands"]);
+        }
+    }
+    assert_refused(with_decimal("1 234\n5;6", DecimalMark::Comma), &["blanks on line 1"]);
+    assert_eq!(rows(with_decimal("1.234\n5;6", DecimalMark::Point)), "[[1.234], [5.0, 6.0]]");
+    assert_eq!(rows(read_as("1.234\n0.5\n1.000;6", None)), "[[1.234], [0.5], [1.0, 6.0]]");
+    assert_eq!(rows(read_as("\"1,234\"\n5;6", None)), "[[1.234], [5.0, 6.0]]");
+    assert_eq!(rows(read_as("1.234\n5", None)), "[[1.234], [5.0]]");
+}
+
+#[test]
 fn a_fault_after_many_plain_numbers_is_still_found() {
     for (number, line, cause) in [
         ("1,", "2,,3", "column 101: the value is missing"),

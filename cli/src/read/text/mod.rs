@@ -2,6 +2,7 @@
 
 mod fields;
 mod header;
+mod marks;
 mod punctuation;
 
 use std::io::Read;
@@ -63,7 +64,7 @@ fn read_row(
     let mut fields = Fields::new(text, line, commas_separate);
     let plain = punctuation.plain_line(text, scratch)?;
     loop {
-        punctuation.observe_blank_separators(fields.take_plain(&plain, values));
+        punctuation.observe_blank_separators(fields.take_plain(&plain, values), line);
         let Some(field) = fields.next()? else { return Ok(()) };
         values.push(punctuation.with_decimal_point(&field)?, field.place)?;
     }

@@ -5,8 +5,9 @@
 use anyhow::{Result, bail, ensure};
 
 use super::fields::Field;
+use super::marks::{could_be_one_number, is_grouped, is_mark};
 use crate::read::lines::{Place, quote};
-use crate::read::number::{is_digits, is_number, without_sign};
+use crate::read::number::is_number;
 use crate::read::{DecimalMark, memory};
 
 /// What the file has shown so far about one question.
@@ -50,8 +51,10 @@ impl PlainLine<'_> {
 pub struct Punctuation {
     asked_for: Option<DecimalMark>,
     has_semicolons: bool,
-    has_blank_separators: bool,
+    first_line_split_at_blanks: Option<usize>,
     first_line_split_at_commas: Option<usize>,
+    /// Of the numbers with a point that stand alone above any semicolon, the one that says most.
+    lone_number: Option<(Vec<u8>, Place)>,
     first_mark: Option<(DecimalMark, Place)>,
     /// Is `1,5` two numbers, in a file that also separates with blanks?
     commas_separate: Question,
@@ -68,13 +71,7 @@ impl Punctuation {
     /// Says whether commas outside quotes separate the fields of this line.
     pub fn start_line(&mut self, text: &[u8], line: usize) -> Result<bool> {
         if !self.has_semicolons && memchr::memchr(b';', text).is_some() {
-            if let Some(earlier) = self.first_line_split_at_commas {
-                bail!(
-                    "line {line}: semicolons separate the numbers here, but commas on line \
-                     {earlier}; if those are decimal commas, pass --decimal comma"
-                );
-            }
-            self.has_semicolons = true;
+            self.switch_to_semicolons(line)?;
         }
         if self.has_semicolons || self.asked_for == Some(DecimalMark::Comma) {
             return Ok(false);
@@ -82,7 +79,42 @@ impl Punctuation {
         if !self.commas_separate.settled && memchr::memchr(b',', text).is_some() {
             self.observe_commas(text, line);
         }
+        if self.first_line_split_at_commas.or(self.first_line_split_at_blanks).is_none() {
+            self.observe_lone_number(text.trim_ascii(), line);
+        }
         Ok(true)
+    }
+
+    /// Holds the lines above to the rules of a file with semicolons.
+    fn switch_to_semicolons(&mut self, line: usize) -> Result<()> {
+        if let Some(earlier) = self.first_line_split_at_commas {
+            bail!(
+                "line {line}: semicolons separate the numbers here, but commas on line {earlier}; \
+                 if those are decimal commas, pass --decimal comma"
+            );
+        }
+        if let Some(earlier) = self.first_line_split_at_blanks {
+            bail!(
+                "line {line}: semicolons separate the numbers here, but blanks on line {earlier}; \
+                 thousands separators are not supported"
+            );
+        }
+        self.has_semicolons = true;
+        if let Some((text, place)) = self.lone_number.take() {
+            self.check_mark(&Field { text: &text, place, quoted: false, after_blank: false })?;
+        }
+        Ok(())
+    }
+
+    /// Keeps the first that cannot be thousands, or else the first.
+    fn observe_lone_number(&mut self, text: &[u8], line: usize) {
+        let says_more = match &self.lone_number {
+            Some((kept, _)) => is_grouped(kept) && text.contains(&b'.') && !is_grouped(text),
+            None => text.contains(&b'.'),
+        };
+        if says_more && is_number(text) {
+            self.lone_number = Some((text.to_vec(), Place { line, column: 1 }));
+        }
     }
 
     fn observe_commas(&mut self, text: &[u8], line: usize) {
@@ -107,7 +139,7 @@ impl Punctuation {
         if !self.has_semicolons && self.asked_for != Some(DecimalMark::Comma) {
             return Ok(PlainLine { text, separators: *b", \t" });
         }
-        let (point, comma) = match self.first_mark.filter(|_| self.mark_is_decimal.settled) {
+        let (point, comma) = match self.first_mark.filter(|_| self.mark_is_certain()) {
             Some((DecimalMark::Point, _)) => (b'.', b'?'),
             Some((DecimalMark::Comma, _)) => (b'?', b'.'),
             None => (b'?', b'?'),
@@ -125,14 +157,16 @@ impl Punctuation {
         })
     }
 
-    pub fn observe_blank_separators(&mut self, found: bool) {
-        self.has_blank_separators |= found;
+    pub fn observe_blank_separators(&mut self, found: bool, line: usize) {
+        if found {
+            self.first_line_split_at_blanks.get_or_insert(line);
+        }
     }
 
     /// The field's text, with a decimal comma turned into a point.
     #[inline]
     pub fn with_decimal_point<'a>(&'a mut self, field: &Field<'a>) -> Result<&'a [u8]> {
-        self.observe_blank_separators(field.after_blank);
+        self.observe_blank_separators(field.after_blank, field.place.line);
         if field.quoted || self.has_semicolons || self.asked_for == Some(DecimalMark::Comma) {
             self.check_mark(field)
         } else {
@@ -171,9 +205,7 @@ impl Punctuation {
             quote(text)
         );
 
-        // Semicolons go with decimal commas, and other separators with decimal points.
-        let is_usual = self.has_semicolons == (mark == DecimalMark::Comma);
-        let is_ambiguous = self.asked_for.is_none() && !is_usual && is_grouped(text);
+        let is_ambiguous = self.asked_for.is_none() && is_grouped(text);
         self.mark_is_decimal.observe(is_ambiguous, || {
             let remedy = match mark {
                 DecimalMark::Point => "pass --decimal point",
@@ -188,38 +220,20 @@ impl Punctuation {
         Ok(&self.rewritten)
     }
 
+    /// Semicolons go with decimal commas, and other separators with decimal points.
+    fn mark_is_certain(&self) -> bool {
+        let is_usual = |(mark, _)| self.has_semicolons == (mark == DecimalMark::Comma);
+        self.mark_is_decimal.settled || self.first_mark.is_some_and(is_usual)
+    }
+
     /// Fails if the whole file has left a doubt.
     pub fn finish(&self) -> Result<()> {
-        let about_commas = self.commas_separate.open_doubt().filter(|_| self.has_blank_separators);
-        match about_commas.or(self.mark_is_decimal.open_doubt()) {
+        let has_blanks = self.first_line_split_at_blanks.is_some();
+        let about_commas = self.commas_separate.open_doubt().filter(|_| has_blanks);
+        let about_mark = self.mark_is_decimal.open_doubt().filter(|_| !self.mark_is_certain());
+        match about_commas.or(about_mark) {
             Some(doubt) => bail!("{doubt}"),
             None => Ok(()),
         }
     }
-}
-
-fn is_mark(byte: &u8) -> bool {
-    matches!(byte, b',' | b'.')
-}
-
-/// Whether `word` is like `1,5`, `1,5e3` or `1,234.5`.
-fn could_be_one_number(word: &[u8]) -> bool {
-    let mut parts = without_sign(word).splitn(2, |&byte| byte == b',');
-    let (whole, fraction) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-    let has_decimal_comma = is_digits(whole)
-        && fraction.first().is_some_and(u8::is_ascii_digit)
-        && !fraction.contains(&b'.')
-        && is_number(fraction);
-    has_decimal_comma || is_grouped(word)
-}
-
-/// Whether `word` could have thousands separators, as `1,234`, `1,234.5` and `1.234.567` do.
-fn is_grouped(word: &[u8]) -> bool {
-    let word = without_sign(word);
-    let Some(separator) = word.iter().find(|byte| is_mark(byte)) else { return false };
-    let mut parts = word.splitn(2, |byte| is_mark(byte) && byte != separator);
-    let mut groups = parts.next().unwrap_or_default().split(|byte| byte == separator);
-    groups.next().is_some_and(|first| is_digits(first) && first.len() <= 3 && first[0] != b'0')
-        && groups.all(|group| is_digits(group) && group.len() == 3)
-        && parts.all(is_digits)
 }
