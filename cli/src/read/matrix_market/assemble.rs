@@ -1,6 +1,6 @@
 //! Puts entries together into rows.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::EntryLines;
 use super::header::{Size, Symmetry};
@@ -22,6 +22,13 @@ pub fn sparse<T: Element>(
                 let image = mirror(values[entry], symmetry, entry, lines)?;
                 memory::push(&mut values, image)?;
                 cells.push(column, row)?;
+            } else if symmetry == Symmetry::Skew {
+                ensure!(
+                    values[entry].is_zero(),
+                    "line {}: a skew-symmetric matrix has zeros on its diagonal, but this is {}",
+                    lines.line_of(entry),
+                    values[entry]
+                );
             }
         }
     }

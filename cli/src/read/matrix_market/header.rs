@@ -68,7 +68,13 @@ impl Banner {
             )?,
             field: choose(
                 field,
-                &[("real", Field::Real), ("integer", Field::Integer), ("pattern", Field::Pattern)],
+                &[
+                    ("real", Field::Real),
+                    ("double", Field::Real),
+                    ("integer", Field::Integer),
+                    ("unsigned-integer", Field::Integer),
+                    ("pattern", Field::Pattern),
+                ],
             )?,
             symmetry: choose(
                 symmetry,
@@ -82,6 +88,10 @@ impl Banner {
         ensure!(
             (banner.layout, banner.field) != (Layout::Array, Field::Pattern),
             "an array cannot be a pattern, since it has no coordinates"
+        );
+        ensure!(
+            (banner.field, banner.symmetry) != (Field::Pattern, Symmetry::Skew),
+            "a pattern cannot be skew-symmetric, since it has no signs"
         );
         Ok(banner)
     }
