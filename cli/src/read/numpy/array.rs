@@ -10,8 +10,8 @@ use crate::read::{Element, Values, memory};
 
 /// NumPy's own limit.
 const MAX_HEADER_BYTES: usize = 10_000;
-/// An array of numbers needs two. Each level of nesting doubles the time to parse a header.
-const MAX_HEADER_BRACKETS: usize = 8;
+/// An array of numbers needs two. Each level of nesting triples the time to parse a header.
+const MAX_HEADER_BRACKETS: usize = 2;
 
 pub struct Array {
     pub shape: Vec<usize>,
@@ -66,19 +66,31 @@ pub fn read_header(bytes: &mut impl Read) -> Result<(NpyHeader, usize)> {
     const CUT_SHORT: &str = "the header is cut short";
     let mut header = vec![0; 12];
     bytes.read_exact(&mut header).context(CUT_SHORT)?;
-    let size = match header[6..] {
-        [1, _, low, high, ..] => 10 + usize::from(u16::from_le_bytes([low, high])),
-        [_, _, a, b, c, d] => 12 + u32::from_le_bytes([a, b, c, d]) as usize,
+    let (text_start, text_bytes) = match header[6..] {
+        [1, _, low, high, ..] => (10, usize::from(u16::from_le_bytes([low, high]))),
+        [_, _, a, b, c, d] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
         _ => unreachable!("twelve bytes were read"),
     };
+    let size = text_start + text_bytes;
     ensure!(size <= MAX_HEADER_BYTES, "the header is over the limit of {MAX_HEADER_BYTES} bytes");
     header.resize(size.max(12), 0);
     bytes.read_exact(&mut header[12..]).context(CUT_SHORT)?;
     ensure!(
-        header[10..].iter().filter(|byte| b"([{".contains(byte)).count() <= MAX_HEADER_BRACKETS,
-        "the header describes records or nested data, not plain numbers"
+        header[text_start..].iter().filter(|byte| b"([{".contains(byte)).count()
+            <= MAX_HEADER_BRACKETS,
+        "the header describes records, dates or nested data, not plain numbers"
     );
+    blank_long_suffixes(&mut header[text_start..]);
     Ok((NpyHeader::from_reader(&header[..]).context("the header is damaged")?, size))
+}
+
+/// Python 2 wrote some integers as `3L`.
+fn blank_long_suffixes(text: &mut [u8]) {
+    for at in 1..text.len() {
+        if text[at] == b'L' && text[at - 1].is_ascii_digit() {
+            text[at] = b' ';
+        }
+    }
 }
 
 fn read_as<T: Deserialize, U: Element + From<T>>(

@@ -49,6 +49,7 @@ fn arrays_of_any_order_and_type_give_their_rows() {
         (npy(">i2", "2,", &[1, 0, 255, 254]), "[[256, -2]]"),
         (npy("<f2", "1,", &[0, 0x3e]), "[[1.5]]"),
         (npy("|b1", "1, 2", &[1, 0]), "[[1, 0]]"),
+        (npy("|u1", "2L, 1L", &[4, 5]), "[[4], [5]]"),
         (npy("<u8", "2, 0", &[]), "[[], []]"),
         (with_header(by_column, &[1, 2, 3, 4, 5, 6]), "[[1, 3, 5], [2, 4, 6]]"),
     ] {
@@ -81,7 +82,7 @@ fn other_arrays_are_refused() {
         (npy("|u1", "1, 1, 1", &[0]), "the shape [1, 1, 1]"),
         (npy("|u1", "1,", &[0, 0]), "its 2 bytes of values do not fit"),
         (npy("<f8", "1000000000000000, 1", &[]), "its 0 bytes of values do not fit"),
-        (with_header(&"[".repeat(5000), &[]), "nested"),
+        (with_header("{{{1}}}", &[]), "nested"),
         (b"\x93NUMPY\x02\0\xff\xff\xff\xff".to_vec(), "limit of 10000 bytes"),
     ] {
         assert_refused(read_as(bytes, None), &[cause]);
