@@ -3,6 +3,8 @@
 use anyhow::{Result, bail};
 
 pub const NULLS_HINT: &str = "pass --nulls drop to leave nulls out";
+/// A struct or an object lends its name to each member, so a long one would take quadratic time.
+pub const MAX_NAME_BYTES: usize = 1024;
 
 /// Which of `names` to read: the one that is asked for, or else the only one.
 pub fn choose(names: &[&str], asked_for: Option<&str>) -> Result<usize> {

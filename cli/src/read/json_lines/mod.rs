@@ -13,7 +13,7 @@ use super::column::{self, Dropped, NULLS_HINT};
 use super::lines::{Lines, Place, quote};
 use super::{Dtype, Nulls, Options, Table, memory};
 use survey::Survey;
-use walk::{skip_list, walk};
+use walk::{is_bare_row, skip_list, walk};
 
 pub fn read(mut lines: Lines<impl Read>, dtype: Option<Dtype>, options: &Options) -> Result<Table> {
     // Lines wait here until one of them shows which key is the column.
@@ -25,18 +25,14 @@ pub fn read(mut lines: Lines<impl Read>, dtype: Option<Dtype>, options: &Options
         memory::extend(&mut waiting, lines.text())?;
         memory::push(&mut waiting, b'\n')?;
     }
+    let is_void = |text: &[u8]| is_blank(text) || is_null(text);
     let column = match &options.column {
-        Some(name) => name.clone(),
-        None if waiting
-            .split(|&byte| byte == b'\n')
-            .all(|text| is_blank(text) || is_null(text)) =>
-        {
-            String::new()
-        }
-        None => survey.choose(None)?,
+        Some(name) => Some(name.clone()),
+        None if survey.has_bare_row() || waiting.split(|&byte| byte == b'\n').all(is_void) => None,
+        None => Some(survey.choose(None)?),
     };
 
-    let mut rows = Rows::new(column, dtype, options);
+    let mut rows = Rows::new(column.as_deref(), dtype, options);
     for (line, text) in (1..).zip(waiting.split(|&byte| byte == b'\n')) {
         rows.add_line(text, line)?;
     }
@@ -56,7 +52,8 @@ fn is_null(text: &[u8]) -> bool {
 }
 
 struct Rows<'a> {
-    column: String,
+    /// `None` if each line is a bare list.
+    column: Option<&'a str>,
     options: &'a Options,
     offsets: Vec<usize>,
     values: Collector,
@@ -66,7 +63,7 @@ struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    fn new(column: String, dtype: Option<Dtype>, options: &'a Options) -> Self {
+    fn new(column: Option<&'a str>, dtype: Option<Dtype>, options: &'a Options) -> Self {
         let values = Collector::new(dtype, Declared::Nothing);
         let (dropped, others) = (Dropped::default(), Some(Survey::default()));
         Self { column, options, offsets: vec![0], values, dropped, others }
@@ -76,18 +73,24 @@ impl<'a> Rows<'a> {
         if is_blank(text) {
             return Ok(());
         }
+        match self.column {
+            Some(column) => self.add_object(column, text, line)?,
+            None => walk(text, line, &mut |_, kind, json| {
+                self.add_row(kind, json, line).map(|()| true)
+            })?,
+        }
+        memory::push(&mut self.offsets, self.values.len())
+    }
+
+    fn add_object(&mut self, column: &str, text: &[u8], line: usize) -> Result<()> {
         let (mut found, mut has_rival) = (false, false);
         walk(text, line, &mut |name, kind, json| {
-            if name == self.column {
-                ensure!(!found, "line {line}: {name:?} is there twice");
+            if name == Some(column) {
+                ensure!(!found, "line {line}: {column:?} is there twice");
                 found = true;
                 self.add_row(kind, json, line)?;
-            } else if name.is_empty() && ![Peek::Object, Peek::Null].contains(&kind) {
-                bail!(
-                    "line {line}: expected an object with {:?}, found {}",
-                    self.column,
-                    quote(text)
-                );
+            } else if is_bare_row(name, kind) {
+                bail!("line {line}: expected an object with {column:?}, found {}", quote(text));
             } else if kind == Peek::Array && self.options.column.is_none() {
                 has_rival |= skip_list(json)?.is_some_and(Peek::is_num);
             } else {
@@ -97,16 +100,15 @@ impl<'a> Rows<'a> {
         })?;
 
         if has_rival {
-            let mut survey = Survey::starting_with(&self.column);
+            let mut survey = Survey::starting_with(column);
             survey.add_line(text, line)?;
             survey.choose(None)?;
         }
-        if found {
-            self.others = None;
-        } else {
-            self.add_missing_row(text, line)?;
+        if !found {
+            return self.add_missing_row(column, text, line);
         }
-        memory::push(&mut self.offsets, self.values.len())
+        self.others = None;
+        Ok(())
     }
 
     fn add_row(&mut self, kind: Peek, json: &mut Jiter, line: usize) -> Result<()> {
@@ -140,7 +142,7 @@ impl<'a> Rows<'a> {
     }
 
     /// A line without the key is a null row, as it is to Arrow and pandas.
-    fn add_missing_row(&mut self, text: &[u8], line: usize) -> Result<()> {
+    fn add_missing_row(&mut self, column: &str, text: &[u8], line: usize) -> Result<()> {
         if let Some(others) = self.others.as_mut().filter(|others| !others.has_numbers()) {
             others.add_line(text, line)?;
         }
@@ -148,7 +150,7 @@ impl<'a> Rows<'a> {
             let names = self.others.as_ref().map(Survey::names).filter(|names| !names.is_empty());
             let others = names.map(|names| format!(", only {}", column::list(&names)));
             let others = others.unwrap_or_default();
-            bail!("line {line}: there is no list {:?}{others}; {NULLS_HINT}", self.column);
+            bail!("line {line}: there is no list {column:?}{others}; {NULLS_HINT}");
         }
         self.dropped.rows += 1;
         Ok(())
@@ -158,8 +160,8 @@ impl<'a> Rows<'a> {
         let mut notes = self.dropped.notes();
         if self.offsets.len() == 1 {
             notes.push("the file is empty".to_owned());
-        } else if let Some(others) = self.others {
-            others.choose(Some(&self.column))?;
+        } else if let (Some(others), Some(_)) = (self.others, self.column) {
+            others.choose(self.column)?;
         }
         Ok(Table { offsets: self.offsets, values: self.values.finish(), notes })
     }

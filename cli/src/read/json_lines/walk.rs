@@ -5,12 +5,13 @@
 use anyhow::{Result, anyhow, ensure};
 use jiter::{Jiter, JiterError, Peek};
 
-const MAX_DEPTH: usize = 64;
-const MAX_NAME_BYTES: usize = 1 << 16;
+use crate::read::column::MAX_NAME_BYTES;
 
-/// Takes a value's dotted name, which is empty for the whole line. It either reads the value and
+const MAX_DEPTH: usize = 64;
+
+/// Takes a value's dotted name, or `None` for the whole line. It either reads the value and
 /// returns `true`, or leaves it alone.
-pub type Visit<'a> = &'a mut dyn FnMut(&str, Peek, &mut Jiter) -> Result<bool>;
+pub type Visit<'a> = &'a mut dyn FnMut(Option<&str>, Peek, &mut Jiter) -> Result<bool>;
 
 /// Offers `visit` the line's value, and then those in the objects that it leaves alone.
 pub fn walk(text: &[u8], line: usize, visit: Visit) -> Result<()> {
@@ -33,7 +34,7 @@ fn walk_value(
     visit: Visit,
 ) -> Result<()> {
     let kind = json.peek()?;
-    if visit(name, kind, json)? {
+    if visit((depth > 0).then_some(name), kind, json)? {
         return Ok(());
     }
     if kind != Peek::Object {
@@ -43,16 +44,21 @@ fn walk_value(
     let outer = name.len();
     let mut key = json.known_object()?;
     while let Some(inner) = key {
+        name.extend([if depth > 0 { "." } else { "" }, inner]);
         ensure!(
-            outer + inner.len() <= MAX_NAME_BYTES,
+            name.len() <= MAX_NAME_BYTES,
             "line {line}: a name is longer than the limit of {MAX_NAME_BYTES} bytes"
         );
-        name.extend([if depth > 0 { "." } else { "" }, inner]);
         walk_value(json, name, depth + 1, line, visit)?;
         name.truncate(outer);
         key = json.next_key()?;
     }
     Ok(())
+}
+
+/// Whether the value is a whole line that stands where a row would.
+pub fn is_bare_row(name: Option<&str>, kind: Peek) -> bool {
+    name.is_none() && ![Peek::Object, Peek::Null].contains(&kind)
 }
 
 /// Reads past a list, and gives the kind of its first item that is not null.

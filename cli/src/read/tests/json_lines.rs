@@ -37,6 +37,16 @@ fn several_lists_need_a_name_even_if_one_comes_late() {
 }
 
 #[test]
+fn an_empty_key_is_a_key_like_any_other() {
+    assert_eq!(rows(json("{\"\": 0, \"v\": [1]}", &Options::default())), "[[1]]");
+    assert_eq!(rows(json("{\"\": 0, \"v\": [1]}", &column("v"))), "[[1]]");
+    assert_eq!(rows(json("{\"\": [1], \"v\": 0}", &Options::default())), "[[1]]");
+    assert_eq!(rows(json("{\"\": [1], \"v\": [2]}", &column(""))), "[[1]]");
+    assert_refused(json("{\"\": [1]}\n[2]", &Options::default()), &["line 2: expected an object"]);
+    assert_refused(json("[1]\n{\"\": [2]}", &Options::default()), &["line 2: expected a list"]);
+}
+
+#[test]
 fn nulls_are_errors_unless_dropped() {
     for (first, cause, kept) in [
         ("{\"v\": null}", "line 1: the row is null", "[]"),
@@ -54,6 +64,7 @@ fn nulls_are_errors_unless_dropped() {
 fn bad_lines_give_their_place_even_when_nulls_are_dropped() {
     let deep_objects = "{\"a\":".repeat(100_000);
     let deep_lists = "{\"a\":".to_owned() + &"[".repeat(100_000);
+    let long_name = format!("{{\"{0}\": {{\"{0}\": 1}}}}", "k".repeat(512));
     for (line, cause) in [
         ("{\"v\": [1, \"2\"]}", "line 2, column 2: \"\\\"2\\\"\" is not a number"),
         ("{\"v\": [[1]]}", "a line of its own"),
@@ -63,6 +74,7 @@ fn bad_lines_give_their_place_even_when_nulls_are_dropped() {
         ("{\"v\": [1], \"v\": [2]}", "there twice"),
         ("{\"v\": [1, 2", "line 2, byte 12"),
         ("{\"v\": [1]} {\"v\": [2]}", "one whole JSON value"),
+        (&long_name, "limit of 1024 bytes"),
         (&deep_objects, "limit of 64"),
         (&deep_lists, "recursion limit"),
     ] {
