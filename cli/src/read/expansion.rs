@@ -1,5 +1,6 @@
 //! How far a compressed file may expand, so that a small one cannot take all memory or time.
 
+use std::fmt::{self, Display};
 use std::io::{self, Read};
 
 use flate2::read::MultiGzDecoder;
@@ -21,12 +22,15 @@ pub fn array_limit(file_bytes: u64, options: &Options) -> u64 {
     limit(FREE_ARRAY_BYTES, file_bytes, options.max_expansion)
 }
 
-pub fn refusal(limit: u64) -> String {
-    format!(
-        "it expands past {} MiB, the limit for its size; \
-         if it is not damaged, pass a higher --max-expansion",
-        limit >> 20
-    )
+pub fn refusal(limit: u64) -> impl Display {
+    fmt::from_fn(move |f| {
+        write!(
+            f,
+            "it expands past {} MiB, the limit for its size; \
+             if it is not damaged, pass a higher --max-expansion",
+            limit >> 20
+        )
+    })
 }
 
 /// The text in a gzip stream. The limit grows as the stream is read, since a pipe has no size.
@@ -49,6 +53,10 @@ impl<R: Read> Read for Gunzip<R> {
         })?;
         self.unpacked_bytes += count as u64;
         let limit = limit(FREE_TEXT_BYTES, u64::MAX - self.decoder.get_ref().limit(), self.ratio);
-        if self.unpacked_bytes > limit { Err(io::Error::other(refusal(limit))) } else { Ok(count) }
+        if self.unpacked_bytes > limit {
+            Err(io::Error::other(refusal(limit).to_string()))
+        } else {
+            Ok(count)
+        }
     }
 }

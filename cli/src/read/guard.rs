@@ -5,6 +5,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process;
@@ -14,13 +15,19 @@ use anyhow::{Result, anyhow};
 
 use super::{expansion, memory};
 
+/// How many allocations of the largest size a reader may hold at once. A sparse matrix needs most.
+const LARGEST_AT_ONCE: u64 = 4;
+
 thread_local! {
     /// The largest allocation allowed, while a reader runs on this thread.
     static LIMIT: Cell<Option<u64>> = const { Cell::new(None) };
+    /// The bytes that the reader holds.
+    static HELD: Cell<u64> = const { Cell::new(0) };
     static FILE_NAME: Cell<String> = const { Cell::new(String::new()) };
 }
 
-/// Calls `read`. A panic becomes an error, and an allocation of more than `limit` bytes an exit.
+/// Calls `read`. A panic becomes an error. An allocation of more than `limit` bytes becomes an exit,
+/// and so do smaller ones that add up to `LARGEST_AT_ONCE` times that.
 pub fn run<T>(file_name: String, limit: u64, read: impl FnOnce() -> Result<T>) -> Result<T> {
     static QUIET_HOOK: Once = Once::new();
     QUIET_HOOK.call_once(|| {
@@ -33,6 +40,7 @@ pub fn run<T>(file_name: String, limit: u64, read: impl FnOnce() -> Result<T>) -
     });
 
     FILE_NAME.set(file_name);
+    HELD.set(0);
     LIMIT.set(Some(limit));
     let outcome = panic::catch_unwind(AssertUnwindSafe(read));
     LIMIT.set(None);
@@ -48,8 +56,8 @@ struct Limited;
 #[global_allocator]
 static ALLOCATOR: Limited = Limited;
 
-// SAFETY: each call goes to the system's allocator unchanged, or ends the process. `LIMIT` needs no
-// allocation or destructor, so reading it neither recurses nor unwinds.
+// SAFETY: each call goes to the system's allocator unchanged, or ends the process. `LIMIT` and `HELD`
+// need no allocation or destructor, so using them neither recurses nor unwinds.
 unsafe impl GlobalAlloc for Limited {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: our caller makes the promises that `System` needs.
@@ -62,34 +70,42 @@ unsafe impl GlobalAlloc for Limited {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, bytes: usize) -> *mut u8 {
+        release(layout.size());
         // SAFETY: as for `alloc`, and every block came from `System`.
         within_limit(bytes, || unsafe { System.realloc(block, layout, bytes) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        release(layout.size());
         // SAFETY: as for `realloc`.
         unsafe { System.dealloc(block, layout) }
     }
 }
 
+/// The block may be older than the reader, and so never have been counted.
+fn release(bytes: usize) {
+    HELD.set(HELD.get().saturating_sub(bytes as u64));
+}
+
 fn within_limit(bytes: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
     let Some(limit) = LIMIT.get() else { return allocate() };
-    if bytes as u64 > limit {
-        give_up(Some(limit));
+    HELD.set(HELD.get().saturating_add(bytes as u64));
+    if bytes as u64 > limit || HELD.get() / LARGEST_AT_ONCE > limit {
+        give_up(&expansion::refusal(limit));
     }
     let block = allocate();
     if block.is_null() {
-        give_up(None);
+        give_up(&memory::OUT_OF_MEMORY);
     }
     block
 }
 
-/// An allocator must not unwind, and `extern "C"` makes sure of that.
+/// Allocates nothing, since nothing may be left. An allocator must not unwind, and `extern "C"`
+/// makes sure of that.
 #[cold]
 #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
-extern "C" fn give_up(passed_limit: Option<u64>) -> ! {
+extern "C" fn give_up(cause: &dyn Display) -> ! {
     LIMIT.set(None);
-    let cause = passed_limit.map_or_else(|| memory::OUT_OF_MEMORY.to_owned(), expansion::refusal);
     let _ = writeln!(io::stderr(), "error: {}: {cause}", FILE_NAME.take());
     process::exit(1)
 }

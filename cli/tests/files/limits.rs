@@ -8,7 +8,7 @@ use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{IpcWriteOptions, StreamWriter};
 use flate2::write::GzEncoder;
 use serrate::arrow_60::arrow_array::{
-    Array, FixedSizeListArray, ListViewArray, RecordBatch, UInt8Array,
+    Array, ArrayRef, FixedSizeListArray, ListViewArray, RecordBatch, UInt8Array,
 };
 use serrate::arrow_60::arrow_schema::{DataType, Field, FieldRef};
 use zip::write::SimpleFileOptions;
@@ -37,7 +37,11 @@ fn zeros(len: usize) -> Arc<UInt8Array> {
 }
 
 fn arrow_stream(list: impl Array + 'static) -> Vec<u8> {
-    let batch = RecordBatch::try_from_iter([("x", Arc::new(list) as _)]).unwrap();
+    stream_of([("x", Arc::new(list))])
+}
+
+fn stream_of<const N: usize>(columns: [(&str, ArrayRef); N]) -> Vec<u8> {
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
     let options = IpcWriteOptions::default().try_with_compression(Some(CompressionType::ZSTD));
     let mut stream =
         StreamWriter::try_new_with_options(Vec::new(), &batch.schema(), options.unwrap()).unwrap();
@@ -45,10 +49,28 @@ fn arrow_stream(list: impl Array + 'static) -> Vec<u8> {
     stream.into_inner().unwrap()
 }
 
-/// A Parquet file of nothing but its footer, whose schema has these elements in Thrift's encoding.
-fn parquet_footer(count: &[u8], elements: &[u8], rest: &[u8]) -> Vec<u8> {
-    let footer = [b"\x15\x02\x19\xfc", count, elements, rest].concat();
-    [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat()
+/// Thrift's form of a length: seven bits at a time.
+fn varint(number: usize) -> Vec<u8> {
+    let groups = (0..).map(|group| number >> (7 * group)).take_while(|&rest| rest > 0);
+    groups.map(|rest| rest as u8 & 0x7f | u8::from(rest > 0x7f) << 7).collect()
+}
+
+/// The fields of a Parquet footer from its schema on: groups inside each other, leaves, and no rows.
+fn parquet_schema(groups: &[&str], leaves: usize) -> Vec<u8> {
+    let mut fields = [b"\x19\xfc", &varint(groups.len() + leaves)[..]].concat();
+    for (depth, name) in (1..).zip(groups) {
+        let children = if depth == groups.len() { leaves } else { 1 };
+        let name = [&varint(name.len()), name.as_bytes()].concat();
+        fields.extend([b"\x35\x00\x18", &name[..], b"\x15", &varint(2 * children), b"\0"].concat());
+    }
+    fields.extend(b"\x15\x02\x25\x00\x18\x01a\x00".repeat(leaves));
+    [&fields[..], b"\x16\x00\x19\x0c\x00"].concat()
+}
+
+/// A Parquet file of nothing but its footer.
+fn parquet_footer(version: &[u8], schema: &[u8]) -> Vec<u8> {
+    let length = (version.len() + schema.len()) as u32;
+    [b"PAR1", version, schema, &length.to_le_bytes(), b"PAR1"].concat()
 }
 
 #[test]
@@ -78,12 +100,8 @@ fn a_parquet_file_that_claims_too_many_rows() {
     let footer_bytes = u32::from_le_bytes(tail[..4].try_into().unwrap());
     let (pages, footer) = body.split_at(body.len() - footer_bytes as usize);
 
-    // Thrift's form of a 64-bit field that follows another: the double, seven bits at a time.
-    let field = |count: usize| {
-        let groups = (0..).map(|group| (2 * count) >> (7 * group)).take_while(|&rest| rest > 0);
-        let digits = groups.map(|rest| rest as u8 & 0x7f | u8::from(rest > 0x7f) << 7);
-        [0x16].into_iter().chain(digits).collect::<Vec<_>>()
-    };
+    // Thrift's form of a 64-bit field that follows another.
+    let field = |count: usize| [vec![0x16], varint(2 * count)].concat();
     let (mut footer, honest) = (footer.to_vec(), field(ROWS));
     // The last such count is the row group's, and the one before it the column's.
     for cause in ["12345 of its 1000000000000000 rows", "expands past"] {
@@ -98,12 +116,18 @@ fn a_parquet_file_that_claims_too_many_rows() {
 
 #[test]
 fn a_parquet_schema_that_nests_without_end() {
-    let (group, leaf) = (b"\x35\x00\x18\x01a\x15\x02\x00", b"\x15\x02\x25\x00\x18\x01a\x00");
-    let elements = [group.repeat((1 << 17) - 1), leaf.to_vec()].concat();
-    assert_refused(
-        parquet_footer(b"\x80\x80\x08", &elements, b"\x16\x00\x19\x0c\x00"),
-        "64 levels",
-    );
+    let deep = parquet_schema(&["a"; 1 << 15], 1);
+    assert_refused(parquet_footer(b"\x15\x02", &deep), "64 levels");
+
+    // A version that claims to be a string hides the deep schema, unless it is read as a number.
+    let version = [b"\x18", &varint(deep.len())[..], &deep].concat();
+    assert_refused(parquet_footer(&version, &parquet_schema(&["a"], 1)), "no column that holds");
+}
+
+#[test]
+fn a_parquet_schema_that_lends_a_long_name_to_many_leaves() {
+    let schema = parquet_schema(&["root", &"a".repeat(100_000)], 10_000);
+    assert_refused(parquet_footer(b"\x15\x02", &schema), "expands past");
 }
 
 #[test]
@@ -137,7 +161,11 @@ fn a_zip_bomb() {
 #[test]
 fn arrow_bombs() {
     let packed = FixedSizeListArray::new(item(), 1 << 20, zeros(200 << 20), None);
-    assert_refused(arrow_stream(packed), "--max-expansion");
+    let small = FixedSizeListArray::new(item(), 1, zeros(200), None);
+    let stream = stream_of([("packed", Arc::new(packed)), ("small", Arc::new(small))]);
+    let folder = Folder::with("file", stream);
+    folder.assert_fails(&format!("{CAPPED} --column packed"), "--max-expansion");
+    assert_eq!(folder.printed(&format!("{CAPPED} --column small")), "0\n".repeat(200));
 
     let (starts, sizes) = (vec![0; 1 << 12], vec![1 << 20; 1 << 12]);
     let overlapping = ListViewArray::new(item(), starts.into(), sizes.into(), zeros(1 << 20), None);

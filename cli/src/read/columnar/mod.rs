@@ -2,16 +2,17 @@
 
 mod ipc;
 mod parquet;
+mod parquet_schema;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use serrate::Error;
 use serrate::arrow_60::arrow_array::RecordBatch;
-use serrate::arrow_60::arrow_schema::{ArrowError, DataType, Schema};
+use serrate::arrow_60::arrow_schema::{ArrowError, DataType, Fields, Schema};
 use serrate::arrow_60::{self, ArrowElement, ArrowRows};
 use serrate::half::f16;
 
 pub use self::parquet::read_parquet;
-use super::column::{self, Dropped, NULLS_HINT};
+use super::column::{self, Dropped, MAX_NAME_BYTES, NULLS_HINT};
 use super::{Element, Nulls, Request, Table, memory};
 pub use ipc::{read_arrow_file, read_arrow_stream};
 
@@ -28,6 +29,10 @@ struct Column {
 
 impl Column {
     fn choose(schema: &Schema, request: &Request) -> Result<Self> {
+        ensure!(
+            longest_struct_name(schema.fields()) <= MAX_NAME_BYTES,
+            "a struct's name is longer than the limit of {MAX_NAME_BYTES} bytes"
+        );
         let asked_for = request.options.column.as_deref();
         let mut columns = Vec::new();
         for (name, item) in arrow_60::list_columns(schema) {
@@ -50,6 +55,25 @@ impl Column {
             |index| format!("row {}", offsets.partition_point(|&start| start <= index) - 1);
         Ok(Table { values: values.into_dtype(request.dtype, &row_of)?, offsets, notes })
     }
+}
+
+/// In bytes, with the names of the structs around it and the dots.
+fn longest_struct_name(fields: &Fields) -> usize {
+    let lengths = fields.iter().filter_map(|field| {
+        let DataType::Struct(members) = field.data_type() else { return None };
+        let inner = longest_struct_name(members);
+        Some(field.name().len() + usize::from(inner > 0) + inner)
+    });
+    lengths.max().unwrap_or(0)
+}
+
+/// A footer that listed the same bytes many times would take quadratic time to read.
+fn expect_no_overlap(listed_bytes: i128, file_bytes: u64) -> Result<()> {
+    ensure!(
+        listed_bytes <= file_bytes.into(),
+        "the file is damaged: its footer lists {listed_bytes} bytes of data, but it has {file_bytes}"
+    );
+    Ok(())
 }
 
 /// Types that have no arithmetic are read as the next that does.

@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
-use arrow_ipc::CompressionType;
+use arrow_ipc::reader::read_footer_length;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
+use arrow_ipc::{CompressionType, root_as_footer};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataWriter};
 use parquet::file::properties::WriterProperties;
 use serrate::arrow_60::arrow_array::types::{Float32Type, Int16Type};
 use serrate::arrow_60::arrow_array::{
@@ -114,6 +116,56 @@ fn no_cut_goes_unnoticed() {
     }
     assert_eq!(cuts_between_messages, 4);
     assert_refused(read_as(stream.repeat(2), None), &["follow the end of the stream"]);
+}
+
+#[test]
+fn a_big_endian_stream_is_refused() {
+    // A FlatBuffer, which no writer here can make: where the root is, and then the layout and the
+    // fields of a `Message` and of its `Schema`, whose only field says big-endian.
+    let message: [&[u16]; 5] = [
+        &[16, 0],
+        &[10, 12, 0, 8, 4, 0],
+        &[12, 0, 16, 0, 1, 0],
+        &[6, 8, 4, 0],
+        &[8, 0, 1, 0, 0, 0],
+    ];
+    let mut stream = b"\xff\xff\xff\xff\x30\0\0\0".to_vec();
+    stream.extend(message.concat().into_iter().flat_map(u16::to_le_bytes));
+    assert_refused(read_as(stream, None), &["byte order"]);
+}
+
+#[test]
+fn a_footer_may_not_list_the_same_data_many_times() {
+    let long = ListArray::from_iter_primitive::<Int16Type, _, _>([Some((0..9999).map(Some))]);
+    let batch = RecordBatch::try_from_iter([("x", Arc::new(long) as _)]).unwrap();
+
+    let mut writer = FileWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+    writer.write(&batch).unwrap();
+    writer.write(&batch.slice(0, 0)).unwrap();
+    let mut arrow = writer.into_inner().unwrap();
+    let (rest, tail) = arrow.split_last_chunk().unwrap();
+    let footer = &rest[rest.len() - read_footer_length(*tail).unwrap()..];
+    let blocks = root_as_footer(footer).unwrap().recordBatches().unwrap().bytes();
+    let (first, block_bytes) = (blocks.as_ptr().addr() - arrow.as_ptr().addr(), blocks.len() / 2);
+    arrow.copy_within(first..first + block_bytes, first + block_bytes);
+    assert_refused(read_as(arrow, None), &["its footer lists"]);
+
+    let mut parquet = Vec::new();
+    let mut writer = ArrowWriter::try_new(&mut parquet, batch.schema(), None).unwrap();
+    writer.write(&batch).unwrap();
+    let metadata = writer.close().unwrap();
+    let group = metadata.row_group(0).clone();
+    let twice = ParquetMetaData::new(metadata.file_metadata().clone(), vec![group.clone(), group]);
+    ParquetMetaDataWriter::new(&mut parquet, &twice).finish().unwrap();
+    assert_refused(read_as(parquet, None), &["its footer lists"]);
+}
+
+#[test]
+fn a_struct_may_not_have_a_long_name() {
+    let batch = RecordBatch::try_from_iter([("k".repeat(1025), events().column(1).clone())]);
+    for bytes in in_every_format(&batch.unwrap()) {
+        assert_refused(read_as(bytes, None), &["limit of 1024 bytes"]);
+    }
 }
 
 #[test]
