@@ -16,7 +16,7 @@ use anyhow::{Result, anyhow};
 use super::{expansion, memory};
 
 /// How many allocations of the largest size a reader may hold at once. A sparse matrix needs most.
-const LARGEST_AT_ONCE: u64 = 4;
+pub const LARGEST_AT_ONCE: u64 = 4;
 
 thread_local! {
     /// The largest allocation allowed, while a reader runs on this thread.

@@ -24,7 +24,7 @@ const SCHEMA_FIELD_HEADER: u8 = 0x29;
 const STACK_BYTES_PER_ELEMENT: usize = 8 << 10;
 const STACK_BYTES_TO_START: usize = 1 << 20;
 
-/// `limit` is the guard's, which does not reach other threads by itself.
+/// The whole schema may take `limit` bytes. The crate copies a group's name for each leaf below it.
 pub fn read(file: &File, limit: u64, request: &Request) -> Result<SchemaDescPtr> {
     let (footer, elements) = footer_from_schema(file).context(DAMAGED)?;
     let decode = || {
@@ -35,10 +35,11 @@ pub fn read(file: &File, limit: u64, request: &Request) -> Result<SchemaDescPtr>
         );
         Ok(schema)
     };
+    let largest = limit / guard::LARGEST_AT_ONCE;
     thread::scope(|scope| {
         let decoder = thread::Builder::new()
             .stack_size(STACK_BYTES_TO_START + elements * STACK_BYTES_PER_ELEMENT)
-            .spawn_scoped(scope, || guard::run(name_of(request.path), limit, decode));
+            .spawn_scoped(scope, || guard::run(name_of(request.path), largest, decode));
         decoder.ok().context(memory::OUT_OF_MEMORY)?.join().expect("the guard catches panics")
     })
 }
