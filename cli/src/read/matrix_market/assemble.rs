@@ -15,24 +15,27 @@ pub fn sparse<T: Element>(
     symmetry: Symmetry,
     lines: &EntryLines,
 ) -> Result<Table> {
-    if symmetry != Symmetry::General {
-        for entry in 0..values.len() {
-            let (row, column) = cells.get(entry);
-            if row != column {
-                let image = mirror(values[entry], symmetry, entry, lines)?;
-                memory::push(&mut values, image)?;
-                cells.push(column, row)?;
-            } else if symmetry == Symmetry::Skew {
-                ensure!(
-                    values[entry].is_zero(),
-                    "line {}: a skew-symmetric matrix has zeros on its diagonal, but this is {}",
-                    lines.line_of(entry),
-                    values[entry]
-                );
-            }
+    if symmetry == Symmetry::General {
+        return sparse::into_rows(cells, values, 1);
+    }
+    // Most files run down the columns of the lower triangle, so its mirror image is already sorted.
+    for (entry, value) in values.iter_mut().enumerate() {
+        let (row, column) = cells.get(entry);
+        if row == column {
+            ensure!(
+                symmetry != Symmetry::Skew || value.is_zero(),
+                "line {}: a skew-symmetric matrix has zeros on its diagonal, but this is {value}",
+                lines.line_of(entry)
+            );
+            continue;
+        }
+        let image = mirror(*value, symmetry, entry, lines)?;
+        if row > column {
+            cells.set(entry, column, row);
+            *value = image;
         }
     }
-    sparse::into_rows(cells, values, 1)
+    sparse::into_mirrored_rows(cells, values, 1, |value| symmetry.mirror(value))
 }
 
 /// Full rows from an array file, which runs down the columns of the matrix or its lower triangle.
@@ -61,12 +64,9 @@ pub fn dense<T: Element>(
     Ok(Table { offsets, values: T::into_values(values), notes: Vec::new() })
 }
 
-/// The value that stands across the diagonal from `value`.
+/// As `Symmetry::mirror`, with an error that names the line.
 fn mirror<T: Element>(value: T, symmetry: Symmetry, entry: usize, lines: &EntryLines) -> Result<T> {
-    if symmetry != Symmetry::Skew {
-        return Ok(value);
-    }
-    value.checked_negation().with_context(|| {
+    symmetry.mirror(value).with_context(|| {
         format!(
             "line {}: skew symmetry needs the negative of {value}, which does not fit {}; \
              --dtype picks another type",

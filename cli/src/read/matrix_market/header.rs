@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::words;
 use crate::read::lines::quote;
-use crate::read::number;
+use crate::read::number::{self, Element};
 use crate::read::sparse::{MAX_COLUMNS, MAX_ROWS};
 
 const MAX_ENTRIES: usize = i32::MAX as usize;
@@ -47,6 +47,13 @@ pub fn starts_with_banner(text: &[u8]) -> bool {
     let Some(rest) = text.trim_ascii_start().strip_prefix(b"%") else { return false };
     let name = words(rest.strip_prefix(b"%").unwrap_or(rest)).next();
     !rest.starts_with(b" ") && name.is_some_and(|name| name.eq_ignore_ascii_case(b"MatrixMarket"))
+}
+
+impl Symmetry {
+    /// The value that stands across the diagonal from `value`, if it fits.
+    pub fn mirror<T: Element>(self, value: T) -> Option<T> {
+        if self == Self::Skew { value.checked_negation() } else { Some(value) }
+    }
 }
 
 impl Banner {

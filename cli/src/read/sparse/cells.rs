@@ -36,7 +36,7 @@ impl Cells {
     /// The cell must lie within the matrix.
     #[inline(always)]
     pub fn push(&mut self, row: u32, column: u32) -> Result<()> {
-        let key = u64::from(row) << self.column_bits | u64::from(column);
+        let key = self.key_of(row, column);
         self.bytes.truncate(self.len * self.key_bytes);
         memory::reserve(&mut self.bytes, 8)?;
         self.bytes.extend_from_slice(&key.to_le_bytes());
@@ -50,7 +50,18 @@ impl Cells {
         ((key >> self.column_bits) as u32, (key & !(u64::MAX << self.column_bits)) as u32)
     }
 
+    /// The cell must lie within the matrix.
+    #[inline(always)]
+    pub fn set(&mut self, entry: usize, row: u32, column: u32) {
+        self.set_key(entry, self.key_of(row, column));
+    }
+
     /// Keys are in the order of rows, and within a row of columns.
+    #[inline(always)]
+    fn key_of(&self, row: u32, column: u32) -> u64 {
+        u64::from(row) << self.column_bits | u64::from(column)
+    }
+
     #[inline(always)]
     pub(super) fn key(&self, entry: usize) -> u64 {
         let bytes = self.bytes[entry * self.key_bytes..].first_chunk();

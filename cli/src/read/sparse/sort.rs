@@ -16,6 +16,15 @@ pub fn by_cell<T: Copy + Default>(cells: &mut Cells, values: &mut [T]) {
     Entries { cells, values, copy: Vec::new() }.sort(all);
 }
 
+/// Turns counts into their running sum.
+pub fn accumulate(counts: &mut [usize]) {
+    let mut sum = 0;
+    for count in counts {
+        sum += *count;
+        *count = sum;
+    }
+}
+
 struct Entries<'a, T> {
     cells: &'a mut Cells,
     values: &'a mut [T],
@@ -89,11 +98,8 @@ impl Groups {
         let mut groups = Self { least, shift, bounds: Vec::new() };
         let mut bounds = vec![0; groups.of(most) + 2];
         keys.for_each(|key| bounds[groups.of(key) + 1] += 1);
-        let mut end = start;
-        for count in &mut bounds {
-            end += *count;
-            *count = end;
-        }
+        bounds[0] = start;
+        accumulate(&mut bounds);
         groups.bounds = bounds;
         groups
     }

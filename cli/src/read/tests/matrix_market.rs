@@ -94,6 +94,11 @@ fn overflow_in_a_sum_or_a_negation_gives_its_place() {
             "row 1, column 2",
         ),
         ("coordinate real general\n1 1 2\n1 1 3e38\n1 1 3e38\n", Dtype::F32, "row 1, column 1"),
+        (
+            "coordinate integer skew-symmetric\n2 2 2\n1 2 -2147483647\n2 1 1\n",
+            Dtype::I32,
+            "row 2, column 1",
+        ),
         ("coordinate integer skew-symmetric\n2 2 1\n2 1 1\n", Dtype::U32, "line 3"),
         ("array integer skew-symmetric\n2 2\n-2147483648\n", Dtype::I32, "line 3"),
     ] {
@@ -121,5 +126,25 @@ fn many_entries_in_any_order_are_sorted_and_summed() {
         let starts = (0..=rows).map(|row| cells.partition_point(|cell| cell.0 < row));
         assert!(starts.eq(table.offsets));
         assert!(table.values == Values::I64(sums.into_values().collect()));
+    }
+}
+
+#[test]
+fn a_symmetric_matrix_equals_the_general_one_that_spells_it_out() {
+    for (symmetry, sign) in [("symmetric", 1), ("skew-symmetric", -1)] {
+        let (mut stored, mut all) = (Vec::new(), Vec::new());
+        // Both triangles, in no order, with duplicates and empty rows.
+        for entry in 0..500 {
+            let (row, column) = (entry * entry % 37 + 1, entry * 7 % 23 + 1);
+            let value = if row == column && sign < 0 { 0 } else { entry };
+            stored.push(format!("{row} {column} {value}\n"));
+            all.extend((row != column).then(|| format!("{column} {row} {}\n", sign * value)));
+        }
+        all.extend(stored.clone());
+        let read = |symmetry, lines: &[String]| {
+            let header = format!("coordinate integer {symmetry}\n40 40 {}\n", lines.len());
+            rows(matrix(&(header + &lines.concat()), None))
+        };
+        assert_eq!(read(symmetry, &stored), read("general", &all));
     }
 }
