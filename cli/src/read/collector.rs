@@ -25,13 +25,21 @@ pub struct Collector {
     declared: Declared,
     /// The first integer that `f64` would round, which rules out widening to it.
     beyond_f64: Option<(i128, Place)>,
+    /// Which values were written `-0`, and so get their sign back on widening to `f64`.
+    negative_zeros: Vec<usize>,
 }
 
 impl Collector {
     pub fn new(dtype: Option<Dtype>, declared: Declared) -> Self {
         let narrowest = if declared == Declared::Reals { Dtype::F64 } else { Dtype::I64 };
         let values = Values::empty(dtype.unwrap_or(narrowest));
-        Self { values, type_was_asked_for: dtype.is_some(), declared, beyond_f64: None }
+        Self {
+            values,
+            type_was_asked_for: dtype.is_some(),
+            declared,
+            beyond_f64: None,
+            negative_zeros: Vec::new(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -99,6 +107,10 @@ impl Collector {
         if integer.unsigned_abs() > 1 << f64::MANTISSA_DIGITS && integer as f64 as i128 != integer {
             self.beyond_f64.get_or_insert((integer, place));
         }
+        if integer == 0 && word[0] == b'-' && !matches!(self.values, Values::F64(_)) {
+            let index = self.len();
+            memory::push(&mut self.negative_zeros, index)?;
+        }
         match (&mut self.values, i64::try_from(integer), u64::try_from(integer)) {
             (Values::I64(items), Ok(signed), _) => memory::push(items, signed),
             (Values::U64(items), _, Ok(unsigned)) => memory::push(items, unsigned),
@@ -142,12 +154,13 @@ impl Collector {
                  pass --dtype f64 to round it"
             );
         }
-        let widened = match &mut self.values {
+        let widened: Option<Vec<_>> = match &mut self.values {
             Values::I64(items) => Some(take(items).into_iter().map(|n| n as f64).collect()),
             Values::U64(items) => Some(take(items).into_iter().map(|n| n as f64).collect()),
             _ => None,
         };
-        if let Some(items) = widened {
+        if let Some(mut items) = widened {
+            self.negative_zeros.drain(..).for_each(|index| items[index] = -0.0);
             self.values = Values::F64(items);
         }
         match &mut self.values {

@@ -32,7 +32,9 @@ macro_rules! integer_elements {
             fn parse_plain(text: &[u8]) -> Option<(Self, &[u8])> {
                 let is_negative = text.first() == Some(&b'-');
                 let (magnitude, rest) = plain_digits(&text[usize::from(is_negative)..])?;
-                Some((if is_negative { -magnitude } else { magnitude }.try_into().ok()?, rest))
+                // `-0` is not plain, since it has a sign to keep if the type widens to a float.
+                let value = if is_negative { (magnitude > 0).then_some(-magnitude)? } else { magnitude };
+                Some((value.try_into().ok()?, rest))
             }
             fn from_number(number: impl Number) -> Option<Self> {
                 num_traits::cast(number).filter(|_| number.to_f64().is_some_and(|n| n.fract() == 0.0))

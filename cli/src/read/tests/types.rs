@@ -61,3 +61,10 @@ fn f32_is_rounded_once() {
     let table = read_as("1.00000005960464477539062501", Some(Dtype::F32)).unwrap();
     assert_eq!(table.values, Values::F32(vec![1.0 + f32::EPSILON]));
 }
+
+#[test]
+fn negative_zero_keeps_its_sign_wherever_the_first_fraction_is() {
+    assert_eq!(rows(read_as("1 -0 0 -00 0.5 -0", None)), "[[1.0, -0.0, 0.0, -0.0, 0.5, -0.0]]");
+    assert_eq!(rows(read_as("1 -0", None)), "[[1, 0]]");
+    assert_eq!(rows(read_as("1 -0", Some(Dtype::U8))), "[[1, 0]]");
+}
