@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::words;
 use crate::read::lines::quote;
-use crate::read::number;
+use crate::read::number::{self, Element};
 use crate::read::sparse::{MAX_COLUMNS, MAX_ROWS};
 
 const MAX_ENTRIES: usize = i32::MAX as usize;
@@ -49,6 +49,13 @@ pub fn starts_with_banner(text: &[u8]) -> bool {
     !rest.starts_with(b" ") && name.is_some_and(|name| name.eq_ignore_ascii_case(b"MatrixMarket"))
 }
 
+impl Symmetry {
+    /// The value that stands across the diagonal from `value`, if it fits.
+    pub fn mirror<T: Element>(self, value: T) -> Option<T> {
+        if self == Self::Skew { value.checked_negation() } else { Some(value) }
+    }
+}
+
 impl Banner {
     pub fn parse(line: &[u8]) -> Result<Self> {
         let parts: Vec<_> = words(line).take(6).map(<[u8]>::to_ascii_lowercase).collect();
@@ -68,7 +75,13 @@ impl Banner {
             )?,
             field: choose(
                 field,
-                &[("real", Field::Real), ("integer", Field::Integer), ("pattern", Field::Pattern)],
+                &[
+                    ("real", Field::Real),
+                    ("double", Field::Real),
+                    ("integer", Field::Integer),
+                    ("unsigned-integer", Field::Integer),
+                    ("pattern", Field::Pattern),
+                ],
             )?,
             symmetry: choose(
                 symmetry,
@@ -82,6 +95,10 @@ impl Banner {
         ensure!(
             (banner.layout, banner.field) != (Layout::Array, Field::Pattern),
             "an array cannot be a pattern, since it has no coordinates"
+        );
+        ensure!(
+            (banner.field, banner.symmetry) != (Field::Pattern, Symmetry::Skew),
+            "a pattern cannot be skew-symmetric, since it has no signs"
         );
         Ok(banner)
     }
