@@ -23,7 +23,7 @@ use self::tour::{Inputs, skewed_lengths};
 
 fn main() -> Result<()> {
     let device = Device::best()?;
-    let usual = if device.is_cuda() { 1 << 21 } else { 1 << 18 };
+    let usual = 1 << 21;
     println!("Growth from {usual} elements to ten times that, on {}", device.name());
     println!("{:>10}{:>10}{:>7}{:>7}", "µs", "µs", "time", "memory");
     for (small, large) in zip(costs(&device, usual)?, costs(&device, 10 * usual)?) {

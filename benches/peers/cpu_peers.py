@@ -20,7 +20,7 @@ import numpy as np
 import shapes
 
 TOTAL = 2**25
-RUNS = 5
+RUNS = 15
 MOST_ROWS_TO_LOOP_OVER = 200_000
 COLUMNS = ("1 thread", "2 threads", "NumPy", "Awkward", "Best peer / 1 thread", "1 / 2 threads")
 Call = Callable[[], object]

@@ -77,3 +77,18 @@ fn shapes_are_the_same_by_content() {
     assert!(!of(&[1, 2, 3]).same_as(&of(&[1, 3, 2])).unwrap());
     assert!(!of(&[1, 2, 3]).same_as(&of(&[1, 2, 3, 0])).unwrap());
 }
+
+#[test]
+fn debug_gives_the_sizes() {
+    let offsets = Offsets::from_lengths(&device(), &[2, 3]).unwrap();
+    let expected = format!("Offsets {{ rows: 2, elements: 5, longest: 3, device: {} }}", device());
+    assert_eq!(format!("{offsets:?}"), expected);
+}
+
+#[test]
+fn the_most_rows_are_allowed_and_no_more() {
+    let refusal = |rows| custom::AppendedRows::<u8>::new(&device(), rows, 0).err();
+    let limit = Offsets::MAX_ROWS;
+    assert_eq!(refusal(limit), None);
+    assert_eq!(refusal(limit + 1), Some(Error::TooManyRows { rows: limit + 1, limit }));
+}

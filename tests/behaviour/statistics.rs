@@ -1,6 +1,5 @@
 //! Reductions beyond the sum and the extremes.
 
-use proptest::prelude::*;
 use serrate::*;
 
 use crate::support::*;
@@ -52,12 +51,22 @@ fn rows_match_plain_loops<T: Number>() {
 for_numbers!(rows_match_plain_loops);
 
 fn products_match_plain_loops<T: Number>() {
-    proptest!(seeded(4), |(lengths in lengths())| {
+    over_shapes::<T>(|lengths| {
         // Mostly ones, so that every product is exact.
-        let factor = |bits| T::from(match bits % 1000 { 0 => 2, 1..200 => -1, _ => 1 }).unwrap_or(T::one());
-        let rows = rows_of(&lengths, factor);
+        let factor = |bits| {
+            T::from(match bits % 1000 {
+                0 => 2,
+                1..200 => -1,
+                _ => 1,
+            })
+            .unwrap_or(T::one())
+        };
+        let rows = rows_of(lengths, factor);
         let expected: Vec<f64> = as_f64(&rows).iter().map(|row| row.iter().product()).collect();
-        assert_close(RaggedDeviceArray::<T>::from_rows(&device(), &rows).unwrap().row_product(), &expected);
+        assert_close(
+            RaggedDeviceArray::<T>::from_rows(&device(), &rows).unwrap().row_product(),
+            &expected,
+        );
     });
 }
 for_numbers!(products_match_plain_loops);
@@ -88,6 +97,22 @@ fn the_first_nan_and_the_first_of_equals_win() {
     let lowest = ragged(&[&[0u64; 40], &[u64::MAX; 5000]]);
     assert_eq!(lowest.row_argmax().unwrap().to_options().unwrap(), [Some(0); 2]);
     assert_eq!(lowest.row_argmin().unwrap().to_options().unwrap(), [Some(0); 2]);
+}
+
+#[test]
+fn the_first_of_equals_wins_across_thousands_of_tiles() {
+    let mut ones = DeviceVector::full(&device(), 2100 * TILE, 1.0f32).unwrap();
+    ones.set(0, 0.0).unwrap();
+    assert_eq!(ones.row_argmax().unwrap().to_options().unwrap(), [Some(1)]);
+}
+
+#[test]
+fn an_extreme_is_found_at_every_position_of_a_short_row() {
+    let places = (1..=80).flat_map(|len| (0..len).map(move |at| (len, at)));
+    let row = |(len, at)| (0..len).map(move |i| f32::from(i == at || i == at + 9));
+    let rows = RaggedDeviceArray::<f32>::from_rows(&device(), places.clone().map(row)).unwrap();
+    let found = rows.row_argmax().unwrap().to_options().unwrap();
+    assert!(found.into_iter().eq(places.map(|(_, at)| Some(at))));
 }
 
 #[test]

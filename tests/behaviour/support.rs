@@ -99,6 +99,8 @@ pub fn awkward_lengths() -> Vec<Vec<usize>> {
         vec![TILE],
         vec![0, 0, TILE, 0, 0, TILE, 0],
         vec![TILE - 1, 1, 1, TILE - 1, 3 * TILE, 16, 16],
+        // The shortest row that reaches into three tiles.
+        vec![TILE - 1, TILE + 2, 5],
         vec![1; 2 * TILE + 5],
         // So many rows end in one tile that several blocks share them.
         [vec![7], vec![0; 20_000], vec![3, 0, 40], vec![0; 33_000], vec![TILE, 2]].concat(),

@@ -163,3 +163,11 @@ fn rayon_tasks_may_copy_under_a_lock() {
         assert!(array.to_vec().unwrap() == expected);
     });
 }
+
+#[test]
+fn a_pinned_array_passes_for_a_slice() {
+    let mut pinned = PinnedArray::from_slice(&device(), &[1, 2]).unwrap();
+    pinned.as_mut()[1] = 7;
+    assert_eq!(pinned.as_ref(), [1, 7]);
+    assert_eq!(format!("{pinned:?}"), "[1, 7]");
+}

@@ -88,3 +88,19 @@ fn a_view_that_would_reach_outside_is_named() {
     assert_eq!(message(pool.spans(&[0, 1], &[1])), "expected 2 rows, found 1");
     assert_eq!(message(pool.with_lengths(&[2, 3])), "expected 5 values, found 4");
 }
+
+#[test]
+fn only_a_vector_with_no_values_is_empty() {
+    let flat = vector(&[1, 2, 3]);
+    assert!(!flat.is_empty() && flat.slice(3..3).unwrap().is_empty());
+}
+
+#[test]
+fn views_share_what_they_can() {
+    let rows = ragged(&[&[1, 2], &[3]]);
+    let whole = rows.slice_rows(..).unwrap();
+    assert_eq!(whole.offsets().as_device_ptr(), rows.offsets().as_device_ptr());
+    let picked = rows.select_rows(&[1, 0]).unwrap();
+    let table = |view: &RaggedRef<i32>| view.row_table().unwrap().as_device_ptr().address();
+    assert_eq!(table(&picked.slice_rows(1..).unwrap()), table(&picked) + 8);
+}

@@ -122,6 +122,7 @@ impl Inputs {
         let picked = Arc::new(x.select_rows(shuffle)?);
         let picked_again = picked.clone();
         Ok(operations![
+            0: x.to_array()?,
             0: x.row_sum()?,
             0: wide.row_sum()?,
             0: picked.row_sum()?,

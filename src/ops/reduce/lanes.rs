@@ -80,17 +80,40 @@ pub fn position_of<T: Number, const GREATEST: bool>(values: &[T], best: T) -> Op
     if is_nan(best) {
         return first_nan(values);
     }
-    let loses = |value: &T| beats::<T, GREATEST>(best, *value);
-    let Some((groups, _)) = groups_and_last(values) else {
-        return values.iter().position(|value| !loses(value));
+    let Some((groups, last)) = groups_and_last(values) else {
+        return values.iter().position(|&value| !beats::<T, GREATEST>(best, value));
     };
-    let all_lose = |group: &&Group<T>| group.iter().fold(true, |all, value| all & loses(value));
-    let passed = groups.iter().take_while(all_lose).count();
-    let end = values.len().min((passed + 1) * LANES);
-    let group = values[..end].last_chunk::<LANES>()?;
-    // Counted in floats, whose vector maximum every processor has.
-    let to_end = from_fn(|lane| if loses(&group[lane]) { 0.0 } else { (LANES - lane) as f32 });
-    Some(end - merge_lanes(to_end, |a, b| if a > b { a } else { b }) as u8 as usize)
+    let mut ties = lanes_that_tie::<T, GREATEST>(last, best);
+    if values.len() <= u64::BITS as usize {
+        // To stop early would save less than its mispredicted branch costs.
+        ties <<= values.len() - LANES;
+        for (number, group) in groups.iter().enumerate() {
+            ties |= lanes_that_tie::<T, GREATEST>(group, best) << (number * LANES);
+        }
+        return Some(ties.trailing_zeros() as usize);
+    }
+    for (number, group) in groups.iter().enumerate() {
+        let ties = lanes_that_tie::<T, GREATEST>(group, best);
+        if ties != 0 {
+            return Some(number * LANES + ties.trailing_zeros() as usize);
+        }
+    }
+    Some(values.len() - LANES + ties.trailing_zeros() as usize)
+}
+
+/// A bit for each value that `best` does not beat.
+#[inline(always)]
+fn lanes_that_tie<T: Number, const GREATEST: bool>(group: &Group<T>, best: T) -> u64 {
+    let masks: Group<i32> = from_fn(|lane| -i32::from(!beats::<T, GREATEST>(best, group[lane])));
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, which the compiler does not find by itself.
+    unsafe {
+        use std::arch::x86_64::{__m128, _mm_movemask_ps};
+        let [low, high]: [__m128; 2] = std::mem::transmute(masks);
+        (_mm_movemask_ps(low) | _mm_movemask_ps(high) << 4) as u64
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    masks.into_iter().rfold(0, |bits, mask| bits << 1 | (mask & 1) as u64)
 }
 
 /// The first `len` values, and then `fill`. It is quickest if `values` goes on for a whole group.
