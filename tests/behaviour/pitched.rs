@@ -112,3 +112,16 @@ fn a_pitch_above_the_drivers_largest_round_trips() {
     assert_eq!(flat.as_pitched(3, 2, pitch).unwrap().to_vec().unwrap(), [1, 2, 3, 4, 5, 6]);
     assert_eq!(flat.get(pitch + 1).unwrap(), 4);
 }
+
+#[test]
+fn a_width_and_a_pitch_may_be_equally_far_from_alignment() {
+    let flat = vector(&(0..9000).collect::<Vec<i32>>());
+    let sums = values(flat.as_pitched(1000, 5, 9).unwrap().row_sum());
+    assert!(sums.into_iter().eq((0..1000).map(|row| 45 * row + 10)));
+}
+
+#[test]
+fn with_no_rows_any_widths_match() {
+    let none = |width| PitchedDeviceArray::<u8>::zeros(&device(), 0, width).unwrap();
+    assert_eq!(none(3).add(&none(5)).unwrap().width(), 3);
+}
