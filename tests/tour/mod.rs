@@ -29,6 +29,7 @@ pub struct Inputs {
 pub struct Operation<'a> {
     pub name: &'static str,
     /// As docs/operations.md says.
+    #[cfg_attr(not(feature = "nvrtc"), allow(dead_code, reason = "only the stand-in counts"))]
     pub waits: u64,
     pub run: Box<dyn Fn() -> Result<Box<dyn Output>> + Send + Sync + 'a>,
 }
