@@ -14,3 +14,6 @@ s/%fd([0-9<])/g\1/g
 s/%([rfp][0-9<])/\1/g
 s/\$L__BB/$/g
 s/\w+_param_([0-9]+)/a\1/g
+
+# The names of static variables hold a hash of the checkout's path.
+s/(_INTERNAL_|_GLOBAL__N__)[0-9a-f]{8}_/\100000000_/g
