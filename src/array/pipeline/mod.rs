@@ -15,7 +15,7 @@ use self::pieces::{Piece, Pieces, Source};
 use self::uploaders::{UPLOADERS, Uploaders};
 use super::{DeviceArray, Layout, RaggedDeviceArray};
 use crate::device::Budget;
-use crate::{Device, Element, Error, Index, Result};
+use crate::{Device, Element, Error, Index, PinnedArray, Result};
 
 /// The uploads in flight then take a quarter of the budget, and leave twelve batches' worth.
 const BATCHES_PER_BUDGET: usize = 4 * UPLOADERS;
@@ -198,4 +198,16 @@ impl<Compute> Drop for Work<Compute> {
     fn drop(&mut self) {
         self.budget.lift();
     }
+}
+
+/// The first `len` slots. Pinning is slow, so the memory grows by more than it must.
+fn room<'a, T: Element>(
+    memory: &'a mut PinnedArray<T>,
+    device: &Device,
+    len: usize,
+) -> Result<&'a mut [T]> {
+    if memory.len() < len {
+        *memory = PinnedArray::zeros(device, len.saturating_add(len / 4))?;
+    }
+    Ok(&mut memory[..len])
 }

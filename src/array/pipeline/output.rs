@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::room;
 use crate::rows::Shape;
 use crate::{Device, DeviceArray, Element, Layout, PinnedArray, Result};
 
@@ -100,16 +101,4 @@ impl<T: Element> Landing<T> {
             offsets: &self.offsets[..=rows],
         }
     }
-}
-
-/// The first `len` slots. Pinning is slow, so the memory grows by more than it must.
-fn room<'a, T: Element>(
-    memory: &'a mut PinnedArray<T>,
-    device: &Device,
-    len: usize,
-) -> Result<&'a mut [T]> {
-    if memory.len() < len {
-        *memory = PinnedArray::zeros(device, len.saturating_add(len / 4))?;
-    }
-    Ok(&mut memory[..len])
 }

@@ -9,8 +9,12 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{Builder, Scope};
 
 use super::pieces::{HostBatch, Piece};
+use super::room;
 use crate::rows::Shape;
-use crate::{Device, DeviceVector, Element, Error, Offsets, RaggedDeviceArray, Result, copy_scope};
+use crate::{
+    Device, DeviceVector, Element, Error, Offsets, PinnedArray, RaggedDeviceArray, Result,
+    copy_scope,
+};
 
 pub const UPLOADERS: usize = 4;
 
@@ -34,10 +38,11 @@ impl<S, T: Element> Uploaders<S, T> {
         let start_one = |number| {
             let stream = device.new_stream()?;
             let ((pieces, inbox), (outbox, arrays)) = (mpsc::channel(), mpsc::channel());
+            let mut pinned_bounds = PinnedArray::zeros(&stream, 0)?;
             let serve = move || {
                 for piece in inbox {
                     // Sending fails only if the run has ended early.
-                    let _ = outbox.send(upload(&stream, piece));
+                    let _ = outbox.send(upload(&stream, piece, &mut pinned_bounds));
                 }
             };
             let thread = Builder::new().name(format!("serrate-upload-{number}"));
@@ -69,13 +74,20 @@ impl<S, T: Element> Uploaders<S, T> {
     }
 }
 
-fn upload<S: HostBatch>(stream: &Device, piece: Piece<S>) -> Result<RaggedDeviceArray<S::Value>> {
-    let (host_values, host_bounds) = (piece.values(), piece.offsets());
-    let mut values = DeviceVector::allocate(stream, Shape::flat(host_values.len()))?;
+/// Offsets pass through `pinned_bounds`. They are often too few to stage, and the driver's own copy of
+/// ordinary memory would hold up the other threads.
+fn upload<S: HostBatch>(
+    stream: &Device,
+    piece: Piece<S>,
+    pinned_bounds: &mut PinnedArray<S::Index>,
+) -> Result<RaggedDeviceArray<S::Value>> {
+    let host_bounds = room(pinned_bounds, stream, piece.offsets().len())?;
+    let mut values = DeviceVector::allocate(stream, Shape::flat(piece.values().len()))?;
     let mut bounds = DeviceVector::allocate(stream, Shape::flat(host_bounds.len()))?;
     // Staging waits for the stream, so the large copy goes first. The check then waits for both.
     let offsets = copy_scope(|scope| {
-        values.upload_async(scope, host_values)?;
+        values.upload_async(scope, piece.values())?;
+        host_bounds.copy_from_slice(piece.offsets());
         bounds.upload_async(scope, host_bounds)?;
         Offsets::rebased(stream, &bounds).map_err(|error| piece.fault().unwrap_or(error))
     })?;
