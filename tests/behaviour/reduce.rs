@@ -175,7 +175,7 @@ fn the_cpu_gives_the_same_bits_at_any_thread_count() {
 fn extremes_are_found_at_every_place<T: Float>() {
     let (nan, inf) = (T::nan(), T::infinity());
     let mut rows = Vec::new();
-    for length in (1..=25).chain([2049, 4100]) {
+    for length in (1..=34).chain([48, 49, 63, 64, 65, 81, 2049, 4100]) {
         for at in (0..length).filter(|at| length < 99 || [0, 1, 2047].contains(&(at % 2048))) {
             for (usual, odd) in [(-T::one(), T::one()), (T::one(), nan), (-inf, inf), (inf, -inf)] {
                 // The odd value comes again at the end, where it must not be preferred.

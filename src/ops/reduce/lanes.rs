@@ -12,6 +12,11 @@ use crate::ops::number::{Kind, cast, is_nan};
 
 pub const LANES: usize = 8;
 pub type Group<T> = [T; LANES];
+/// Two groups to a step halve the number of ways in which a short row's loop can end.
+type Pair<T> = [Group<T>; 2];
+/// Two groups that may overlap.
+type LoosePair<'a, T> = [&'a Group<T>; 2];
+const PAIR: usize = 2 * LANES;
 
 /// Folds in several independent chains.
 #[inline(always)]
@@ -57,13 +62,13 @@ pub fn extreme<T: Number, const GREATEST: bool>(values: &[T], identity: T) -> T 
         _ if is_nan(b) => b,
         _ => a,
     };
-    let (best, note) = if let Some((groups, &last)) = groups_and_last(values) {
+    let (best, note) = if let Some((pairs, [low, high])) = pairs_and_last(values) {
         // To see a value twice does no harm.
-        let (mut best, mut notes) = (last, last);
-        for group in groups {
-            prefetch_beyond(group);
-            best = from_fn(|lane| better(best[lane], group[lane]));
-            notes = from_fn(|lane| note_nan(notes[lane], group[lane]));
+        let (mut best, mut notes) = (zip_lanes(low, high, better), zip_lanes(low, high, note_nan));
+        for pair @ [low, high] in pairs {
+            prefetch_beyond(pair);
+            best = zip_lanes(&best, &zip_lanes(low, high, better), better);
+            notes = zip_lanes(&notes, &zip_lanes(low, high, note_nan), note_nan);
         }
         (merge_lanes(best, better), merge_lanes(notes, note_nan))
     } else {
@@ -80,40 +85,44 @@ pub fn position_of<T: Number, const GREATEST: bool>(values: &[T], best: T) -> Op
     if is_nan(best) {
         return first_nan(values);
     }
-    let Some((groups, last)) = groups_and_last(values) else {
+    let Some((pairs, last)) = pairs_and_last(values) else {
         return values.iter().position(|&value| !beats::<T, GREATEST>(best, value));
     };
-    let mut ties = lanes_that_tie::<T, GREATEST>(last, best);
+    let last_start = values.len().saturating_sub(PAIR);
+    let last_ties = lanes_that_tie::<T, GREATEST>(last, best);
+    let last_ties = last_ties & 0xff | last_ties >> LANES << (values.len().min(PAIR) - LANES);
+    let ties = pairs.iter().map(|pair| lanes_that_tie::<T, GREATEST>(pair.each_ref(), best));
     if values.len() <= u64::BITS as usize {
         // To stop early would save less than its mispredicted branch costs.
-        ties <<= values.len() - LANES;
-        for (number, group) in groups.iter().enumerate() {
-            ties |= lanes_that_tie::<T, GREATEST>(group, best) << (number * LANES);
+        let mut all = last_ties << last_start;
+        for (number, ties) in ties.enumerate() {
+            all |= ties << (number * PAIR);
         }
-        return Some(ties.trailing_zeros() as usize);
+        return Some(all.trailing_zeros() as usize);
     }
-    for (number, group) in groups.iter().enumerate() {
-        let ties = lanes_that_tie::<T, GREATEST>(group, best);
+    for (number, ties) in ties.enumerate() {
         if ties != 0 {
-            return Some(number * LANES + ties.trailing_zeros() as usize);
+            return Some(number * PAIR + ties.trailing_zeros() as usize);
         }
     }
-    Some(values.len() - LANES + ties.trailing_zeros() as usize)
+    Some(last_start + last_ties.trailing_zeros() as usize)
 }
 
 /// A bit for each value that `best` does not beat.
 #[inline(always)]
-fn lanes_that_tie<T: Number, const GREATEST: bool>(group: &Group<T>, best: T) -> u64 {
-    let masks: Group<i32> = from_fn(|lane| -i32::from(!beats::<T, GREATEST>(best, group[lane])));
+fn lanes_that_tie<T: Number, const GREATEST: bool>([low, high]: LoosePair<T>, best: T) -> u64 {
+    let mask = |value| -i32::from(!beats::<T, GREATEST>(best, value));
+    let masks: [Group<i32>; 2] =
+        [from_fn(|lane| mask(low[lane])), from_fn(|lane| mask(high[lane]))];
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has the instruction, which the compiler does not find by itself.
+    // SAFETY: every x86-64 has the instructions, which the compiler does not find by itself.
     unsafe {
-        use std::arch::x86_64::{__m128, _mm_movemask_ps};
-        let [low, high]: [__m128; 2] = std::mem::transmute(masks);
-        (_mm_movemask_ps(low) | _mm_movemask_ps(high) << 4) as u64
+        use std::arch::x86_64::{__m128i, _mm_movemask_epi8, _mm_packs_epi16, _mm_packs_epi32};
+        let [a, b, c, d]: [__m128i; 4] = bytemuck::cast(masks);
+        _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(a, b), _mm_packs_epi32(c, d))) as u64
     }
     #[cfg(not(target_arch = "x86_64"))]
-    masks.into_iter().rfold(0, |bits, mask| bits << 1 | (mask & 1) as u64)
+    masks.as_flattened().iter().rfold(0, |bits, mask| bits << 1 | (mask & 1) as u64)
 }
 
 /// The first `len` values, and then `fill`. It is quickest if `values` goes on for a whole group.
@@ -137,6 +146,19 @@ pub fn pad<T: Number>(values: &[T], len: usize, fill: T) -> Group<T> {
 fn groups_and_last<T>(values: &[T]) -> Option<(&[Group<T>], &Group<T>)> {
     let last = values.last_chunk()?;
     Some((values[..values.len() - 1].as_chunks().0, last))
+}
+
+/// Covers the values with whole pairs of groups. The last pair may overlap the one before it.
+#[inline(always)]
+fn pairs_and_last<T>(values: &[T]) -> Option<(&[Pair<T>], LoosePair<'_, T>)> {
+    let (groups, high) = groups_and_last(values)?;
+    let low = values[values.len().saturating_sub(PAIR)..].first_chunk()?;
+    Some((groups.as_chunks().0, [low, high]))
+}
+
+#[inline(always)]
+fn zip_lanes<T: Copy>(a: &Group<T>, b: &Group<T>, merge: impl Fn(T, T) -> T) -> Group<T> {
+    from_fn(|lane| merge(a[lane], b[lane]))
 }
 
 #[inline(always)]
@@ -184,7 +206,7 @@ fn merge_lanes<S: Copy>(lanes: Group<S>, merge: impl Fn(S, S) -> S) -> S {
     merge(merge(four[0], four[2]), merge(four[1], four[3]))
 }
 
-/// Asks for the memory two pages further on. The processor's own prefetching stops at each page's end.
+/// Asks for the memory four pages further on. The processor's own prefetching stops at each page's end.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 fn prefetch_beyond<T>(values: &[T]) {
@@ -192,6 +214,6 @@ fn prefetch_beyond<T>(values: &[T]) {
     // SAFETY: every x86-64 has the instruction, and it never faults, whatever the address.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(values.as_ptr().cast::<i8>().wrapping_add(8192));
+        _mm_prefetch::<_MM_HINT_T0>(values.as_ptr().cast::<i8>().wrapping_add(16384));
     }
 }
