@@ -19,7 +19,7 @@ fn main() -> Result<()> {
     let (pull, mirror) = (module.kernel("pull")?, module.kernel("mirror")?);
 
     let ends: Vec<u32> = (0..4000).map(|i| (FIRST_NODE + i * i / 3 % NODES) as u32).collect();
-    let mut springs = PitchedDeviceArray::from_slice(&device, ends.len() / 2, 2, &ends)?;
+    let mut springs = PitchedDeviceArray::from_slice(&device, &ends, ends.len() / 2, 2)?;
     let mut forces = PitchedDeviceArray::zeros(&device, NODES, 2)?;
     // SAFETY: the parameters match, the module is checked, and threads meet only at atomics.
     unsafe {

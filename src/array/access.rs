@@ -91,7 +91,7 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4], 2, 2)?;
     /// assert_eq!(grid.to_rows()?, [[1, 2], [3, 4]]);
     /// # Ok::<(), Error>(())
     /// ```

@@ -85,30 +85,30 @@ impl<T: Element> PitchedDeviceArray<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4], 2, 2)?;
     /// assert_eq!(grid.get(1, 0)?, 3);
     /// # Ok::<(), Error>(())
     /// ```
     ///
     /// # Errors
     /// [`Error::ValueCount`] unless there are `rows * width` values.
-    pub fn from_slice(device: &Device, rows: usize, width: usize, values: &[T]) -> Result<Self> {
-        Self::from_slice_with_pitch(device, rows, width, values, Pitch::Driver)
+    pub fn from_slice(device: &Device, values: &[T], rows: usize, width: usize) -> Result<Self> {
+        Self::from_slice_with_pitch(device, values, rows, width, Pitch::Driver)
     }
 
     /// As [`from_slice`](Self::from_slice), with a choice of pitch.
     ///
     /// ```
     /// # use serrate::*;
-    /// let grid = PitchedDeviceArray::from_slice_with_pitch(&Device::best()?, 2, 1, &[5u8, 6], Pitch::Tight)?;
+    /// let grid = PitchedDeviceArray::from_slice_with_pitch(&Device::best()?, &[5u8, 6], 2, 1, Pitch::Tight)?;
     /// assert_eq!((grid.get(1, 0)?, grid.pitch_bytes()), (6, 16));
     /// # Ok::<(), Error>(())
     /// ```
     pub fn from_slice_with_pitch(
         device: &Device,
+        values: &[T],
         rows: usize,
         width: usize,
-        values: &[T],
         pitch: Pitch,
     ) -> Result<Self> {
         expect_count!(ValueCount, checked_size(rows, width)?, values.len())?;
@@ -158,7 +158,7 @@ impl<T: Element> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 3, &[1, 2, 3, 4, 5, 6])?;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4, 5, 6], 2, 3)?;
     /// assert_eq!(grid.slice(.., 1..)?.to_rows()?, [[2, 3], [5, 6]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -177,7 +177,7 @@ impl<T: Element> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let mut grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let mut grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4], 2, 2)?;
     /// grid.slice_mut(.., 1..)?.fill(0)?;
     /// assert_eq!(grid.to_vec()?, [1, 0, 3, 0]);
     /// # Ok::<(), Error>(())
@@ -194,7 +194,7 @@ impl<T: Element> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let padded = PitchedDeviceArray::from_slice(&Device::best()?, 2, 3, &[1, 0, 0, 4, 5, 0])?;
+    /// let padded = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 0, 0, 4, 5, 0], 2, 3)?;
     /// assert_eq!(padded.with_lengths(&[1, 2])?.to_rows()?, [vec![1], vec![4, 5]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -209,7 +209,7 @@ impl<T: Element> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let mut grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let mut grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4], 2, 2)?;
     /// grid.with_lengths_mut(&[2, 1])?.fill(0)?;
     /// assert_eq!(grid.to_vec()?, [0, 0, 0, 4]);
     /// # Ok::<(), Error>(())
@@ -225,7 +225,7 @@ impl<T: Element> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4], 2, 2)?;
     /// assert_eq!(grid.to_ragged(&[1, 2])?.to_rows()?, [vec![1], vec![3, 4]]);
     /// # Ok::<(), Error>(())
     /// ```

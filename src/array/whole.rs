@@ -50,7 +50,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1u8, 2, 3, 4])?;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1u8, 2, 3, 4], 2, 2)?;
     /// assert_eq!(grid.flatten()?.row_sum()?.to_vec()?, [10]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -104,7 +104,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// ```
     /// # use serrate::*;
     /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
-    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4], 2, 2)?;
     /// rows.assign(&grid.with_lengths(&[2, 1])?.add(10)?)?;
     /// assert_eq!(rows.to_vec()?, [11, 12, 13]);
     /// # Ok::<(), Error>(())

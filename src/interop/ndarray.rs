@@ -119,7 +119,7 @@ impl<T: Element> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let mut grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let mut grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4], 2, 2)?;
     /// grid.upload_ndarray(&ndarray::array![[5, 6], [7, 8]].t())?;
     /// assert_eq!(grid.to_vec()?, [5, 7, 6, 8]);
     /// # Ok::<(), Error>(())
@@ -139,7 +139,7 @@ impl<T: Element> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 3, 4])?;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4], 2, 2)?;
     /// let mut host = ndarray::Array2::zeros((2, 2));
     /// grid.download_ndarray(&mut host)?;
     /// assert_eq!(host, ndarray::array![[1, 2], [3, 4]]);

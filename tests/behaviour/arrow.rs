@@ -163,7 +163,7 @@ fn results_equal_what_arrow_builds() {
 fn rectangles_keep_their_shape_even_when_empty() {
     for (rows, width) in [(2, 3), (0, 3), (2, 0)] {
         let cells: Vec<i32> = (0..).take(rows * width).collect();
-        let pitched = PitchedDeviceArray::from_slice(&device(), rows, width, &cells).unwrap();
+        let pitched = PitchedDeviceArray::from_slice(&device(), &cells, rows, width).unwrap();
         let fixed: FixedSizeListArray = pitched.to_arrow().unwrap();
         let back = PitchedDeviceArray::<i32>::from_arrow(&device(), &fixed).unwrap();
         assert_eq!((back.rows(), back.width(), back.to_vec().unwrap()), (rows, width, cells));

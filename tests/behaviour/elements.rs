@@ -73,7 +73,7 @@ fn a_pitch_is_never_taken_for_a_width<T: Element + PartialEq + Debug>() {
     {
         let rows = rows_of(&[width; 5], arbitrary::<T>);
         let array =
-            PitchedDeviceArray::from_slice_with_pitch(&device(), 5, width, &rows.concat(), pitch)
+            PitchedDeviceArray::from_slice_with_pitch(&device(), &rows.concat(), 5, width, pitch)
                 .unwrap();
         assert_eq!(array.get(4, width - 1).unwrap(), rows[4][width - 1]);
         // Picking rows has a kernel read every cell through the pointer table.

@@ -60,9 +60,9 @@ fn rectangles_of_any_pitch_mix_with_ragged_rows() {
         let mut framed = rows_of(&vec![width + 2; count], small::<i32>);
         let mut array = PitchedDeviceArray::from_slice_with_pitch(
             &device(),
+            &framed.concat(),
             count,
             width + 2,
-            &framed.concat(),
             Pitch::Tight,
         )
         .unwrap();

@@ -63,8 +63,8 @@ fn pitched_rows_become_ragged() {
         let lengths = vec![width; rows];
         let (cells, flags) = (rows_of(&lengths, |bits| bits as u32), flags(&lengths, 8));
         let array =
-            PitchedDeviceArray::from_slice(&device(), rows, width, &cells.concat()).unwrap();
-        let mask = PitchedDeviceArray::from_slice(&device(), rows, width, &flags.concat()).unwrap();
+            PitchedDeviceArray::from_slice(&device(), &cells.concat(), rows, width).unwrap();
+        let mask = PitchedDeviceArray::from_slice(&device(), &flags.concat(), rows, width).unwrap();
         assert_rows(array.filter(&mask), &kept(&cells, &flags));
         assert_rows(array.filter(&mask.to_ragged(&lengths).unwrap()), &kept(&cells, &flags));
     }

@@ -57,7 +57,7 @@ fn transposes_match_plain_loops() {
         in_every_placement(&rows, |pattern| check_transpose(pattern, &rows, 100));
     }
     let rows = pattern_of(&[7; 50]);
-    let pitched = PitchedDeviceArray::from_slice(&device(), 50, 7, &rows.concat()).unwrap();
+    let pitched = PitchedDeviceArray::from_slice(&device(), &rows.concat(), 50, 7).unwrap();
     check_transpose(&pitched, &rows, 90);
 }
 

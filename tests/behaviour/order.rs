@@ -166,7 +166,7 @@ fn every_placement_and_layout_matches_plain_loops() {
     for (count, width) in [(0, 5), (40, 0), (300, 15), (2, TILE + 3)] {
         let rows = rows_of(&vec![width; count], wild::<f32>);
         let array =
-            PitchedDeviceArray::from_slice(&device(), count, width, &rows.concat()).unwrap();
+            PitchedDeviceArray::from_slice(&device(), &rows.concat(), count, width).unwrap();
         check_all(&array, &rows, Order::Descending);
     }
     for len in [0, 1, 700] {

@@ -5,9 +5,9 @@ use crate::support::*;
 fn counting(rows: usize, width: usize) -> PitchedDeviceArray<i32> {
     PitchedDeviceArray::from_slice(
         &device(),
+        &(0..(rows * width) as i32).collect::<Vec<_>>(),
         rows,
         width,
-        &(0..(rows * width) as i32).collect::<Vec<_>>(),
     )
     .unwrap()
 }
@@ -50,7 +50,7 @@ fn bad_rectangles_are_named() {
     assert_eq!(message(grid.slice(.., 2..=3)), "the range 2..4 does not lie within 3 columns");
     assert_eq!(message(grid.assign(&counting(2, 4))), "expected 3 elements in row 0, found 4");
     assert_eq!(
-        message(PitchedDeviceArray::from_slice(&device(), 2, 2, &[1, 2, 3])),
+        message(PitchedDeviceArray::from_slice(&device(), &[1, 2, 3], 2, 2)),
         "expected 4 values, found 3"
     );
     assert_eq!(
@@ -95,9 +95,9 @@ fn a_tall_narrow_array_round_trips() {
     assert!(
         values(PitchedDeviceArray::from_slice_with_pitch(
             &device(),
+            &expected,
             1_500_000,
             2,
-            &expected,
             Pitch::Tight
         )) == expected
     );

@@ -4,7 +4,7 @@ use serrate::*;
 use crate::support::*;
 
 fn rectangle<T: Element>(rows: usize, width: usize, values: &[T]) -> PitchedDeviceArray<T> {
-    PitchedDeviceArray::from_slice_with_pitch(&device(), rows, width, values, Pitch::Tight).unwrap()
+    PitchedDeviceArray::from_slice_with_pitch(&device(), values, rows, width, Pitch::Tight).unwrap()
 }
 
 /// Sums, means, minima and maxima, each run after run.
@@ -194,7 +194,7 @@ fn totals_neither_stall_nor_overflow() {
 #[test]
 fn the_cpu_gives_the_same_bits_at_any_thread_count() {
     let all = rows_of(&[400_000], |bits| bits as f64 / 3.0).concat();
-    let array = PitchedDeviceArray::from_slice(&Device::cpu(), 100_000, 4, &all).unwrap();
+    let array = PitchedDeviceArray::from_slice(&Device::cpu(), &all, 100_000, 4).unwrap();
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| values(array.pool_sum(&[70_000, 5, 29_995])))

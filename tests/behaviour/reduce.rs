@@ -44,7 +44,7 @@ fn pitched_rows_match_plain_loops<T: Number>() {
         let framed = rows_of(&vec![width + 2; rows], small::<T>);
         let inner: Vec<Vec<T>> = framed.iter().map(|row| row[1..=width].to_vec()).collect();
         let array =
-            PitchedDeviceArray::from_slice(&device(), rows, width + 2, &framed.concat()).unwrap();
+            PitchedDeviceArray::from_slice(&device(), &framed.concat(), rows, width + 2).unwrap();
         let view = array.slice(.., 1..=width).unwrap();
         check_against_loops(&view, &inner);
         check_against_loops(&view.to_array().unwrap(), &inner);

@@ -37,7 +37,7 @@ fn ragged_rows_match_plain_loops() {
 #[test]
 fn pitched_arrays_stay_pitched() {
     let device = device();
-    let grid = PitchedDeviceArray::from_slice(&device, 2, 3, &[1u32, 2, 3, 4, 5, 6]).unwrap();
+    let grid = PitchedDeviceArray::from_slice(&device, &[1u32, 2, 3, 4, 5, 6], 2, 3).unwrap();
     let (right, bottom) = (grid.slice(.., 1..).unwrap(), grid.slice_rows(1..).unwrap());
     assert_eq!(values(right.row_reverse()), [3, 2, 6, 5]);
     assert_eq!(values(right.row_ids()), [0, 0, 1, 1]);

@@ -29,7 +29,7 @@ fn rows_match_plain_loops<T: Number>() {
     for (count, width) in [(4200, 1), (300, 16), (90, 100), (3, 4099), (5, 0)] {
         let rows = rows_of(&vec![width; count], small::<T>);
         check_against_loops(
-            &PitchedDeviceArray::from_slice(&device(), count, width, &rows.concat()).unwrap(),
+            &PitchedDeviceArray::from_slice(&device(), &rows.concat(), count, width).unwrap(),
             &rows,
         );
     }

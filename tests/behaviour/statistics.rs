@@ -158,7 +158,7 @@ fn log_sum_exp_takes_extremes() {
 
 #[test]
 fn dot_takes_any_two_layouts_of_one_shape() {
-    let pitched = PitchedDeviceArray::from_slice(&device(), 2, 2, &[1i32, 2, 3, 4]).unwrap();
+    let pitched = PitchedDeviceArray::from_slice(&device(), &[1i32, 2, 3, 4], 2, 2).unwrap();
     assert_eq!(values(pitched.row_dot(&ragged(&[&[10, 100], &[-1, 1]]))), [210, 1]);
     assert_eq!(
         message(pitched.row_dot(&ragged(&[&[1, 2], &[3]]))),

@@ -73,7 +73,7 @@ fn any_element_goes_by_any_index() {
 
 #[test]
 fn results_have_the_layout_of_the_indices() {
-    let indices = PitchedDeviceArray::from_slice(&device(), 2, 2, &[1, 0, 0, 0]).unwrap();
+    let indices = PitchedDeviceArray::from_slice(&device(), &[1, 0, 0, 0], 2, 2).unwrap();
     let gathered: PitchedDeviceArray<u64> = vector(&[5, 6]).gather(&indices).unwrap();
     assert_eq!(gathered.to_rows().unwrap(), [[6, 5], [5, 5]]);
     assert_eq!(values(ragged(&[&[1u32, 2], &[3]]).row_take(&indices)), [2, 1, 3, 3]);

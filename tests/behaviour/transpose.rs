@@ -9,9 +9,9 @@ fn check<T: Element + PartialEq + Debug>(rows: usize, width: usize, value: fn(u6
     let framed = rows_of(&vec![width + 1; rows], value);
     let array = PitchedDeviceArray::from_slice_with_pitch(
         &device(),
+        &framed.concat(),
         rows,
         width + 1,
-        &framed.concat(),
         Pitch::Tight,
     )
     .unwrap();

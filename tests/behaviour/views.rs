@@ -29,7 +29,7 @@ fn overlapping_rows_are_copied_apart() {
 fn flattening_leaves_out_gaps_and_padding() {
     let rows = [vec![1, 2], vec![], vec![3]];
     in_every_placement(&rows, |array| assert_eq!(values(array.flatten()), [1, 2, 3]));
-    let grid = PitchedDeviceArray::from_slice(&device(), 2, 2, &[1, 2, 3, 4]).unwrap();
+    let grid = PitchedDeviceArray::from_slice(&device(), &[1, 2, 3, 4], 2, 2).unwrap();
     assert_eq!(values(grid.flatten()), [1, 2, 3, 4]);
     assert_eq!(values(grid.slice(.., 2..).unwrap().flatten()), [0; 0]);
 }
@@ -49,7 +49,7 @@ fn views_of_views_compose() {
 
 #[test]
 fn a_pitched_arrays_rows_are_picked_too() {
-    let grid = PitchedDeviceArray::from_slice(&device(), 3, 2, &[1, 2, 3, 4, 5, 6]).unwrap();
+    let grid = PitchedDeviceArray::from_slice(&device(), &[1, 2, 3, 4, 5, 6], 3, 2).unwrap();
     assert_eq!(grid.select_rows(&[2, 0]).unwrap().to_rows().unwrap(), [[5, 6], [1, 2]]);
     assert_eq!(grid.trim_rows(0, 1).unwrap().to_vec().unwrap(), [1, 3, 5]);
 }

@@ -46,7 +46,7 @@ fn maps_see_each_value_with_its_place() {
 
 fn every_layout_and_type_works<T: Number>() {
     let of = |numbers: &[u8]| -> Vec<T> { numbers.iter().map(|&n| T::from(n).unwrap()).collect() };
-    let grid = PitchedDeviceArray::from_slice(&device(), 2, 3, &of(&[1, 9, 4, 16, 0, 25])).unwrap();
+    let grid = PitchedDeviceArray::from_slice(&device(), &of(&[1, 9, 4, 16, 0, 25]), 2, 3).unwrap();
     let (flat, least) = (grid.flatten().unwrap(), "a < b ? a : b");
     // SAFETY: the expressions touch no memory.
     unsafe {

@@ -50,7 +50,7 @@ fn rust_and_the_header_agree_on_sizes_which_tell_the_kinds_apart() {
 fn rust_and_the_header_agree_on_fields() {
     let (flat, ragged) = (vector(&[5, 6, 7, 8]), ragged(&[&[41], &[], &[42, 43, 44, 45]]));
     let mut pitched =
-        PitchedDeviceArray::from_slice(&device(), 2, 3, &[1, 2, 3, 4, 5, 99]).unwrap();
+        PitchedDeviceArray::from_slice(&device(), &[1, 2, 3, 4, 5, 99], 2, 3).unwrap();
     fn table(array: &ArrayRef<i32, impl TwoDimensional>) -> u64 {
         array.row_table().unwrap().as_device_ptr().address()
     }
@@ -145,7 +145,7 @@ fn a_pitch_is_not_taken_for_the_width() {
             let cell = |i| std::array::from_fn(|byte| hash(i * BYTES + byte) as u8);
             let cells: Vec<[u8; BYTES]> = (0..5 * width).map(cell).collect();
             let from =
-                PitchedDeviceArray::from_slice_with_pitch(&device(), 5, width, &cells, pitch)
+                PitchedDeviceArray::from_slice_with_pitch(&device(), &cells, 5, width, pitch)
                     .unwrap();
             let mut to = DeviceVector::<[u8; BYTES]>::zeros(&device(), cells.len()).unwrap();
             launch(&format!("read_cells_{BYTES}"), Grid::covering(5), (&from, &mut to));

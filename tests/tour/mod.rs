@@ -95,7 +95,7 @@ impl Inputs {
         let per_row = DeviceVector::from_slice(device, &draw(lengths.len()))?;
         let mut rectangle = |rows, width| {
             let values = draw(rows * width);
-            PitchedDeviceArray::from_slice_with_pitch(device, rows, width, &values, Pitch::Tight)
+            PitchedDeviceArray::from_slice_with_pitch(device, &values, rows, width, Pitch::Tight)
         };
         Ok(Self {
             wide: x.cast::<f64>()?.div(3.0)?,

@@ -125,7 +125,7 @@ fn no_size_overflows() {
             PitchedDeviceArray::<u32>::zeros(&device, size, size).map(drop),
             PitchedDeviceArray::<u32>::zeros(&device, 2, size).map(drop),
             PitchedDeviceArray::<u32>::zeros_with_pitch(&device, size, 2, Pitch::Tight).map(drop),
-            PitchedDeviceArray::from_slice(&device, size, size, &[1u32]).map(drop),
+            PitchedDeviceArray::from_slice(&device, &[1u32], size, size).map(drop),
             Offsets::from_row_ids(&device, &[0], size).map(drop),
             rows.to_pitched_with(0, size, Pitch::Tight).map(drop),
             rows.select_rows(&[size]).map(drop),

@@ -84,7 +84,7 @@ impl<T: ArrowElement> PitchedDeviceArray<T> {
             Some(fixed) => fixed.value_length() as usize,
             None => common_length(rows.offsets())?,
         };
-        Self::from_slice(device, rows.rows(), width, rows.values())
+        Self::from_slice(device, rows.values(), rows.rows(), width)
     }
 }
 

@@ -48,7 +48,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, 3, 2, &[1u8, 2, 3, 4, 5, 6])?;
+    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, &[1u8, 2, 3, 4, 5, 6], 3, 2)?;
     /// assert_eq!(tokens.pool_sum(&[2, 0, 1])?.to_rows()?, [[4, 6], [0, 0], [5, 6]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -63,7 +63,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, 3, 2, &[1, 2, 4, 4, 5, 6])?;
+    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 4, 4, 5, 6], 3, 2)?;
     /// assert_eq!(tokens.pool_mean(&[2, 1])?.to_rows()?, [[2.5, 3.0], [5.0, 6.0]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -78,7 +78,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, 3, 2, &[1, 4, 3, 2, 5, 6])?;
+    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 4, 3, 2, 5, 6], 3, 2)?;
     /// assert_eq!(tokens.pool_min(&[2, 1])?.to_rows()?, [[1, 2], [5, 6]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -90,7 +90,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, 3, 2, &[1, 4, 3, 2, 5, 6])?;
+    /// let tokens = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 4, 3, 2, 5, 6], 3, 2)?;
     /// assert_eq!(tokens.pool_max(&[2, 1])?.to_rows()?, [[3, 4], [5, 6]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -114,7 +114,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1u8, 2, 30, 40])?;
+    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, &[1u8, 2, 30, 40], 2, 2)?;
     /// let bags = RaggedDeviceArray::from_rows(words.device(), [vec![1, 0, 1], vec![]])?;
     /// assert_eq!(words.bag_sum(&bags)?.to_rows()?, [[61, 82], [0, 0]]);
     /// # Ok::<(), Error>(())
@@ -127,7 +127,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 2, 30, 40])?;
+    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 30, 40], 2, 2)?;
     /// let bags = RaggedDeviceArray::from_rows(words.device(), [vec![1, 0]])?;
     /// assert_eq!(words.bag_mean(&bags)?.to_rows()?, [[15.5, 21.0]]);
     /// # Ok::<(), Error>(())
@@ -140,7 +140,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 40, 30, 2])?;
+    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 40, 30, 2], 2, 2)?;
     /// let bags = RaggedDeviceArray::from_rows(words.device(), [vec![1, 0]])?;
     /// assert_eq!(words.bag_min(&bags)?.to_rows()?, [[1, 2]]);
     /// # Ok::<(), Error>(())
@@ -153,7 +153,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 40, 30, 2])?;
+    /// let words = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 40, 30, 2], 2, 2)?;
     /// let bags = RaggedDeviceArray::from_rows(words.device(), [vec![1, 0]])?;
     /// assert_eq!(words.bag_max(&bags)?.to_rows()?, [[30, 40]]);
     /// # Ok::<(), Error>(())
@@ -169,7 +169,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1u8, 8, 3, 4])?;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, &[1u8, 8, 3, 4], 2, 2)?;
     /// assert_eq!(table.column_sum()?.to_vec()?, [4, 12]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -181,7 +181,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 8, 3, 4], 2, 2)?;
     /// assert_eq!(table.column_mean()?.to_vec()?, [2.0, 6.0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -194,7 +194,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 8, 3, 4], 2, 2)?;
     /// assert_eq!(table.column_var(0)?.to_vec()?, [1.0, 4.0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -206,7 +206,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 8, 3, 4], 2, 2)?;
     /// assert_eq!(table.column_std(0)?.to_vec()?, [1.0, 2.0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -218,7 +218,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 8, 3, 4], 2, 2)?;
     /// assert_eq!(table.column_min()?.to_vec()?, [1, 4]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -230,7 +230,7 @@ impl<T: Number> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 2, &[1, 8, 3, 4])?;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 8, 3, 4], 2, 2)?;
     /// assert_eq!(table.column_max()?.to_vec()?, [3, 8]);
     /// # Ok::<(), Error>(())
     /// ```

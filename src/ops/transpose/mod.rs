@@ -12,7 +12,7 @@ impl<T: Element> PitchedRef<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, 2, 3, &[1, 2, 3, 4, 5, 6])?;
+    /// let table = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4, 5, 6], 2, 3)?;
     /// assert_eq!(table.transpose()?.to_rows()?, [[1, 4], [2, 5], [3, 6]]);
     /// # Ok::<(), Error>(())
     /// ```

@@ -90,7 +90,7 @@ fn rearranging() -> Result<()> {
 fn matrices() -> Result<()> {
     let device = Device::best()?;
     let (values, columns) = (sample([1f32, 2.0, 3.0])?, sample([0u32, 1, 1])?);
-    let grid = PitchedDeviceArray::from_slice(&device, 2, 2, &[1f32, 2.0, 3.0, 6.0])?;
+    let grid = PitchedDeviceArray::from_slice(&device, &[1f32, 2.0, 3.0, 6.0], 2, 2)?;
     gives! {
         SparseMatrix::new(&values, &columns, 2)?.dot(&grid.row(0)?) => [5f32, 6.0];
         columns.transpose_pattern(2).map(|(rows, _grouping)| rows) => [0u64, 0, 1];
