@@ -13,7 +13,7 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// ```
     /// # use serrate::*;
     /// let mut rain = RaggedDeviceArray::from_rows(&Device::best()?, [vec![2, 5], vec![4]])?;
-    /// rain.write_row(0, &[7, 8])?;
+    /// rain.upload_row(0, &[7, 8])?;
     /// assert_eq!(rain.row(0)?.to_vec()?, [7, 8]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -39,14 +39,14 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// ```
     /// # use serrate::*;
     /// let mut rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
-    /// rows.write_row(0, &[8, 9])?;
+    /// rows.upload_row(0, &[8, 9])?;
     /// assert_eq!(rows.to_vec()?, [8, 9, 3]);
     /// # Ok::<(), Error>(())
     /// ```
     ///
     /// # Errors
     /// [`Error::RowLength`] unless `values` is as long as the row.
-    pub fn write_row(&mut self, row: usize, values: &[T]) -> Result<()> {
+    pub fn upload_row(&mut self, row: usize, values: &[T]) -> Result<()> {
         let mut target = self.row_mut(row)?;
         if target.len() != values.len() {
             return Err(Error::RowLength { row, expected: target.len(), found: values.len() });

@@ -15,7 +15,7 @@ use crate::{Device, Result};
 ///     #include <serrate.cuh>
 ///     extern "C" __global__ void poke(serrate::Ragged<int> data) { data[1][POSITION] = 7; }
 /// "#;
-/// let module = Compiler::new().checked(true).option("-DPOSITION=2").compile(&device, source)?;
+/// let module = Compiler::new().with_checks(true).with_option("-DPOSITION=2").compile(&device, source)?;
 /// let mut data = RaggedDeviceArray::<i32>::zeros(&device, &[3, 2])?;
 /// // SAFETY: the parameter matches, and a checked kernel stays within its arrays.
 /// let error = unsafe { module.kernel("poke")?.launch(Grid::covering(1), (&mut data,)) };
@@ -43,22 +43,22 @@ impl Compiler {
     /// Unchecked, and with no options.
     pub fn new() -> Self {
         let bare = Self { checked: false, options: Vec::new(), headers: BTreeMap::new() };
-        bare.header("serrate.cuh", HEADER)
+        bare.with_header("serrate.cuh", HEADER)
     }
 
     /// Whether to check every index: see [`Module::is_checked`].
-    pub fn checked(self, checked: bool) -> Self {
+    pub fn with_checks(self, checked: bool) -> Self {
         Self { checked, ..self }
     }
 
     /// Adds one of NVRTC's options, such as `-DWIDTH=4`, `-I/some/folder` or `--use_fast_math`.
-    pub fn option(mut self, option: impl Into<String>) -> Self {
+    pub fn with_option(mut self, option: impl Into<String>) -> Self {
         self.options.push(option.into());
         self
     }
 
     /// Adds a text that the source may include by this name.
-    pub fn header(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+    pub fn with_header(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
         self.headers.insert(name.into(), text.into());
         self
     }

@@ -141,6 +141,6 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
 
 fn compile(device: &Device, source: &str, expression: &str) -> Result<Module> {
     let headers = SOURCES.iter().copied().chain([("expression", expression)]);
-    let add = |compiler: Compiler, (name, text)| compiler.header(name, text);
+    let add = |compiler: Compiler, (name, text)| compiler.with_header(name, text);
     headers.fold(Compiler::new(), add).compile(device, source)
 }

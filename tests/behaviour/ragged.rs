@@ -52,8 +52,8 @@ fn values_must_match_the_lengths() {
 #[test]
 fn rows_and_elements_are_read_and_written_singly() {
     let mut array = ragged(&[&[1, 2], &[], &[3, 4, 5]]);
-    array.write_row(0, &[8, 9]).unwrap();
-    array.write_row(1, &[]).unwrap();
+    array.upload_row(0, &[8, 9]).unwrap();
+    array.upload_row(1, &[]).unwrap();
     array.set(2, 1, -4).unwrap();
     array.values_mut().set(4, 6).unwrap();
     assert_eq!(array.row(2).unwrap().to_vec().unwrap(), [3, -4, 6]);
@@ -70,7 +70,7 @@ fn access_out_of_range_is_named_and_changes_nothing() {
         message(array.set(1, usize::MAX, 9)),
         format!("row 1 has no position {}: its length is 0", usize::MAX)
     );
-    assert_eq!(message(array.write_row(0, &[7, 7, 7])), "expected 2 elements in row 0, found 3");
+    assert_eq!(message(array.upload_row(0, &[7, 7, 7])), "expected 2 elements in row 0, found 3");
     assert_eq!(message(array.upload(&[7])), "expected 3 values, found 1");
     assert_eq!(
         message(array.assign(&ragged(&[&[7, 7], &[7], &[]]))),

@@ -63,7 +63,7 @@ fn writing_through_a_view_reaches_only_its_elements() {
     assert_eq!(all.to_rows().unwrap(), [vec![-1, 0, 3], vec![40], vec![-5, 0, 0, 8]]);
 
     let mut flat = vector(&[1, 2, 3]);
-    flat.with_lengths_mut(&[1, 2]).unwrap().write_row(1, &[8, 9]).unwrap();
+    flat.with_lengths_mut(&[1, 2]).unwrap().upload_row(1, &[8, 9]).unwrap();
     assert_eq!(flat.with_lengths(&[2, 1]).unwrap().to_rows().unwrap(), [vec![1, 8], vec![9]]);
 }
 

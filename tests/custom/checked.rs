@@ -23,7 +23,7 @@ const SOURCE: &str = r#"
 
 #[test]
 fn an_access_out_of_range_is_an_error_that_writes_nothing() {
-    let module = Compiler::new().checked(true).compile(&device(), SOURCE).unwrap();
+    let module = Compiler::new().with_checks(true).compile(&device(), SOURCE).unwrap();
     assert!(module.is_checked());
     macro_rules! check {
         ($($name:literal $data:expr, $i:expr, $j:expr => $outcome:literal;)*) => {$(

@@ -82,8 +82,9 @@ fn errors_hold_the_compilers_log() {
 fn source_may_have_its_own_headers_and_come_from_windows() {
     let source = "\u{feff}#include <serrate.cuh>\r\n#include \"answer.h\"\r\n\
                   extern \"C\" __global__ void put(serrate::Flat<int> to) { to[0] = answer + MORE; }\r\n";
-    let compiler =
-        Compiler::new().header("answer.h", "constexpr int answer = 40;").option("-DMORE=2");
+    let compiler = Compiler::new()
+        .with_header("answer.h", "constexpr int answer = 40;")
+        .with_option("-DMORE=2");
     let (put, mut to) =
         (compiler.compile(&device(), source).unwrap().kernel("put").unwrap(), vector(&[0]));
     // SAFETY: the parameter matches.

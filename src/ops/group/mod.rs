@@ -131,9 +131,9 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
 }
 
 impl<I: Index, L: Layout> ArrayRef<I, L> {
-    /// Takes each row as a list of columns, and gives for each of `columns` the rows that name it,
-    /// in ascending order and as often as they do. The [`Grouping`] moves a matrix's values to
-    /// match. Waits.
+    /// Takes each row as a list of columns, and gives for each column below `width` the rows that
+    /// name it, in ascending order and as often as they do. The [`Grouping`] moves a matrix's values
+    /// to match. Waits.
     ///
     /// ```
     /// # use serrate::*;
@@ -148,8 +148,8 @@ impl<I: Index, L: Layout> ArrayRef<I, L> {
     ///
     /// # Errors
     /// [`Error::ColumnOutOfRange`] for the first that is, or [`Error::TooManyRows`].
-    pub fn transpose_pattern(&self, columns: usize) -> Result<(RaggedDeviceArray<u64>, Grouping)> {
-        flattened(self, |keys| transpose(keys.list().on(self.device())?, self.shape(), columns))
+    pub fn transpose_pattern(&self, width: usize) -> Result<(RaggedDeviceArray<u64>, Grouping)> {
+        flattened(self, |keys| transpose(keys.list().on(self.device())?, self.shape(), width))
     }
 }
 

@@ -26,7 +26,7 @@ fn ragged_arrays_and_views() -> Result<()> {
     assert_eq!(x, RaggedDeviceArray::from_lengths(&device, &[2, 5, 4], &[2, 0, 1])?);
     assert_eq!((x.rows(), x.elements(), x.offsets().longest()), (3, 3, 2));
     x.set(0, 0, 3)?;
-    x.write_row(2, &[6])?;
+    x.upload_row(2, &[6])?;
     x.trim_rows_mut(1, 0)?.fill(7)?;
     assert_eq!((x.get(0, 1)?, x.row(2)?.to_vec()?), (7, vec![6]));
     assert_eq!(x.to_values_and_offsets()?, (vec![3, 7, 6], vec![0, 2, 2, 3]));

@@ -4,7 +4,7 @@ use serrate::*;
 #[test]
 fn the_header_and_launching() -> Result<()> {
     let device = Device::cuda(0)?;
-    let module = Compiler::new().checked(true).compile(&device, include_str!("kernels.cu"))?;
+    let module = Compiler::new().with_checks(true).compile(&device, include_str!("kernels.cu"))?;
     let mut rows = RaggedDeviceArray::<i32>::zeros(&device, &[2, 1])?;
     let (grid, mut out) =
         (PitchedDeviceArray::full(&device, 2, 3, 4)?, DeviceVector::<i32>::zeros(&device, 4)?);
