@@ -6,6 +6,15 @@ use std::ops::Range;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. Its inputs are as they were.
+///
+/// A later release may add variants, and fields to any variant that has some, so match with `..`:
+///
+/// ```
+/// # use serrate::*;
+/// let error = Offsets::new(&Device::cpu(), &[0, 5, 3]).unwrap_err();
+/// assert!(matches!(error, Error::BackwardRow { row: 1, .. }));
+/// assert_eq!(error.to_string(), "row 1 would run backwards, from offset 5 to 3");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message says what its variant and fields mean")]
@@ -16,6 +25,7 @@ pub enum Error {
     #[error(
         "there is no GPU {ordinal}: the driver reports {count}, numbered from 0. See nvidia-smi and CUDA_VISIBLE_DEVICES"
     )]
+    #[non_exhaustive]
     NoSuchGpu { ordinal: usize, count: usize },
 
     #[error("GPU {ordinal} lacks {lacks}, which serrate needs: use another GPU, or the CPU")]
@@ -34,9 +44,11 @@ pub enum Error {
     TooLarge,
 
     #[error("{rows} rows are more than the limit of {limit}")]
+    #[non_exhaustive]
     TooManyRows { rows: usize, limit: usize },
 
     #[error("one array is on {expected} and the other on {found}")]
+    #[non_exhaustive]
     DeviceMismatch { expected: String, found: String },
 
     #[error("{from} and {to} are not streams of one GPU, so this takes a copy: use `to_device`")]
@@ -82,15 +94,19 @@ pub enum Error {
     NoOffsets,
 
     #[error("offsets must start at 0, not at {first}")]
+    #[non_exhaustive]
     FirstOffset { first: i128 },
 
     #[error("row {row} would run backwards, from offset {start} to {end}")]
+    #[non_exhaustive]
     BackwardRow { row: usize, start: i128, end: i128 },
 
     #[error("row {row} is null")]
+    #[non_exhaustive]
     NullRow { row: usize },
 
     #[error("row {row} has a null at position {position}")]
+    #[non_exhaustive]
     NullItem { row: usize, position: usize },
 
     #[error("expected a list of {expected}, found {found}")]
@@ -98,6 +114,7 @@ pub enum Error {
     ListType { expected: String, found: String },
 
     #[error("{elements} elements are more than the {limit} that this kind of list can count")]
+    #[non_exhaustive]
     ListTooLong { elements: usize, limit: usize },
 
     #[error("expected one column named {name:?}, found {found}")]
@@ -109,38 +126,49 @@ pub enum Error {
     BatchFailed { batch: usize, cause: String },
 
     #[error("row {row} cannot have length {length}")]
+    #[non_exhaustive]
     BadLength { row: usize, length: i128 },
 
     #[error("row ids must not decrease, but entry {entry} is {row} after {previous}")]
+    #[non_exhaustive]
     UnsortedRowIds { entry: usize, row: usize, previous: usize },
 
     #[error("expected {expected} values, found {found}")]
+    #[non_exhaustive]
     ValueCount { expected: usize, found: usize },
 
     #[error("expected {expected} rows, found {found}")]
+    #[non_exhaustive]
     RowCount { expected: usize, found: usize },
 
     #[error("expected {expected} elements in row {row}, found {found}")]
+    #[non_exhaustive]
     RowLength { row: usize, expected: usize, found: usize },
 
     #[error("there is no row {row}: the array has {rows}")]
+    #[non_exhaustive]
     RowOutOfRange { row: i128, rows: usize },
 
     #[error("row {row} has no position {position}: its length is {length}")]
+    #[non_exhaustive]
     PositionOutOfRange { row: usize, position: i128, length: usize },
 
     #[error("the range {start}..{end} does not lie within {len} {of}")]
+    #[non_exhaustive]
     RangeOutOfBounds { start: usize, end: usize, len: usize, of: &'static str },
 
     #[error(
         "row {row} would take {length} elements from position {start}, where there are {available}"
     )]
+    #[non_exhaustive]
     SpanOutOfRange { row: usize, start: i128, length: i128, available: usize },
 
     #[error("entry {entry} is {index}, which is not an index below {len}")]
+    #[non_exhaustive]
     IndexOutOfRange { entry: usize, index: i128, len: usize },
 
     #[error("row {row} names column {column}, but there are {columns}")]
+    #[non_exhaustive]
     ColumnOutOfRange { row: usize, column: i128, columns: usize },
 
     #[error("{index} does not fit the index type {index_type}")]
@@ -152,9 +180,11 @@ pub enum Error {
     BadQuantile { quantile: String },
 
     #[error("bag {bag} names row {row}, but the array has {rows}")]
+    #[non_exhaustive]
     BagOutOfRange { bag: usize, row: i128, rows: usize },
 
     #[error("a pitch of {pitch_elements} elements is less than the width, {width}")]
+    #[non_exhaustive]
     PitchTooSmall { pitch_elements: usize, width: usize },
 
     #[error("CUDA kernels and cust buffers need a GPU, but this is the CPU device")]

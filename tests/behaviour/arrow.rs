@@ -74,8 +74,8 @@ fn every_slice_of_every_kind_drops_its_nulls() {
 fn only_a_null_within_the_slice_is_an_error() {
     for list in every_kind() {
         let upload = |start, len| upload(&list.slice(start, len), Nulls::Error);
-        assert_eq!(upload(0, 4).unwrap_err(), Error::NullRow { row: 1 });
-        assert_eq!(upload(2, 2).unwrap_err(), Error::NullItem { row: 0, position: 0 });
+        assert!(matches!(upload(0, 4), Err(Error::NullRow { row: 1, .. })));
+        assert!(matches!(upload(2, 2), Err(Error::NullItem { row: 0, position: 0, .. })));
         assert_rows(upload(0, 1), &[vec![1, 2]]);
         assert_rows(upload(3, 1), &[vec![6, 7]]);
     }
@@ -168,19 +168,20 @@ fn rectangles_keep_their_shape_even_when_empty() {
         let back = PitchedDeviceArray::<i32>::from_arrow(&device(), &fixed).unwrap();
         assert_eq!((back.rows(), back.width(), back.to_vec().unwrap()), (rows, width, cells));
     }
-    let uneven = Error::RowLength { row: 1, expected: 1, found: 2 };
+    let uneven = "expected 1 elements in row 1, found 2";
     let pitched = PitchedDeviceArray::<i32>::from_arrow(&device(), &list(&[&[1], &[2, 3]]));
-    assert_eq!(pitched.unwrap_err(), uneven);
-    assert_eq!(ragged(&[&[1], &[2, 3]]).to_arrow::<FixedSizeListArray>(), Err(uneven));
+    assert_eq!(message(pitched), uneven);
+    assert_eq!(message(ragged(&[&[1], &[2, 3]]).to_arrow::<FixedSizeListArray>()), uneven);
 }
 
 #[test]
 fn too_many_values_for_32_bit_offsets_are_refused() {
     let values = DeviceVector::<u8>::zeros(&device(), 1 << 20).unwrap();
     let repeated = values.spans(&[0; 1 << 11], &[1 << 20; 1 << 11]).unwrap();
-    let too_long = Error::ListTooLong { elements: 1 << 31, limit: i32::MAX as usize };
-    assert_eq!(repeated.to_arrow::<ListArray>(), Err(too_long.clone()));
-    assert_eq!(repeated.to_arrow::<ListViewArray>(), Err(too_long));
+    let too_long =
+        "2147483648 elements are more than the 2147483647 that this kind of list can count";
+    assert_eq!(message(repeated.to_arrow::<ListArray>()), too_long);
+    assert_eq!(message(repeated.to_arrow::<ListViewArray>()), too_long);
 }
 
 #[test]

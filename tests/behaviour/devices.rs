@@ -12,7 +12,7 @@ fn best_takes_the_gpu_or_says_why_not() {
     assert_eq!(best, device());
     assert_eq!(best.fallback(), (!cfg!(feature = "cuda")).then_some(Fallback::CudaDisabled));
     match Device::cuda(99).unwrap_err() {
-        Error::NoSuchGpu { ordinal: 99, count } => assert!(best.is_cuda() && count > 0),
+        Error::NoSuchGpu { ordinal: 99, count, .. } => assert!(best.is_cuda() && count > 0),
         error => assert!(!best.is_cuda() && error == Error::CudaDisabled),
     }
 }

@@ -181,7 +181,7 @@ mod with_cust {
                 let refused = DeviceVector::take_from_cust(&other, &mut buffer);
                 assert!(matches!(refused, Err(Error::NotDeviceMemory { .. })) && buffer.len() == 2);
             }
-            Err(error) => assert_eq!(error, Error::NoSuchGpu { ordinal: 1, count: 1 }),
+            Err(error) => assert!(matches!(error, Error::NoSuchGpu { ordinal: 1, count: 1, .. })),
         }
         // cust frees in the current context, which this makes the first GPU's again.
         ours.synchronize().unwrap();

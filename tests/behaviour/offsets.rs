@@ -90,5 +90,8 @@ fn the_most_rows_are_allowed_and_no_more() {
     let refusal = |rows| custom::AppendedRows::<u8>::new(&device(), rows, 0).err();
     let limit = Offsets::MAX_ROWS;
     assert_eq!(refusal(limit), None);
-    assert_eq!(refusal(limit + 1), Some(Error::TooManyRows { rows: limit + 1, limit }));
+    assert_eq!(
+        refusal(limit + 1).unwrap().to_string(),
+        "4000000001 rows are more than the limit of 4000000000"
+    );
 }

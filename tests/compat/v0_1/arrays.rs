@@ -14,7 +14,7 @@ fn devices_and_errors() -> Result<()> {
     device.release_unused_memory()?;
     let _: usize = device.pool_bytes()?;
     assert!(matches!(Offsets::new(&device, &[0, 2, 1]), Err(Error::BackwardRow { row: 1, .. })));
-    assert!(matches!(ones.upload(&[1]), Err(Error::ValueCount { expected: 3, found: 1 })));
+    assert!(matches!(ones.upload(&[1]), Err(Error::ValueCount { expected: 3, found: 1, .. })));
     Ok(())
 }
 
