@@ -7,7 +7,7 @@ use std::{fmt, ptr};
 
 use super::argument::{Whereabouts, sealed::Argument};
 use super::field::has_field;
-use super::grow::restart::sealed::Restartable;
+use super::grow::restart::sealed::Restore;
 use super::handle::{RawFlat, Writable};
 use crate::device::Address;
 use crate::error::expect_count;
@@ -179,7 +179,7 @@ impl<S: Element> Argument for &mut StructArray<S> {
     }
 }
 
-impl<S: Element> Restartable for StructArray<S> {
+impl<S: Element> Restore for StructArray<S> {
     type Saved = Self;
 
     fn save(&self) -> Result<Self> {

@@ -1,7 +1,7 @@
 //! Rows that share one capacity.
 
 use super::arena::RawArena;
-use super::restart::sealed::Restartable;
+use super::restart::sealed::Restore;
 use super::{Arena, CpuAppender, repeatable};
 use crate::custom::argument::{Whereabouts, sealed::Argument};
 use crate::{Device, Element, Offsets, RaggedDeviceArray, Result};
@@ -122,8 +122,8 @@ impl<T: Element> Argument for &mut AppendedRows<T> {
     }
 }
 
-impl<T: Element> Restartable for AppendedRows<T> {
-    type Saved = <Arena<T> as Restartable>::Saved;
+impl<T: Element> Restore for AppendedRows<T> {
+    type Saved = <Arena<T> as Restore>::Saved;
 
     fn save(&self) -> Result<Self::Saved> {
         self.pool.save()

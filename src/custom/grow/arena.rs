@@ -1,6 +1,6 @@
 //! Memory that kernels allocate from.
 
-use super::restart::sealed::Restartable;
+use super::restart::sealed::Restore;
 use super::{CpuArena, expect_none_refused};
 use crate::custom::argument::{Whereabouts, sealed::Argument};
 use crate::device::Address;
@@ -184,7 +184,7 @@ impl<T: Element> Argument for &mut Arena<T> {
     }
 }
 
-impl<T: Element> Restartable for Arena<T> {
+impl<T: Element> Restore for Arena<T> {
     type Saved = (DeviceVector<T>, DeviceVector<u32>);
 
     fn save(&self) -> Result<Self::Saved> {

@@ -1,6 +1,6 @@
 //! Running a kernel again, with more room, until nothing is refused.
 
-use self::sealed::{Borrows, Lend};
+use self::sealed::{Borrows, Reborrow};
 use crate::{ArrayRef, DeviceArray, Element, Layout, Result, ViewMut};
 
 /// What [`grow_until_it_fits`] looks after: `&mut` of a container, an array, a view or a
@@ -36,11 +36,11 @@ impl<B: Borrows> Restartable for B {}
 /// holds what it did before.
 pub fn grow_until_it_fits<W: Restartable, R>(
     mut written: W,
-    mut attempt: impl for<'a> FnMut(<W as Lend<'a>>::Lent) -> Result<R>,
+    mut attempt: impl for<'a> FnMut(<W as Reborrow<'a>>::Reborrowed) -> Result<R>,
 ) -> Result<R> {
     let saved = written.save()?;
     let failure = loop {
-        let outcome = attempt(written.lend());
+        let outcome = attempt(written.reborrow());
         let restarted = match (written.grow_if_short(), outcome) {
             (Ok(false), Ok(result)) => return Ok(result),
             (Ok(true), _) => written.restore(&saved),
@@ -57,7 +57,7 @@ pub mod sealed {
     use crate::Result;
 
     /// One thing that a kernel writes.
-    pub trait Restartable {
+    pub trait Restore {
         type Saved;
 
         fn save(&self) -> Result<Self::Saved>;
@@ -79,13 +79,13 @@ pub mod sealed {
     }
 
     /// The second parameter lets `'a` range over only those lifetimes that `Self` outlives.
-    pub trait Lend<'a, Outlives = &'a Self> {
-        type Lent;
+    pub trait Reborrow<'a, Outlives = &'a Self> {
+        type Reborrowed;
 
-        fn lend(&'a mut self) -> Self::Lent;
+        fn reborrow(&'a mut self) -> Self::Reborrowed;
     }
 
-    pub trait Borrows: for<'a> Lend<'a> {
+    pub trait Borrows: for<'a> Reborrow<'a> {
         type Saved;
 
         fn save(&self) -> Result<Self::Saved>;
@@ -96,15 +96,15 @@ pub mod sealed {
     }
 }
 
-impl<'a, R: ?Sized> Lend<'a> for &mut R {
-    type Lent = &'a mut R;
+impl<'a, R: ?Sized> Reborrow<'a> for &mut R {
+    type Reborrowed = &'a mut R;
 
-    fn lend(&'a mut self) -> &'a mut R {
+    fn reborrow(&'a mut self) -> &'a mut R {
         self
     }
 }
 
-impl<R: sealed::Restartable + ?Sized> Borrows for &mut R {
+impl<R: sealed::Restore + ?Sized> Borrows for &mut R {
     type Saved = R::Saved;
 
     fn save(&self) -> Result<R::Saved> {
@@ -126,11 +126,11 @@ impl<R: sealed::Restartable + ?Sized> Borrows for &mut R {
 
 macro_rules! tuples {
     ($(($($member:ident $index:tt),*))*) => {$(
-        impl<'a, $($member: Lend<'a>),*> Lend<'a> for ($($member,)*) {
-            type Lent = ($($member::Lent,)*);
+        impl<'a, $($member: Reborrow<'a>),*> Reborrow<'a> for ($($member,)*) {
+            type Reborrowed = ($($member::Reborrowed,)*);
 
-            fn lend(&'a mut self) -> Self::Lent {
-                ($(self.$index.lend(),)*)
+            fn reborrow(&'a mut self) -> Self::Reborrowed {
+                ($(self.$index.reborrow(),)*)
             }
         }
 
@@ -168,7 +168,7 @@ tuples! {
 
 macro_rules! arrays {
     ($($array:ty),*) => {$(
-        impl<T: Element, L: Layout> sealed::Restartable for $array {
+        impl<T: Element, L: Layout> sealed::Restore for $array {
             type Saved = DeviceArray<T, L>;
 
             fn save(&self) -> Result<Self::Saved> {

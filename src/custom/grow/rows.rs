@@ -1,6 +1,6 @@
 //! Rows with a capacity each.
 
-use super::restart::sealed::Restartable;
+use super::restart::sealed::Restore;
 use super::{CpuStacks, expect_none_refused, repeatable};
 use crate::custom::argument::{Whereabouts, sealed::Argument};
 use crate::device::Address;
@@ -173,7 +173,7 @@ impl<T: Element> Argument for &mut GrowableRows<T> {
     }
 }
 
-impl<T: Element> Restartable for GrowableRows<T> {
+impl<T: Element> Restore for GrowableRows<T> {
     type Saved = Self;
 
     fn save(&self) -> Result<Self> {
