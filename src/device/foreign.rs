@@ -1,12 +1,11 @@
 //! What can be checked of memory that another library allocated.
 
-use super::{Address, Device, Element};
+use super::{Address, Device, Element, Word};
 use crate::{Error, Result};
 
 /// What each row of `T`s must start on. Kernels move an element in the widest words that divide it.
 fn row_alignment<T>() -> usize {
-    const WIDEST_WORD: usize = 16;
-    align_of::<T>().max((1 << size_of::<T>().trailing_zeros()).min(WIDEST_WORD))
+    align_of::<T>().max(Word::dividing(size_of::<T>(), Word::WIDEST_BYTES).bytes)
 }
 
 /// Fails unless an address or a pitch keeps rows of `T` aligned.

@@ -36,6 +36,11 @@ impl Kernel {
         Self { element, ..self }
     }
 
+    /// As compiled for a word, if it only moves elements.
+    pub const fn of_word(self, word: Word) -> Self {
+        self.of(["u8", "u16", "u32", "u64", "u128"][word.bytes.ilog2() as usize])
+    }
+
     pub const fn step(self, step: &'static str) -> Self {
         Self { step, ..self }
     }
@@ -56,6 +61,24 @@ impl Kernel {
 
 fn underscored(parts: &[&str]) -> String {
     parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("_")
+}
+
+/// The unsigned integer in which a kernel moves an element, whatever the element's type.
+#[derive(Clone, Copy)]
+pub struct Word {
+    pub bytes: usize,
+    pub per_element: usize,
+}
+
+impl Word {
+    /// No kernel moves more at once.
+    pub const WIDEST_BYTES: usize = 16;
+
+    /// The widest that divides an element, up to a power of two that the kernel was compiled for.
+    pub fn dividing(element_bytes: usize, widest_bytes: usize) -> Self {
+        let bytes = 1 << (element_bytes | widest_bytes).trailing_zeros();
+        Self { bytes, per_element: element_bytes / bytes }
+    }
 }
 
 /// The blocks of a launch, and the threads in each. A grid with no blocks does nothing.

@@ -25,7 +25,7 @@ pub(crate) use cpu::{host_slice, host_slice_mut, out_of_host_memory};
 pub(crate) use cuda::{Function, Gpu, LoadedModule, Replay};
 pub use element::{DevicePtr, Element};
 pub(crate) use foreign::expect_aligned;
-pub(crate) use launch::{Grid, Kernel, tuning};
+pub(crate) use launch::{Grid, Kernel, Word, tuning};
 pub(crate) use pinned::PinnedMemory;
 pub use scope::{CopyScope, copy_scope};
 pub(crate) use transfer::{Rectangle, Transfer};

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
+use crate::device::{Address, Buffer, Gpu, Grid, Kernel, Word};
 use crate::rows::{RawShape, Rows, Shape};
 use crate::{ArrayRef, Device, Element, Layout, PitchedDeviceArray, Result};
 
@@ -11,9 +11,8 @@ const PIECE_BYTES: usize = 16;
 /// A kernel as compiled for the widest word that divides the elements of `rows`, and how many words
 /// that makes.
 pub fn word_kernel(source: &'static str, name: &'static str, rows: &Rows) -> (Kernel, usize) {
-    let shift = rows.element_bytes.trailing_zeros().min(PIECE_BYTES.ilog2()) as usize;
-    let word = ["u8", "u16", "u32", "u64", "u128"][shift];
-    (Kernel::new(source, name).of(word), rows.element_bytes >> shift)
+    let word = Word::dividing(rows.element_bytes, Word::WIDEST_BYTES);
+    (Kernel::new(source, name).of_word(word), word.per_element)
 }
 
 /// One element over and over. The twin of `Pattern` in `kernels/move.cu`.

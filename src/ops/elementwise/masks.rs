@@ -1,7 +1,7 @@
 //! Making, combining and using masks.
 
 use super::{Function, Input, Job, Operand, function, in_order, swapped};
-use crate::device::Kernel;
+use crate::device::{Kernel, Word};
 use crate::{ArrayRef, DeviceArray, Float, Layout, Number, Result};
 
 macro_rules! comparisons {
@@ -126,7 +126,7 @@ impl<L: Layout> ArrayRef<u8, L> {
 }
 
 fn selection<T: Number>(inputs: [Input; 3]) -> Job {
-    let word = ["u8", "u16", "u32", "u64"][size_of::<T>().ilog2() as usize];
-    let kernel = Kernel::new("select", "select").of(word);
+    let word = Word::dividing(size_of::<T>(), size_of::<u64>());
+    let kernel = Kernel::new("select", "select").of_word(word);
     Job { function: Function::Select, inputs, kernel, on_cpu: function::select::<T> }
 }
