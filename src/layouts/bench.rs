@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::arrange::refuse;
 use super::limits::per_second;
 use super::walk::Walk;
 use super::{Dataset, Footprint, Limits, Op, Pattern, Shape, Skipped, Storage, Stored, Trial, ops};
@@ -118,7 +119,7 @@ impl<'a> Bench<'a> {
 
     /// Puts the data on the device in one layout, unless that would not fit or take too long.
     pub fn store(&self, storage: Storage) -> Result<Result<Stored, Skipped>> {
-        match Stored::refuse(&self.device, self.data, storage)? {
+        match refuse(&self.device, self.data, storage)? {
             Some(skipped) => Ok(Err(skipped)),
             None => skip_if_too_big(Stored::build(&self.device, self.data, storage).map(Ok)),
         }

@@ -11,6 +11,7 @@
 //! ```
 
 mod advice;
+mod arrange;
 mod bench;
 mod cases;
 mod dataset;

@@ -1,10 +1,11 @@
 //! Filtering, padding and unpadding.
 
 use super::{Case, input_bytes};
+use crate::layouts::arrange::refuse;
 use crate::layouts::dataset::tabulate;
 use crate::layouts::shapes::splitmix64;
 use crate::layouts::trial::{Expected, Traffic, check_each, wrong};
-use crate::layouts::{Dataset, Storage, Stored, Trial};
+use crate::layouts::{Dataset, Storage, Trial};
 use crate::{Pitch, PitchedDeviceArray, RaggedDeviceArray, RaggedRef, Result};
 
 /// Outside the range of generated values, so that it cannot pass for one.
@@ -29,7 +30,7 @@ pub fn filter<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Result<Trial<'
 }
 
 pub fn pad<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Case<'a> {
-    if let Some(skipped) = Stored::refuse(rows.device(), data, Storage::PitchedTight)? {
+    if let Some(skipped) = refuse(rows.device(), data, Storage::PitchedTight)? {
         return Ok(Err(skipped));
     }
     let (width, cells) = (data.longest(), data.rows() * data.longest());
@@ -44,7 +45,7 @@ pub fn pad<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Case<'a> {
 
 /// The padding need not be read, so it does not count.
 pub fn unpad<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Case<'a> {
-    if let Some(skipped) = Stored::refuse(rows.device(), data, Storage::PitchedTight)? {
+    if let Some(skipped) = refuse(rows.device(), data, Storage::PitchedTight)? {
         return Ok(Err(skipped));
     }
     Ok(Ok(Trial::new(
