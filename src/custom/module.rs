@@ -40,7 +40,7 @@ impl Module {
     /// [`Error::Compile`] with the driver's log, or [`Error::NeedsGpu`].
     pub fn from_ptx(device: &Device, ptx: &str) -> Result<Self> {
         Ok(Self(Arc::new(Loaded {
-            code: LoadedModule::new(device.expect_gpu()?, &c_text(ptx)?)?,
+            code: LoadedModule::new(device.expect_gpu()?, &c_text(ptx)?).map_err(with_advice)?,
             device: device.outside_graph(),
             signatures: ptx::signatures(ptx),
             turn: Mutex::default(),
@@ -182,6 +182,20 @@ impl Kernel {
     }
 }
 
+/// The driver's log names the two versions of PTX, but not what to do about them.
+fn with_advice(error: Error) -> Error {
+    match error {
+        Error::Compile { log } if log.contains("Unsupported .version") => Error::Compile {
+            log: format!(
+                "{log}\nThe NVRTC or nvcc that made this PTX is newer than the NVIDIA driver. Update \
+                 the driver, or use a compiler no newer than the CUDA version that nvidia-smi shows. \
+                 SERRATE_NVRTC chooses an NVRTC by its name or path"
+            ),
+        },
+        other => other,
+    }
+}
+
 pub(super) fn c_text(text: &str) -> Result<CString> {
     CString::new(text.trim_end_matches('\0')).map_err(|error| Error::Compile {
         log: format!("the text has a zero byte at position {}", error.nul_position()),
@@ -200,5 +214,20 @@ impl fmt::Debug for Module {
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Kernel").field(&self.name).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Error, with_advice};
+
+    #[test]
+    fn only_ptx_that_is_too_new_gets_advice() {
+        let log = "fatal   : Unsupported .version 8.8; current version is '8.4'";
+        let said = with_advice(Error::Compile { log: log.into() }).to_string();
+        assert!(said.contains(log) && said.contains("SERRATE_NVRTC"), "{said}");
+
+        let syntax = Error::Compile { log: "fatal   : Parsing error near ';'".into() };
+        assert_eq!(with_advice(syntax.clone()), syntax);
     }
 }
