@@ -59,6 +59,12 @@ impl<T: Element> PitchedDeviceArray<T> {
     }
 
     /// A rectangle with the driver's pitch and `value` in every element.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// assert_eq!(PitchedDeviceArray::full(&Device::best()?, 2, 1, 7)?.to_rows()?, [[7], [7]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn full(device: &Device, rows: usize, width: usize, value: T) -> Result<Self> {
         Self::full_with_pitch(device, rows, width, value, Pitch::Driver)
     }

@@ -138,6 +138,13 @@ impl<T: Element> RaggedDeviceArray<T> {
 
     /// Rows of these lengths, with every byte zero. Waits, unless given [`Offsets`].
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::<u32>::zeros(&Device::best()?, &[2, 1])?;
+    /// assert_eq!(rows.to_rows()?, [vec![0, 0], vec![0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// Those of [`Offsets::from_lengths`].
     pub fn zeros(device: &Device, lengths: &(impl Lengths + ?Sized)) -> Result<Self> {
@@ -145,12 +152,27 @@ impl<T: Element> RaggedDeviceArray<T> {
     }
 
     /// As [`zeros`](Self::zeros), with `value` in every element.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// let ones = RaggedDeviceArray::full(rows.device(), rows.offsets(), 1u8)?;
+    /// assert_eq!(ones.to_rows()?, [vec![1, 1], vec![1]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn full(device: &Device, lengths: &(impl Lengths + ?Sized), value: T) -> Result<Self> {
         Self::allocate(device, Shape::Ragged(Offsets::from_lengths(device, lengths)?))?
             .filled(value)
     }
 
     /// The pool: all values, row after row.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1u32, 2], vec![3]])?;
+    /// assert_eq!(rows.values().row_sum()?.get(0)?, 6); // over all rows
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn values(&self) -> VectorView<'_, T> {
         self.lend(self.pool())
     }
@@ -179,6 +201,13 @@ impl<T: Element> RaggedDeviceArray<T> {
 
 impl<T: Element> RaggedRef<T> {
     /// The row boundaries. A view has its own, which start at zero and leave no gaps.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// assert_eq!(rows.offsets().to_vec()?, [0, 2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn offsets(&self) -> &Offsets {
         match self.shape() {
             Shape::Ragged(offsets) => offsets,

@@ -8,6 +8,13 @@ use crate::{Element, Result};
 
 impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// Downloads all values, row after row, without padding. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3]])?;
+    /// assert_eq!(rows.to_vec()?, [1, 2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let mut values = host_vec(self.elements())?;
         self.download(&mut values)?;

@@ -25,11 +25,23 @@ impl<T: Element> DeviceVector<T> {
     }
 
     /// `len` elements with every byte zero.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// assert_eq!(DeviceVector::<u32>::zeros(&Device::best()?, 2)?.to_vec()?, [0, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn zeros(device: &Device, len: usize) -> Result<Self> {
         Self::allocate(device, Shape::flat(len))?.zeroed()
     }
 
     /// `len` copies of `value`.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// assert_eq!(DeviceVector::full(&Device::best()?, 2, 7)?.to_vec()?, [7, 7]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn full(device: &Device, len: usize, value: T) -> Result<Self> {
         Self::allocate(device, Shape::flat(len))?.filled(value)
     }
@@ -73,6 +85,12 @@ impl<T: Element> VectorRef<T> {
     }
 
     /// Downloads one element. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// assert_eq!(DeviceVector::from_slice(&Device::best()?, &[2, 3, 5])?.get(1)?, 3);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::PositionOutOfRange`].

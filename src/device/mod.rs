@@ -146,6 +146,15 @@ impl Device {
     /// A GPU is held back briefly while `work` queues, so the host's cost of a few launches is left
     /// out. Whatever other threads queue meanwhile is counted.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1u32, 2], vec![3]])?;
+    /// let (sums, took) = rows.device().time(|| rows.row_sum())?;
+    /// println!("{sums} took {took:?}");
+    /// assert_eq!(sums.to_vec()?, [3, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// That of `work`, or [`Error::Driver`].
     pub fn time<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<(R, Duration)> {

@@ -110,6 +110,13 @@ impl<T: Element> PitchedDeviceArray<T> {
 
 impl<T: Element> PitchedRef<T> {
     /// Downloads the rectangle, without its padding. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1, 2, 3, 4], 2, 2)?;
+    /// assert_eq!(grid.to_ndarray()?, ndarray::array![[1, 2], [3, 4]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_ndarray(&self) -> Result<Array2<T>> {
         Array2::from_shape_vec((self.rows(), self.width()), self.to_vec()?)
             .map_err(|_| Error::TooLarge)

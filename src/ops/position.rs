@@ -58,6 +58,13 @@ impl fmt::Display for Position {
 
 impl<L: Layout> ArrayRef<Position, L> {
     /// Downloads the positions, row after row. Waits.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![]])?;
+    /// assert_eq!(rows.row_argmax()?.to_options()?, [Some(1), None]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_options(&self) -> Result<Vec<Option<usize>>> {
         host_collect(self.to_vec()?.into_iter().map(|position| Ok(position.get())))
     }

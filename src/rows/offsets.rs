@@ -62,6 +62,12 @@ impl Offsets {
 
     /// Checks and copies offsets, of which there is one more than rows. Waits.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// assert_eq!(Offsets::new(&Device::best()?, &[0, 2, 2, 5])?.to_lengths()?, [2, 0, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::NoOffsets`], [`Error::FirstOffset`] or [`Error::BackwardRow`].
     pub fn new(device: &Device, offsets: &(impl Indices + ?Sized)) -> Result<Self> {
@@ -87,7 +93,13 @@ impl Offsets {
         Err(if end < start { Error::BackwardRow { row, start, end } } else { Error::TooLarge })
     }
 
-    /// The offsets of rows with these lengths. Waits.
+    /// The offsets of rows with these lengths. Waits, unless given [`Offsets`].
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// assert_eq!(Offsets::from_lengths(&Device::best()?, &[2, 1])?.to_vec()?, [0, 2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     ///
     /// # Errors
     /// [`Error::BadLength`] for a negative length, or [`Error::TooLarge`].

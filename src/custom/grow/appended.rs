@@ -71,8 +71,7 @@ impl<T: Element> AppendedRows<T> {
         self.pool.dismiss_refusals()
     }
 
-    /// Empties every row, and forgets the refusals. It may wait, as [`fill`](crate::ArrayRef::fill)
-    /// does.
+    /// Empties every row, and forgets the refusals. Does not wait.
     pub fn reset(&mut self) -> Result<()> {
         self.pool.reset()
     }

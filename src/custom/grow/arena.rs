@@ -85,8 +85,7 @@ impl<T: Element> Arena<T> {
         self.counts.upload(&[used as u64, 0])
     }
 
-    /// Frees every allocation, and forgets the refusals. It may wait, as
-    /// [`fill`](crate::ArrayRef::fill) does.
+    /// Frees every allocation, and forgets the refusals. Does not wait.
     pub fn reset(&mut self) -> Result<()> {
         // As bytes, since filling with some sizes of element would allocate and wait.
         self.slots.bytes_mut().fill(0)?;

@@ -130,6 +130,15 @@ impl<T: Element> GrowableRows<T> {
 
     /// As [`freeze`](Self::freeze), with each row in an order that depends only on its values: that of
     /// their bits. `u8`, `u32` and `u64` ascend; for other numbers to, use `row_sort`.
+    ///
+    /// ```
+    /// # use serrate::{custom::*, *};
+    /// let mut rows = GrowableRows::new(&Device::cpu(), &[2])?;
+    /// let stacks = rows.on_cpu()?;
+    /// assert!(stacks.push(0, 9u32)? && stacks.push(0, 4)?);
+    /// assert_eq!(rows.freeze_repeatable()?.to_rows()?, [[4, 9]]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn freeze_repeatable(&self) -> Result<RaggedDeviceArray<T>> {
         repeatable::ordered_by_bits(self.freeze()?)
     }

@@ -80,6 +80,13 @@ impl Grouping {
     /// If both the keys and the values came in several rows, those must have the same lengths.
     /// Waits if they must be compared: see [`Offsets::same_as`].
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let by_parity = Grouping::new(&Device::best()?, &[1, 0, 1], 2)?;
+    /// assert_eq!(by_parity.apply(&[7, 8, 9])?.to_rows()?, [vec![8], vec![7, 9]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::ValueCount`], [`Error::RowCount`], [`Error::RowLength`] or [`Error::DeviceMismatch`].
     pub fn apply<T: Element, M: Layout>(

@@ -111,6 +111,14 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
 
     /// The product `A x`. An empty row gives zero.
     ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1.0, 2.0], vec![3.0]])?;
+    /// let columns = values.row_positions()?;
+    /// assert_eq!(SparseMatrix::new(&values, &columns, 2)?.dot(&[10.0, 1.0])?.to_vec()?, [12.0, 30.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::ValueCount`] unless `x` has a value per column, or [`Error::DeviceMismatch`].
     pub fn dot(&self, x: &(impl ArrayLike<T, Flat> + ?Sized)) -> Result<DeviceVector<T>> {
