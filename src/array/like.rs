@@ -4,7 +4,8 @@ use super::{ArrayRef, DeviceArray, DeviceVector, Flat, Layout, View, ViewMut};
 use crate::{Device, Element, Result};
 
 /// Values of type `T` in layout `L`: any array or view on the device, or a slice, an array or a `Vec`
-/// on the host. Those on the host count as a vector and are uploaded, which waits.
+/// on the host. Those on the host count as a vector and are uploaded, which waits. `bool`s there count as
+/// a mask of `u8`s.
 pub trait ArrayLike<T, L>: sealed::ArrayLike<T, L> {}
 
 impl<T, L, A: sealed::ArrayLike<T, L> + ?Sized> ArrayLike<T, L> for A {}
@@ -57,3 +58,15 @@ macro_rules! on_host {
     )*};
 }
 on_host!([T], Vec<T>, [T; N] where N);
+
+macro_rules! masks {
+    ($($list:ty $(where $len:ident)?),*) => {$(
+        impl$(<const $len: usize>)? sealed::ArrayLike<u8, Flat> for $list {
+            fn on(&self, device: &Device) -> Result<sealed::Held<'_, u8, Flat>> {
+                let mask = bytemuck::cast_slice::<bool, u8>(self);
+                DeviceVector::from_slice(device, mask).map(sealed::Held::Uploaded)
+            }
+        }
+    )*};
+}
+masks!([bool], Vec<bool>, [bool; N] where N);

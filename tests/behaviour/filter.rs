@@ -89,6 +89,15 @@ fn rows_are_kept_without_moving() {
 }
 
 #[test]
+fn a_mask_on_the_host_may_be_bools() {
+    let mask = vec![true, false, true];
+    assert_eq!(values(vector(&[7, 8, 9]).filter(&mask)), [7, 9]);
+    let array = ragged(&[&[1, 2], &[3], &[4]]);
+    assert_eq!(array.filter_rows(&mask[..]).unwrap().to_rows().unwrap(), [vec![1, 2], vec![4]]);
+    assert_eq!(message(array.filter_rows(&[true])), "expected 3 rows, found 1");
+}
+
+#[test]
 fn a_mask_must_have_the_same_shape() {
     let array = ragged(&[&[1, 2], &[3]]);
     let mask = ragged(&[&[1], &[1, 1]]);

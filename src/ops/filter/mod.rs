@@ -54,7 +54,7 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// ```
     /// # use serrate::*;
     /// let events = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1], vec![2, 3], vec![4]])?;
-    /// assert_eq!(events.filter_rows(&[0, 1, 1])?.to_rows()?, [vec![2, 3], vec![4]]);
+    /// assert_eq!(events.filter_rows(&[false, true, true])?.to_rows()?, [vec![2, 3], vec![4]]);
     /// # Ok::<(), Error>(())
     /// ```
     ///

@@ -67,6 +67,7 @@ fn rearranging() -> Result<()> {
         Grouping::new(&device, &[1, 0, 1], 2)?.apply(&x.values()) => [-4, 3, 2];
         x.filter(&x.greater(0)?) => [3, 2];
         x.filter_rows(&[0u8, 1]) => [2];
+        x.filter_rows(&[false, true]) => [2];
         x.greater(0)?.row_nonzero() => [0u64, 0];
         x.row_take(&sample([1u32, 1, 0])?) => [-4, -4, 2];
         x.row_pick(&[Position::NONE, Position::new(0)]) => [2];
