@@ -10,6 +10,7 @@ use serrate::{Device, DeviceVector};
 const LISTS: usize = 64;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
+#[bytemuck(crate = "serrate::bytemuck")]
 #[repr(C)]
 struct Node {
     key: u32,

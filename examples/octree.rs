@@ -13,6 +13,7 @@ const DEEPEST: usize = 20;
 type Point = [f32; 3];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
+#[bytemuck(crate = "serrate::bytemuck")]
 #[repr(C)]
 struct Voxel {
     centre: Point,

@@ -6,6 +6,7 @@ use serrate::custom::{Grid, Module, StructArray};
 use serrate::{Device, DevicePtr, RaggedDeviceArray};
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[bytemuck(crate = "serrate::bytemuck")]
 #[repr(C)]
 struct Series {
     samples: DevicePtr<f32>,

@@ -24,6 +24,7 @@ use crate::{
 /// ```
 /// # use serrate::{custom::*, *};
 /// #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+/// #[bytemuck(crate = "serrate::bytemuck")]
 /// #[repr(C)]
 /// struct Series {
 ///     input: DevicePtr<f32>,

@@ -8,7 +8,22 @@ use bytemuck::{Pod, Zeroable};
 use super::Address;
 
 /// Plain data, which any array can store and move: a number, or a `#[repr(C)]` struct that derives
-/// [`Pod`].
+/// [`Pod`]. Unless your crate depends on `bytemuck` itself, tell the derives where it is:
+///
+/// ```
+/// # use serrate::*;
+/// #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+/// #[bytemuck(crate = "serrate::bytemuck")]
+/// #[repr(C)]
+/// struct Hit {
+///     energy: f32,
+///     cell: u32,
+/// }
+///
+/// let hits = DeviceVector::full(&Device::best()?, 3, Hit { energy: 0.5, cell: 7 })?;
+/// assert_eq!(hits.get(2)?.cell, 7);
+/// # Ok::<(), Error>(())
+/// ```
 ///
 /// An array of a type with no size does not compile:
 ///
