@@ -40,6 +40,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// assert_eq!(echo.values().to_vec()?, b"betobe");
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias = "clone", alias = "to_owned")]
     pub fn to_array(&self) -> Result<DeviceArray<T, L>> {
         let mut copy = self.allocate_like()?;
         moves::copy(self, &mut copy)?;

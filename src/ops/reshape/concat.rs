@@ -19,6 +19,10 @@ impl<T: Element, L: Layout> DeviceArray<T, L> {
     /// let tuesday = RaggedDeviceArray::from_rows(&device, [vec![3]])?;
     /// let both = RaggedDeviceArray::concat(&device, &[&monday, &tuesday])?;
     /// assert_eq!(both.to_rows()?, [vec![1, 2], vec![], vec![3]]);
+    ///
+    /// let week = vec![monday, tuesday];
+    /// let days: Vec<&RaggedRef<i32>> = week.iter().map(|day| &**day).collect();
+    /// assert_eq!(RaggedDeviceArray::concat(&device, &days)?, both);
     /// # Ok::<(), Error>(())
     /// ```
     ///
