@@ -29,7 +29,12 @@ pub fn fold_in_lanes<T: Copy, S: Copy>(
     let (groups, rest) = values.as_chunks::<LANES>();
     let mut state = identity;
     if !groups.is_empty() {
-        state = merge_lanes(fold_groups([identity; LANES], groups, &lift, &merge), &merge);
+        let mut lanes = [identity; LANES];
+        for group in groups {
+            prefetch_beyond(group);
+            lanes = from_fn(|lane| merge(lanes[lane], lift(group[lane])));
+        }
+        state = merge_lanes(lanes, &merge);
     }
     rest.iter().fold(state, |state, &value| merge(state, lift(value)))
 }
@@ -43,11 +48,25 @@ pub fn sum_of<T: Copy, S: Copy + Zero>(values: &[T], term: impl Fn(T) -> S) -> S
 /// The sum of the values themselves, which needs no loop over those that fill no group.
 #[inline(always)]
 pub fn sum<T: Number>(values: &[T]) -> T::Carry {
-    let Some((groups, &last)) = groups_and_last(values) else { return sum_of(values, cast) };
-    let overlap = (groups.len() + 1) * LANES - values.len();
-    let last = splice([T::zero(); LANES], overlap, last);
     let add = |a: T::Carry, b| a + b;
-    let lanes = fold_groups(from_fn(|lane| cast(last[lane])), groups, cast, add);
+    let add_pair =
+        |low: &Group<T>, high: &Group<T>| zip_lanes(low, high, |a, b| add(cast(a), cast(b)));
+    let lanes = if let Some(group) = values.as_array::<LANES>() {
+        from_fn(|lane| cast(group[lane]))
+    } else if let Some((pairs, [&low, &high])) = pairs_and_last(values) {
+        // The last pair must give each value that the others leave just once.
+        let left = values.len() - pairs.len() * PAIR;
+        let from_low = (left + LANES).saturating_sub(values.len().min(PAIR));
+        let end_of = |group, count: usize| splice([T::zero(); LANES], LANES - count, group);
+        let mut lanes = add_pair(&end_of(low, from_low), &end_of(high, left - from_low));
+        for pair @ [low, high] in pairs {
+            prefetch_beyond(pair);
+            lanes = zip_lanes(&lanes, &add_pair(low, high), add);
+        }
+        lanes
+    } else {
+        return sum_of(values, cast);
+    };
     // Adding zero turns -0 into 0, as a sum that starts from zero does.
     merge_lanes(lanes, add) + Zero::zero()
 }
@@ -62,7 +81,9 @@ pub fn extreme<T: Number, const GREATEST: bool>(values: &[T], identity: T) -> T 
         _ if is_nan(b) => b,
         _ => a,
     };
-    let (best, note) = if let Some((pairs, [low, high])) = pairs_and_last(values) {
+    let (best, note) = if let Some(&group) = values.as_array() {
+        (merge_lanes(group, better), merge_lanes(group, note_nan))
+    } else if let Some((pairs, [low, high])) = pairs_and_last(values) {
         // To see a value twice does no harm.
         let (mut best, mut notes) = (zip_lanes(low, high, better), zip_lanes(low, high, note_nan));
         for pair @ [low, high] in pairs {
@@ -141,38 +162,18 @@ pub fn pad<T: Number>(values: &[T], len: usize, fill: T) -> Group<T> {
     splice(*group, len, [fill; LANES])
 }
 
-/// Covers the values with whole groups, of which the last may overlap the one before it.
-#[inline(always)]
-fn groups_and_last<T>(values: &[T]) -> Option<(&[Group<T>], &Group<T>)> {
-    let last = values.last_chunk()?;
-    Some((values[..values.len() - 1].as_chunks().0, last))
-}
-
 /// Covers the values with whole pairs of groups. The last pair may overlap the one before it.
 #[inline(always)]
 fn pairs_and_last<T>(values: &[T]) -> Option<(&[Pair<T>], LoosePair<'_, T>)> {
-    let (groups, high) = groups_and_last(values)?;
+    let high = values.last_chunk()?;
     let low = values[values.len().saturating_sub(PAIR)..].first_chunk()?;
+    let (groups, _) = values[..values.len() - 1].as_chunks();
     Some((groups.as_chunks().0, [low, high]))
 }
 
 #[inline(always)]
-fn zip_lanes<T: Copy>(a: &Group<T>, b: &Group<T>, merge: impl Fn(T, T) -> T) -> Group<T> {
+fn zip_lanes<T: Copy, S>(a: &Group<T>, b: &Group<T>, merge: impl Fn(T, T) -> S) -> Group<S> {
     from_fn(|lane| merge(a[lane], b[lane]))
-}
-
-#[inline(always)]
-fn fold_groups<T: Copy, S: Copy>(
-    mut lanes: Group<S>,
-    groups: &[Group<T>],
-    lift: impl Fn(T) -> S,
-    merge: impl Fn(S, S) -> S,
-) -> Group<S> {
-    for group in groups {
-        prefetch_beyond(group);
-        lanes = from_fn(|lane| merge(lanes[lane], lift(group[lane])));
-    }
-    lanes
 }
 
 /// `head` before lane `at`, and `tail` from there on. It masks bytes, since a choice between two
