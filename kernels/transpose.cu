@@ -71,7 +71,8 @@ KERNEL(transpose, THREADS, resident_blocks<Word>)
   __shared__ Wider<Word, u32> patch[TILE + THREADS];
   const u32 pitch = (1u << columns.shift) + 1;
   Chunk<Word> values = {};
-  sweep(from, rows, columns, [&](u32 k, const Word* at, u32, u32) { values[k] = read_once(at); });
+  // Not `read_once`, which is up to 5% slower here.
+  sweep(from, rows, columns, [&](u32 k, const Word* at, u32, u32) { values[k] = __ldg(at); });
 #pragma unroll
   for (u32 k = 0; k < CHUNK; k++) {
     patch[stripe_slot(k) + (stripe_slot(k) >> columns.shift)] = values[k];
