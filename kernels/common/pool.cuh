@@ -2,7 +2,8 @@
 //
 // A `Shape` cuts a rectangle's rows into runs: its elements are the rectangle's rows. A thread
 // walks down a strip of rows, a few columns wide, and a block takes a stack of strips across a band
-// of columns. `pool_stack` finishes the runs within a stack, and `join_stacks` the others.
+// of columns. `pool_stack` finishes the runs within a stack, and `join_stacks` the others. If all
+// runs are short, a strip is made of whole ones instead, and nothing is left to join.
 //
 // An operation `Op` is a monoid (see block.cuh) that also has
 //   COLUMNS                          how many a thread takes,
@@ -39,8 +40,9 @@ struct Pooling {
 
   u32 stacks, bands;
   u32 strips, lanes;  // threads down and across a block
-  u32 stack_rows;
-  u32 aligned;  // whether every row starts on a whole piece
+  u32 strip_rows;
+  u32 strip_runs;  // unless zero, a strip is this many whole runs instead
+  u64 aligned;     // whether every row starts on a whole piece
   PoolOptions options;
 };
 
@@ -159,29 +161,30 @@ class Lane {
   const Pooling& job;
 };
 
-// Walks down the strip that starts at row `first`, and calls `end(run, states, length)` with its
-// part of each run that ends in it. Gives its part of the run that is left open.
-template <u32 STRIP, class Lane, class End>
-INLINE auto walk_strip(const Shape& runs, const Lane& lane, u64 first, End end) {
-  static_assert(TILE % STRIP == 0);
+// Walks down `rows` rows from `first` on, and calls `end(run, states, length)` with its part of
+// each run that ends among them. Gives its part of the run that is left open. `run` saves a search
+// if it starts at `first`, and is otherwise NO_RUN.
+template <class Lane, class End>
+INLINE auto walk_strip(const Shape& runs, const Lane& lane, u64 first, u32 rows, u64 run, End end) {
+  const auto end_of = [&](u64 run) {
+    return u32(lesser<u64>(runs.begin_of(lesser(run + 1, runs.rows)) - first, ~0u));
+  };
   auto states = Lane::identity();
-  if (first >= runs.elements || !lane.columns) return states;
-  const Tile tile(runs, first / TILE);
-  const u32 stop = lesser(u32(first % TILE) + STRIP, tile.size);
-  const auto end_of = [&](u32 run) { return run < tile.rows ? tile.end_of(run) : ~0u; };
-
-  u32 slot = first % TILE, run = 0, run_begin = slot, run_end = 0;
+  u32 row = 0, run_begin = 0, run_end = run == NO_RUN ? 0 : end_of(run);
 #pragma unroll 1
-  while (slot < stop) {
-    // At the start, and to leap over empty runs.
-    if (run_end <= slot) run_end = end_of(run = tile.search(slot));
-    const u32 count = lesser(lesser(run_end, stop) - slot, Lane::DEPTH), next_end = end_of(run + 1);
-    states = Lane::merge(states, lane.fold(tile.begin + slot, count));
-    slot += count;
-    if (slot < run_end) continue;
-    end(tile.first_row + run, states, run_end - run_begin);
+  while (row < rows) {
+    if (run_end <= row) {  // at the start, and to leap over empty runs
+      const Tile tile(runs, (first + row) / TILE);
+      run = tile.first_row + tile.search((first + row) % TILE);
+      run_end = end_of(run);
+    }
+    const u32 count = lesser(lesser(run_end, rows) - row, Lane::DEPTH), next_end = end_of(run + 1);
+    states = Lane::merge(states, lane.fold(first + row, count));
+    row += count;
+    if (row < run_end) continue;
+    end(run, states, run_end - run_begin);
     states = Lane::identity();
-    run++, run_begin = slot, run_end = next_end;
+    run++, run_begin = row, run_end = next_end;
   }
   return states;
 }
@@ -202,7 +205,6 @@ INLINE void finish_empty_runs(const Shape& runs, const Pooling& job, const Lane&
 template <class Op, class T>
 INLINE void pool_stack(const Shape& runs, const Pooling& job) {
   using States = typename Lane<Op, T>::States;
-  constexpr u32 STRIP = STRIP_BYTES / sizeof(T);
   __shared__ States heads[THREADS], tails[THREADS];
   __shared__ bool restarts[THREADS];
   const u32 stack = blockIdx.x / job.bands, thread = threadIdx.x;
@@ -211,15 +213,23 @@ INLINE void pool_stack(const Shape& runs, const Pooling& job) {
     return finish_empty_runs(runs, job, lane, u64(stack - job.stacks) * THREADS);
   }
 
+  const u64 strip = u64(stack) * job.strips + lane.strip;
+  const auto edge = [&](u64 strip) {
+    if (!job.strip_runs) return lesser(strip * job.strip_rows, runs.elements);
+    return runs.begin_of(lesser(strip * job.strip_runs, runs.rows));
+  };
+  const u64 first = edge(strip), first_run = job.strip_runs ? strip * job.strip_runs : NO_RUN;
+  const u32 rows = lane.columns ? edge(strip + 1) - first : 0;
+
   // The first run to end in a strip may have begun before it, so that one waits.
   u64 head_run = NO_RUN;
-  const u64 first = (u64(stack) * job.strips + lane.strip) * STRIP;
-  States tail =
-      walk_strip<STRIP>(runs, lane, first, [&](u64 run, const States& states, u32 length) {
-        if (head_run != NO_RUN) return lane.finish(run, states, length);
-        head_run = run;
-        heads[thread] = states;
-      });
+  const auto end = [&](u64 run, const States& states, u32 length) {
+    if (job.strip_runs || head_run != NO_RUN) return lane.finish(run, states, length);
+    head_run = run;
+    heads[thread] = states;
+  };
+  States tail = walk_strip(runs, lane, first, rows, first_run, end);
+  if (job.strip_runs) return;
 
   // A scan down the stack, which restarts wherever a run ends.
   bool restarted = head_run != NO_RUN;
@@ -289,7 +299,7 @@ INLINE void join_stacks(const Shape& runs, const Pooling& job) {
   const u32 end = seam + 1;
   State state = Op::identity();
 #pragma unroll 1
-  for (u32 next = runs.begin_of(run) / job.stack_rows; next < end;) {
+  for (u32 next = runs.begin_of(run) / (job.strips * job.strip_rows); next < end;) {
     const u32 to_group = SEAMS_PER_GROUP - next % SEAMS_PER_GROUP;
     const bool grouped = job.groups && to_group == SEAMS_PER_GROUP && end - next >= to_group;
     const u32 step = grouped ? SEAMS_PER_GROUP : 1;

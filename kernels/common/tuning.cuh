@@ -56,6 +56,15 @@ constexpr u32 POOL_COLUMNS = 4;
 // How much of each column a pooling thread walks down. Less would need over 2% of scratch memory.
 constexpr u32 STRIP_BYTES = 128;
 
+// Pooling gives a thread whole runs if that never makes its strip over this many times as long.
+// There is then nothing to join, which saves a launch.
+constexpr u32 STRIP_SLACK = 3;
+
+// The pooling blocks that an H100 holds at once. A reduction of many columns lengthens its strips
+// until it needs about so many, and has few seams to join. Fixed, so that sums do not depend on the
+// card.
+constexpr u32 POOL_WAVE = 4 * 132;
+
 // Pooling merges the partial results of a long run in two steps, this many at a time in the first.
 constexpr u32 SEAMS_PER_GROUP = 64;
 

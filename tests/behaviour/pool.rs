@@ -79,6 +79,31 @@ fn runs_of_any_length_match_plain_loops() {
 }
 
 #[test]
+fn runs_on_each_side_of_the_longest_that_a_thread_takes_whole() {
+    for longest in [96, 97] {
+        let lengths = [0, longest, 40, 0, 0, 1, 70, 33].repeat(20);
+        check_runs::<f32>(&lengths, 128, 0);
+        check_runs::<f32>(&[longest], 5, 1);
+    }
+    // Several runs to a strip, in more than one tile.
+    for longest in [12, 13] {
+        check_runs::<f32>(&[0, 0, longest, 3, 0, 8, 16 - longest, 5].repeat(150), 37, 0);
+    }
+}
+
+#[test]
+fn columns_on_each_side_of_a_wave_of_blocks() {
+    // Blocks, their strips at this width, and the rows of the shortest strip.
+    let (wave_rows, width) = (528 * 15 * 16, 33);
+    for rows in [wave_rows, wave_rows + 1] {
+        let numbers: Vec<u64> = (0..(rows * width) as u64).collect();
+        let sums = values(rectangle(rows, width, &numbers).column_sum());
+        let column = |first: usize| numbers[first..].iter().step_by(width).sum::<u64>();
+        assert!(sums.into_iter().eq((0..width).map(column)));
+    }
+}
+
+#[test]
 fn wide_rows_are_cut_into_bands() {
     for (lengths, width) in [(&[2, 0, 1][..], 10_001), (&[40, 30], 600), (&[100, 300, 200], 300)] {
         check_runs::<f32>(lengths, width, 0);

@@ -3,7 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Runs;
-use crate::device::tuning::{POOL_COLUMNS, SEAMS_PER_GROUP, STRIP_BYTES, THREADS, WARP};
+use crate::device::tuning::{
+    POOL_COLUMNS, POOL_WAVE, SEAMS_PER_GROUP, STRIP_BYTES, STRIP_SLACK, THREADS, WARP,
+};
 use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
 use crate::error::checked_size;
 use crate::rows::{Rows, Shape, Starts};
@@ -46,8 +48,9 @@ struct Pooling {
     bands: u32,
     strips: u32,
     lanes: u32,
-    stack_rows: u32,
-    aligned: u32,
+    strip_rows: u32,
+    strip_runs: u32,
+    aligned: u64,
     option: u64,
     centres: Address,
 }
@@ -58,22 +61,58 @@ struct Cover {
     bands: usize,
     strips: usize,
     lanes: usize,
+    strip_rows: usize,
+    /// Zero, unless strips are made of whole runs.
+    strip_runs: usize,
 }
 
 impl Cover {
-    fn new(all_strips: usize, all_lanes: usize) -> Self {
+    fn new(runs: &Shape, mut strip_rows: usize, all_lanes: usize) -> Self {
         /// Bands start on whole cache lines.
         const LANES_PER_LINE: usize = 8;
+        let rows = runs.elements();
+        let strip_runs = whole_runs(runs, strip_rows);
+        let all_strips = |strip_rows| match strip_runs {
+            0 => rows.div_ceil(strip_rows),
+            _ => runs.rows().div_ceil(strip_runs),
+        };
+
         // A block is a warp wide, unless there are too few rows to keep it busy.
-        let most_lanes = (THREADS / all_strips.next_power_of_two()).max(WARP);
+        let most_lanes = (THREADS / all_strips(strip_rows).next_power_of_two()).max(WARP);
         let bands = all_lanes.div_ceil(most_lanes);
         let lanes = match bands {
             1 => all_lanes,
             _ => all_lanes.div_ceil(bands).next_multiple_of(LANES_PER_LINE),
         };
         let strips = THREADS / lanes;
-        Self { stacks: all_strips.div_ceil(strips), bands, strips, lanes }
+        // Longer strips slow narrow rows down, since a warp then reads from many distant places.
+        if runs.rows() == 1 && lanes > WARP / 2 {
+            // The kernels count a stack's rows in 32 bits.
+            let longest = u32::MAX as usize / THREADS;
+            strip_rows = rows.div_ceil(fewest_stacks(bands) * strips).clamp(strip_rows, longest);
+        }
+        let stacks = all_strips(strip_rows).div_ceil(strips);
+        Self { stacks, bands, strips, lanes, strip_rows, strip_runs }
     }
+}
+
+/// How many runs come to about a strip, or zero if that many could be far longer.
+fn whole_runs(runs: &Shape, strip_rows: usize) -> usize {
+    let Some(count) = (strip_rows * runs.rows()).checked_div(runs.elements()) else { return 0 };
+    let count = count.max(1);
+    if count * runs.longest() <= STRIP_SLACK * strip_rows { count } else { 0 }
+}
+
+/// The fewest stacks that keep the GPU busy. A last wave of blocks that is mostly empty would have
+/// too few loads in flight, which matters less the more waves there are.
+fn fewest_stacks(bands: usize) -> usize {
+    let mut stacks = (POOL_WAVE / bands).max(1);
+    while (1..POOL_WAVE * 2 / 5).contains(&(stacks * bands % POOL_WAVE))
+        && stacks * bands < 8 * POOL_WAVE
+    {
+        stacks += 1;
+    }
+    stacks
 }
 
 /// # Safety
@@ -88,11 +127,10 @@ pub unsafe fn pool(
 ) -> Result<()> {
     let (size, width) = (array.element_bytes, array.shape.longest());
     let Kernels { columns, option, centres, .. } = kernels;
-    let strip_rows = STRIP_BYTES / size;
-    let Cover { stacks, bands, strips, lanes } =
-        Cover::new(runs.shape.elements().div_ceil(strip_rows), width.div_ceil(columns));
+    let Cover { stacks, bands, strips, lanes, strip_rows, strip_runs } =
+        Cover::new(&runs.shape, STRIP_BYTES / size, width.div_ceil(columns));
 
-    let seams = stacks.saturating_sub(1);
+    let seams = if strip_runs == 0 { stacks.saturating_sub(1) } else { 0 };
     let grouped = runs.shape.longest() > SEAMS_PER_GROUP * strips * strip_rows;
     let groups = if grouped { seams / SEAMS_PER_GROUP } else { 0 };
     let states = |rows| Buffer::new::<u64>(&out.device, checked_size(rows, width)?);
@@ -119,7 +157,8 @@ pub unsafe fn pool(
         bands: bands as u32,
         strips: strips as u32,
         lanes: lanes as u32,
-        stack_rows: (strips * strip_rows) as u32,
+        strip_rows: strip_rows as u32,
+        strip_runs: strip_runs as u32,
         aligned: (base as usize | pitch_bytes).is_multiple_of(columns * size).into(),
         option,
         centres,
