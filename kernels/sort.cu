@@ -12,13 +12,12 @@ KERNEL(sort_runs, THREADS, sizeof(T) <= 4 ? 4 : 3)
   sort_runs(shape, from, to, codec);
 }
 
-KERNEL(find_stretches, THREADS)
+KERNEL(find_stretches, THREADS, sizeof(T) <= 4 ? 8 : 4)
 (Shape shape, Buffers<T> buffers, Codec<T> codec, u64 run, Stretch* stretches) {
-  const u64 tile = thread_in_grid();
-  if (tile < shape.tiles) stretches[tile] = find_stretch(Tile(shape, tile), buffers, codec, run);
+  find_stretches(shape, buffers, codec, run, stretches);
 }
 
-KERNEL(merge_runs, THREADS, sizeof(T) <= 4 ? 4 : 3)
+KERNEL(merge_runs, THREADS, sizeof(T) <= 4 ? MERGE_BLOCKS : 3)
 (const Stretch* stretches, Buffers<T> buffers, Codec<T> codec, u64 run) {
   merge_runs(stretches, buffers, codec, run);
 }

@@ -34,7 +34,7 @@ struct alignas(16) Selection {
   INLINE void merge(const Selection& other) {
 #pragma unroll
     for (u32 k = 0; k < SELECTED; k++) best[k] = lesser(best[k], other.best[SELECTED - 1 - k]);
-    sort_bitonic(best);
+    sort_bitonic<SELECTED>(best);
   }
 
   INLINE void merge(const Selection* nodes, u32 count) {

@@ -35,8 +35,15 @@ constexpr u32 POST_BYTES = 16;
 // Room for the partial result of any reduction.
 constexpr u32 STATE_BYTES = 32;
 
+// The most 32-bit keys that a sorting thread holds. Half as many again as a chunk falls between two
+// sizes of team, and still leaves registers for four blocks on a multiprocessor.
+constexpr u32 LARGEST_HAND = 24;
+
 // A pass of a sort merges this many runs into one: 2, 4 or 8.
 constexpr u32 MERGE_WAYS = 8;
+
+// Merging blocks on a multiprocessor, for 32-bit keys. Five spill a little, and beat four or six.
+constexpr u32 MERGE_BLOCKS = 5;
 
 // Top-k selects up to this many of a row without sorting it.
 constexpr u32 SELECTED = 8;

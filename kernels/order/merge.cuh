@@ -29,57 +29,65 @@ struct Group {
   INLINE u32 levels() const { return ceil_log2(((size - 1) >> ceil_log2(run)) + 1); }
 };
 
-// Finds how many of the group's `wanted` least values each run has. Of the runs' next `step`
-// values, those that end lowest are all wanted, as long as `step` from every run would not be too
-// many.
+// Finds how many of the group's `wanted` least values each run has, with a lane for each run. Of
+// the runs' next `step` values, those that end lowest are all wanted, as long as `step` from every
+// run would not be too many.
 template <class T>
-INLINE Array<u64, MERGE_WAYS> find_cuts(const T* values, const Group& group, u64 wanted,
-                                        const Codec<T>& codec) {
-  Array<u64, MERGE_WAYS> cuts = {};
-  Array<T, MERGE_WAYS> ends = {};
-  const u32 levels = group.levels();
-  u64 step = group.run;
-  u32 stale = ~0u;
+INLINE u64 find_cut(const T* values, const Group& group, u64 wanted, const Codec<T>& codec) {
+  const u32 way = lane_id() % MERGE_WAYS, levels = group.levels();
+  const T* next = values + way * group.run;
+  const u32 before = ~0u >> (WARP - 1 - lane_id()) & ~0u << (lane_id() - way);
+  u64 left = group.size_of(way);
 #pragma unroll 1
-  for (; wanted > 0; wanted -= step) {
+  for (u64 step = group.run / 2; step > 0; step /= 2) {
+    const u32 spare = step > 1 ? (1 << levels) - 1 : 0;
+    i32 steps = greater<i32>((wanted >> ceil_log2(step)) - spare, 0);
+    wanted -= steps * step;
+    // Each run takes at most this many.
+    const i32 room = lesser<u64>(left >> ceil_log2(step), steps);
+    i32 taken = 0;
+    const T* last = next + (step - 1);
+    KeyOf<T> value = 0;
+    load_below(0, room, last, value);
 #pragma unroll 1
-    for (; step > 1 && step << levels > wanted; step /= 2) stale = ~0u;
-    u32 long_enough = 0;
+    for (; __any_sync(ALL_LANES, steps > 0); steps--) {
+      const KeyOf<T> end = taken < room ? codec.encode(value) : codec.LAST;
+      KeyOf<T> lowest = end;
 #pragma unroll
-    for (u32 way = 0; way < MERGE_WAYS; way++) {
-      const u64 end = cuts[way] + step;
-      if (end <= group.size_of(way)) long_enough |= 1 << way;
-      if (long_enough & stale & 1 << way) ends[way] = values[way * group.run + end - 1];
+      for (u32 mask = 1; mask < MERGE_WAYS; mask *= 2) {
+        lowest = min(lowest, __shfl_xor_sync(ALL_LANES, lowest, mask));
+      }
+      const u32 lowest_lanes = __ballot_sync(ALL_LANES, steps > 0 && taken < room && end == lowest);
+      if ((lowest_lanes & before) == 1u << lane_id()) {
+        last += step;
+        load_below(++taken, room, last, value);
+      }
     }
-    KeyOf<T> lowest = codec.LAST;
-#pragma unroll
-    for (u32 way = MERGE_WAYS; way-- > 0;) {
-      const KeyOf<T> key = codec.encode(ends[way]);
-      if (long_enough & 1 << way && key <= lowest) lowest = key, stale = 1 << way;
-    }
-#pragma unroll
-    for (u32 way = 0; way < MERGE_WAYS; way++) cuts[way] += stale & 1 << way ? step : 0;
+    next += taken * step, left -= taken * step;
   }
-  return cuts;
+  return group.size_of(way) - left;
 }
 
+// MERGE_WAYS neighbouring lanes find each tile's stretch.
 template <class T>
-INLINE Stretch find_stretch(const Tile& tile, const Buffers<T>& buffers, const Codec<T>& codec,
-                            u64 run) {
+INLINE void find_stretches(const Shape& shape, const Buffers<T>& buffers, const Codec<T>& codec,
+                           u64 run, Stretch* stretches) {
+  const u64 index = thread_in_grid() / MERGE_WAYS;
+  const Tile tile(shape, lesser<u64>(index, shape.tiles - 1));
   const u64 row = tile.first_row + leading_row(tile);
-  const u64 begin = tile.shape.begin_of(row), length = tile.shape.length_of(row);
-  Stretch stretch = {row, begin, length};
-  if (length <= run) return stretch;
+  const u64 begin = shape.begin_of(row), length = shape.length_of(row);
 
   const u64 first = (tile.begin - begin) / TILE * TILE;
   const Group group(first, length, run);
   const u64 wanted = first + TILE - group.begin;
-  if (wanted >= group.size) return stretch;
+  const bool is_cut = length > run && wanted < group.size;
   const T* values = buffers.row(row, begin, length, run) + group.begin;
-  const auto cuts = find_cuts(values, group, wanted, codec);
-#pragma unroll
-  for (u32 way = 0; way < MERGE_WAYS; way++) stretch.cuts[way] = cuts[way];
-  return stretch;
+  const u64 cut = find_cut(values, group, is_cut ? wanted : 0, codec);
+  if (index >= shape.tiles) return;
+  Stretch& stretch = stretches[index];
+  const u32 way = lane_id() % MERGE_WAYS;
+  stretch.cuts[way] = cut;
+  if (way == 0) stretch.row = row, stretch.row_begin = begin, stretch.row_length = length;
 }
 
 // Keys in shared memory, padded to a whole number of threads' rooms. Of two that are to be merged,
@@ -98,20 +106,39 @@ struct Piece {
   INLINE Key& operator[](i32 i) const { return least[i * direction]; }
 };
 
+// The first place in `begin..end`, which are whole rooms, whose key is above the one `apart`
+// further on. It finds the room first, since threads that probe different rooms use different
+// banks.
+template <class Key>
+INLINE i32 find_split(const Key* staged, i32 begin, i32 end, i32 apart) {
+  const auto is_before = [&](i32 place) { return staged[place] <= staged[place + apart]; };
+  i32 low = begin / ROOM, high = end / ROOM;
+#pragma unroll 1
+  while (low < high) {
+    const i32 room = (low + high) >> 1;
+    if (is_before(room * ROOM + ROOM - 1)) {
+      low = room + 1;
+    } else {
+      high = room;
+    }
+  }
+  i32 place = low * ROOM;
+  if (place < end) {
+#pragma unroll
+    for (i32 step = CHUNK / 2; step > 0; step /= 2) {
+      if (is_before(place + step - 1)) place += step;
+    }
+    if (place % ROOM == CHUNK - 1 && is_before(place)) place++;
+  }
+  return place;
+}
+
 // Keys `skipped..skipped + ROOM` of the merge of the pieces `begin..middle` and `middle..end`.
 template <class Key>
 INLINE Array<Key, ROOM> merge_pair(const Key* staged, i32 begin, i32 middle, i32 end, i32 skipped) {
   const i32 unmerged = end - begin - skipped;
-  i32 left = greater(begin, middle - unmerged);
-#pragma unroll 1
-  for (i32 limit = lesser(begin + skipped, middle); left < limit;) {
-    const i32 probe = (left + limit) >> 1;
-    if (staged[probe] <= staged[probe + unmerged]) {
-      left = probe + 1;
-    } else {
-      limit = probe;
-    }
-  }
+  const i32 left = find_split(staged, greater(begin, middle - unmerged),
+                              lesser(begin + skipped, middle), unmerged);
 
   Array<Key, ROOM> merged;
   const Key *rising = staged + left, *falling = rising + unmerged - 1;

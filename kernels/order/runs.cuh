@@ -1,12 +1,11 @@
 // The first stage of a sort. Rows are cut, from their starts, into runs of at most TILE elements,
 // and a block sorts the runs that end in its tile.
 //
-// A run goes to a team of 2^n threads, the fewest that can hold it in their chunks. The block lists
+// A run goes to a team of 2^n threads, the fewest that can hold it in their hands. The block lists
 // its runs by that `n`, their class, so that the threads of a warp all take the same steps.
 #pragma once
 #include "../common/load.cuh"
-#include "network.cuh"
-#include "sorting.cuh"
+#include "team.cuh"
 
 namespace serrate {
 
@@ -22,7 +21,9 @@ struct Run {
 };
 
 // The runs that end in a tile: the last of each row that ends there, and perhaps one that holds
-// the first slot and is not its row's last. The whole block makes it together.
+// the first slot and is not its row's last. The whole block makes it together. A thread holds up
+// to HAND keys.
+template <u32 HAND>
 class RunLists {
  public:
   INLINE explicit RunLists(const Tile& tile) : tile(tile), crowded(tile.rows > CROWD) {
@@ -38,6 +39,11 @@ class RunLists {
       enlist(name, name < names && is_named(name) ? named(name).size() : 0);
     }
     __syncthreads();
+  }
+
+  // A bit for each class that has runs.
+  INLINE u32 classes() const {
+    return __ballot_sync(ALL_LANES, lane_id() < CLASSES && count(lane_id()));
   }
 
   INLINE u32 count(u32 run_class) const { return counts()[run_class]; }
@@ -66,13 +72,13 @@ class RunLists {
 
   // The smallest runs can be many, so a warp adds them together.
   INLINE void enlist(u32 name, u32 size) {
-    const bool small = size > 0 && size <= CHUNK;
+    const bool small = size > 0 && size <= HAND;
     const u32 smalls = __ballot_sync(ALL_LANES, small);
     u32 first = 0;
     if (lane_id() == 0 && smalls) first = atomicAdd(counts(), __popc(smalls));
     first = shuffle(first, 0);
     if (small) list(0)[first + __popc(smalls & ((1u << lane_id()) - 1))] = name;
-    if (size > CHUNK) add(name, 32 - __clz((size - 1) / CHUNK));
+    if (size > HAND) add(name, 32 - __clz((size - 1) / HAND));
   }
 
   INLINE void add(u32 name, u32 run_class) {
@@ -95,89 +101,51 @@ class RunLists {
   const bool crowded;
 };
 
-// Compares each key with one of the thread `threadIdx.x ^ mask`, and leaves the lesser in the lower
-// thread. A MIRRORED step pairs the first key with the last.
-template <bool MIRRORED, class Key>
-INLINE void exchange(Array<Key, CHUNK>& keys, u32 mask, Key* staged) {
-  Array<Key, CHUNK> theirs;
-  if (mask < WARP) {
+// Each LANES neighbouring lanes write that many columns of their lines of the table, from `first`
+// on. A line goes to its entry of `targets`, and has its entry of `counts` keys that are not
+// padding.
+template <u32 LANES, class T>
+INLINE void store_columns(u32 first, T* const* targets, const u8* counts, const Codec<T>& codec) {
+  using Table = Table<KeyOf<T>>;
+  const u32 column = first + threadIdx.x % LANES, top = threadIdx.x / LANES * LANES;
+  struct alignas(LANES) Counts : Array<u8, LANES> {};
+  const Counts kept = *(const Counts*)(counts + top);
 #pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) theirs[k] = __shfl_xor_sync(ALL_LANES, keys[k], mask);
-  } else {
-#pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) staged[threadIdx.x * ROOM + k] = keys[k];
-    __syncthreads();
-#pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) theirs[k] = staged[(threadIdx.x ^ mask) * ROOM + k];
-    __syncthreads();
-  }
-  const bool lower = threadIdx.x < (threadIdx.x ^ mask);
-#pragma unroll
-  for (u32 k = 0; k < CHUNK; k++) {
-    const Key other = theirs[MIRRORED ? CHUNK - 1 - k : k];
-    keys[k] = lower ? min(keys[k], other) : max(keys[k], other);
+  for (u32 k = 0; k < LANES; k++) {
+    const T value = codec.decode(Table::line(top)[Table::offset(k) + column]);
+    store_below(column, kept[k], targets[top + top / CHUNK * 2 + k] + column, value);
   }
 }
 
-// A bitonic sort across each `team` neighbouring threads.
-template <class Key>
-INLINE void sort_in_team(Array<Key, CHUNK>& keys, u32 team, Key* staged) {
-  sort_items<CHUNK>(keys);
-#pragma unroll 1
-  for (u32 sorted = 1; sorted < team; sorted *= 2) {
-    exchange<true>(keys, 2 * sorted - 1, staged);
-#pragma unroll 1
-    for (u32 distance = sorted / 2; distance > 0; distance /= 2) {
-      exchange<false>(keys, distance, staged);
-    }
-    sort_bitonic(keys);
-  }
-}
-
-// Where a thread's sorted chunk goes, and how much of it is not padding.
+// Writes the first `count` keys of each hand to its `target`.
 template <class T>
-struct alignas(16) Destination {
-  T* first;
-  i32 count;
-
-  static INLINE Destination& of(u32 thread) {
-    __shared__ Destination destinations[THREADS];
-    return destinations[thread];
-  }
-};
-
-// A warp writes its chunks two at a time, so that neighbouring lanes write neighbouring values.
-template <class T, class Key>
-INLINE void store_chunks(const Array<Key, CHUNK>& keys, const Codec<T>& codec, Key* staged) {
-#pragma unroll
-  for (u32 k = 0; k < CHUNK; k++) staged[threadIdx.x * ROOM + k] = keys[k];
+INLINE void store_hands(const Hand<KeyOf<T>>& hand, T* target, u32 count, const Codec<T>& codec) {
+  alignas(u128) __shared__ T* targets[THREADS + THREADS / CHUNK * 2];
+  alignas(u128) __shared__ u8 counts[THREADS];
+  targets[threadIdx.x + threadIdx.x / CHUNK * 2] = target;
+  counts[threadIdx.x] = count;
+  hand.put_down();
   __syncwarp();
-  // Chunks that are CHUNK threads apart lie in different banks.
-  const u32 item = threadIdx.x % CHUNK, first_owner = threadIdx.x - item;
-#pragma unroll
-  for (u32 k = 0; k < CHUNK; k++) {
-    const Destination<T> to = Destination<T>::of(first_owner + k);
-    const T value = codec.decode(staged[(first_owner + k) * ROOM + item]);
-    store_below(item, to.count, to.first + item, value);
-  }
+  if (hand.size >= CHUNK) store_columns<CHUNK>(0, targets, counts, codec);
+  if (hand.size != CHUNK) store_columns<COLUMN>(hand.size & CHUNK, targets, counts, codec);
   __syncwarp();
 }
 
 template <class T>
 INLINE void sort_runs(const Shape& shape, const Rows<const T>& from, const Buffers<T>& to,
                       const Codec<T>& codec) {
-  __shared__ KeyOf<T> staged[THREADS * ROOM];
   prefetch_values(shape, blockIdx.x, from);
   const Tile tile(shape, blockIdx.x);
   tile.prefetch_plan();
-  const RunLists lists(tile);
+  const RunLists<largest_hand<KeyOf<T>>> lists(tile);
   const T padding = codec.decode(codec.LAST);
 
   // Warps take turns, from one class to the next. Teams wider than a warp need the block in step.
   u32 turn = threadIdx.x;
 #pragma unroll 1
-  for (u32 run_class = CLASSES; run_class-- > 0;) {
-    const u32 team = 1 << run_class, runs = lists.count(run_class);
+  for (u32 classes = lists.classes(); classes;) {
+    const u32 run_class = 31 - __clz(classes), team = 1 << run_class, runs = lists.count(run_class);
+    classes -= team;
     const u32 together = team > WARP ? THREADS : WARP;
     const u32 threads = (runs * team + together - 1) & -together;
 #pragma unroll 1
@@ -190,18 +158,16 @@ INLINE void sort_runs(const Shape& shape, const Rows<const T>& from, const Buffe
       // Any order will do, so neighbouring threads read neighbouring values.
       const T* source = from.row(run.row, run.row_begin) + first + member;
       const u32 count = (size + team - 1 - member) >> run_class;
-      Array<KeyOf<T>, CHUNK> keys;
-#pragma unroll
-      for (u32 k = 0; k < CHUNK; k++) {
-        keys[k] = padding;
-        load_below(k, count, offset_bytes(source, u64(team) * (k * u32(sizeof(T)))), keys[k]);
-      }
+      Hand<KeyOf<T>> hand((size + team - 1) >> run_class);
+      hand.each([&](u32 k) {
+        hand.keys[k] = padding;
+        load_below(k, count, offset_bytes(source, u64(team) * (k * u32(sizeof(T)))), hand.keys[k]);
+      });
       T* target = to.row(run.row, run.row_begin, run.row_length, TILE) + first;
-      Destination<T>::of(threadIdx.x) = {target + member * CHUNK, i32(size - member * CHUNK)};
-#pragma unroll
-      for (u32 k = 0; k < CHUNK; k++) keys[k] = codec.encode(keys[k]);
-      sort_in_team(keys, team, staged);
-      store_chunks(keys, codec, staged);
+      const u32 before = lesser(member * hand.size, size);
+      hand.each([&](u32 k) { hand.keys[k] = codec.encode(hand.keys[k]); });
+      hand.sort(team);
+      store_hands(hand, target + before, lesser(size - before, hand.size), codec);
     }
     turn -= threads;
   }

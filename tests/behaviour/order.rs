@@ -149,6 +149,25 @@ fn rows_on_each_side_of_every_team_size() {
 }
 
 #[test]
+fn rows_on_each_side_of_every_hand_size() {
+    fn check<T: Number>(lengths: &[usize]) {
+        let rows = rows_of(lengths, wild::<T>);
+        check_sort(&upload(&rows), &rows, Order::Ascending);
+    }
+    let edges = (0..8).flat_map(|bits| [16, 20, 24].map(|hand| hand << bits));
+    let lengths: Vec<usize> = edges.chain([8]).flat_map(|edge| [edge, edge + 1]).collect();
+    // A warp's longest run sets the size of all its hands, so each length also goes alone.
+    for &length in &lengths {
+        check::<u32>(&[length; 3]);
+    }
+    check::<f32>(&lengths);
+    check::<u8>(&lengths);
+    check::<f64>(&lengths);
+    // Teams of several warps, with hands of different sizes, at one table.
+    check::<u32>(&[769, 1536, 1025, 766, 1537, 2559]);
+}
+
+#[test]
 fn long_rows_take_different_numbers_of_merges() {
     let lengths = [5, 8 * TILE + 1, 9, 2 * TILE + 9, 19 * TILE + 77, 64 * TILE + 5];
     let mut rows = rows_of(&lengths, wild::<u32>);

@@ -59,7 +59,8 @@ pub unsafe fn sort(gpu: &Gpu, rows: &Rows, codec: Codec, out: &Rows) -> Result<(
         gpu.launch(kernel("sort_runs"), Grid::of(tiles), (planned, rows.raw(), buffers, codec))?;
         for run in levels(shape, TILE, MERGE_WAYS) {
             let arguments = (planned, buffers, codec, run, stretches);
-            gpu.launch(kernel("find_stretches"), Grid::covering(tiles, THREADS), arguments)?;
+            let grid = Grid::covering(tiles * MERGE_WAYS, THREADS);
+            gpu.launch(kernel("find_stretches"), grid, arguments)?;
             gpu.launch(kernel("merge_runs"), Grid::of(tiles), (stretches, buffers, codec, run))?;
         }
     }

@@ -1,0 +1,203 @@
+// A bitonic sort across a team of 2^n neighbouring threads, each with a hand of keys.
+//
+// Hands come in several sizes. With only one, a run that just overflows a team would be padded to
+// twice its length.
+//
+// Keys of different threads meet on a table in shared memory, which has a line for each hand. A
+// thread takes three steps of the network at once on eight keys of one column. That moves far less
+// than a shuffle for each step would, and moving is what limits the speed.
+#pragma once
+#include "network.cuh"
+#include "sorting.cuh"
+
+namespace serrate {
+
+// The sizes of hands go up by COLUMN to a chunk, and from there by half as much.
+constexpr u32 COLUMN = 8;
+static_assert(CHUNK == 2 * COLUMN && LARGEST_HAND == 3 * COLUMN);
+
+// Wider keys have neither the registers nor the shared memory for more than a chunk.
+template <class Key>
+constexpr u32 largest_hand = sizeof(Key) == sizeof(u32) ? LARGEST_HAND : CHUNK;
+
+template <class Key>
+class Table {
+ public:
+  // Keys in the widest access.
+  static constexpr u32 WIDE = sizeof(u128) / sizeof(Key);
+
+  // Where a line starts. The gaps spread over the banks all that a warp reads at once.
+  static constexpr INLINE u32 offset(u32 line) {
+    return line * largest_hand<Key> + line / (WIDE == 4 ? 4 : 1) * WIDE;
+  }
+
+  static INLINE Key* line(u32 line) {
+    alignas(u128) __shared__ Key keys[offset(THREADS)];
+    return keys + offset(line);
+  }
+
+  // The network's steps between lines `distance` apart, and then half as far, down to NEAREST. They
+  // stay within each COLUMN * STRIDE lines, and so do the threads that take them.
+  template <u32 STRIDE, u32 NEAREST>
+  static INLINE void merge_lines(u32 distance, u32 columns) {
+    const u32 crew = threadIdx.x / COLUMN, first = crew / STRIDE * STRIDE * COLUMN + crew % STRIDE;
+#pragma unroll 1
+    for (u32 turn = threadIdx.x % COLUMN; turn < columns; turn += COLUMN) {
+      // Gaps alone cannot keep two crews with wide keys apart, so those start in other columns.
+      const u32 column = WIDE == 4 ? turn : (turn + crew * COLUMN - offset(first)) % CHUNK;
+      Key* top = line(first) + column;
+      Array<Key, COLUMN> keys;
+#pragma unroll
+      for (u32 k = 0; k < COLUMN; k++) keys[k] = top[offset(k * STRIDE)];
+#pragma unroll
+      for (u32 apart = COLUMN / 2; apart * STRIDE >= NEAREST; apart /= 2) {
+        if (apart * STRIDE > NEAREST && apart * STRIDE > distance) continue;
+#pragma unroll
+        for (u32 k = 0; k < COLUMN; k++) {
+          if (!(k & apart)) order_pair(keys[k], keys[k | apart]);
+        }
+      }
+#pragma unroll
+      for (u32 k = 0; k < COLUMN; k++) top[offset(k * STRIDE)] = keys[k];
+    }
+  }
+};
+
+// The whole warp must use its hands together, and they have one size.
+template <class Key>
+class Hand {
+ public:
+  static constexpr u32 LARGE = largest_hand<Key>, MIDDLING = CHUNK + COLUMN / 2;
+
+  const u32 size;
+  Array<Key, LARGE> keys;
+
+  // The smallest hands that hold the `count` of every lane.
+  INLINE explicit Hand(u32 count) : size(size_for(count)) {}
+
+  // Calls `visit(k)` for every STEP-th key.
+  template <u32 STEP = 1, u32 BEGIN = 0, class Visit>
+  INLINE void each(Visit visit) const {
+    if constexpr (BEGIN < LARGE) {
+      if (BEGIN > 0 && size <= BEGIN) return;
+#pragma unroll
+      for (u32 k = BEGIN; k < next_size(BEGIN); k += STEP) visit(k);
+      each<STEP, next_size(BEGIN)>(visit);
+    }
+  }
+
+  // Leaves the least keys in the team's first thread, and so on. The hands of a team of several
+  // hold at least a chunk, unless it is idle. Teams wider than a warp need the block in step.
+  INLINE void sort(u32 team) {
+    // A merge needs its second half to fall, so that half is sorted with its keys inverted.
+    const u32 member = threadIdx.x & (team - 1);
+    if (team > 1) invert_if(member & 1);
+    sort_alone();
+#pragma unroll 1
+    for (u32 sorted = 1; sorted < team; sorted *= 2) {
+      invert_if((member ^ member / 2) & sorted);
+      if (sorted == 1) {
+        merge_with_neighbour(member & 1);
+      } else {
+        merge_on_table(sorted);
+      }
+      sort_bitonic_alone();
+    }
+  }
+
+  INLINE void put_down() const {
+    each<WIDE>([&](u32 k) { *(Wide*)(own_line() + k) = wide_from(k); });
+  }
+
+ private:
+  static constexpr u32 WIDE = Table<Key>::WIDE;
+  struct alignas(u128) Wide : Array<Key, WIDE> {};
+
+  static constexpr INLINE u32 next_size(u32 size) {
+    return size + (size < CHUNK ? COLUMN : COLUMN / 2);
+  }
+
+  static INLINE u32 size_for(u32 count) {
+    u32 size = COLUMN;
+#pragma unroll
+    for (u32 tried = COLUMN; tried < LARGE; tried = next_size(tried)) {
+      if (__any_sync(ALL_LANES, count > tried)) size = next_size(tried);
+    }
+    return size;
+  }
+
+  static INLINE Key* own_line() { return Table<Key>::line(threadIdx.x); }
+
+  INLINE Wide wide_from(u32 first) const {
+    Wide wide;
+#pragma unroll
+    for (u32 k = 0; k < WIDE; k++) wide[k] = keys[first + k];
+    return wide;
+  }
+
+  INLINE void pick_up() {
+    each<WIDE>([&](u32 first) {
+      const Wide wide = *(const Wide*)(own_line() + first);
+#pragma unroll
+      for (u32 k = 0; k < WIDE; k++) keys[first + k] = wide[k];
+    });
+  }
+
+  // As a product, which leaves the units that compare free to do so.
+  INLINE void invert_if(bool condition) {
+    const Key ones = condition ? ~Key(0) : 0;
+    each([&](u32 k) { keys[k] = WIDE == 4 ? keys[k] * (ones | 1) + ones : keys[k] ^ ones; });
+  }
+
+  INLINE void sort_alone() {
+    sort_items<COLUMN>(keys);
+    if (size == COLUMN) return;
+    sort_items<COLUMN, COLUMN>(keys);
+    merge_halves<CHUNK>(keys);
+    if constexpr (LARGE > CHUNK) {
+      if (size == CHUNK) return;
+#pragma unroll
+      for (u32 k = MIDDLING; k < LARGE; k++) keys[k] = size == LARGE ? keys[k] : ~Key(0);
+      sort_items<COLUMN, CHUNK>(keys);
+      merge_halves<2 * CHUNK>(keys);
+    }
+  }
+
+  INLINE void sort_bitonic_alone() {
+    if (size == CHUNK) sort_bitonic<CHUNK>(keys);
+    if constexpr (LARGE > CHUNK) {
+      if (size == MIDDLING) sort_bitonic<MIDDLING>(keys);
+      if (size == LARGE) sort_bitonic<LARGE>(keys);
+    }
+  }
+
+  // A lone step is cheaper as a shuffle.
+  INLINE void merge_with_neighbour(bool upper) {
+    each([&](u32 k) {
+      const Key theirs = __shfl_xor_sync(ALL_LANES, keys[k], 1);
+      keys[k] = (theirs < keys[k]) != upper ? theirs : keys[k];
+    });
+  }
+
+  // The steps between threads `distance` apart, and then half as far, down to neighbours.
+  INLINE void merge_on_table(u32 distance) {
+    put_down();
+    if (distance >= WARP) {
+      // Each thread works on lines of other teams here, whose hands may be larger.
+      const u32 columns = LARGE > CHUNK && __syncthreads_or(size > CHUNK) ? LARGE : CHUNK;
+      if (LARGE == CHUNK) __syncthreads();
+      Table<Key>::template merge_lines<THREADS / COLUMN, WARP>(distance, columns);
+      __syncthreads();
+    }
+    __syncwarp();
+    if (distance >= COLUMN) {
+      Table<Key>::template merge_lines<WARP / COLUMN, COLUMN>(distance, size);
+      __syncwarp();
+    }
+    Table<Key>::template merge_lines<1, 1>(distance, size);
+    __syncwarp();
+    pick_up();
+  }
+};
+
+}  // namespace serrate
