@@ -48,14 +48,22 @@ constexpr u32 MERGE_BLOCKS = 5;
 // Top-k selects up to this many of a row without sorting it.
 constexpr u32 SELECTED = 8;
 
-// Elements that one thread selects from. Odd, so that neighbours read from different banks.
-constexpr u32 SELECTION_LEAF = 127;
+// Elements that one thread selects from. The longer a leaf, the less of it has to be merged, but
+// the longer a few rows take.
+constexpr u32 SELECTION_LEAF = 512;
+
+// Threads in a block that selects. With more, the queues of 8-byte keys would not fit.
+constexpr u32 SELECTION_THREADS = 128;
 
 // Selections that one thread merges.
 constexpr u32 SELECTION_FAN = 8;
 
 // The most rows whose selections one block finishes.
-constexpr u32 SELECTION_ROWS = 8 * THREADS;
+constexpr u32 SELECTION_ROWS = 8 * SELECTION_THREADS;
+
+// Top-k gives a block more rows than threads only if that leaves this many blocks. More rows make
+// its warps more alike, but a quarter as many blocks take up to a tenth longer.
+constexpr u32 SELECTION_BLOCKS = 8192;
 
 // Neighbouring columns that a pooling thread takes, or half as many of an 8-byte type.
 constexpr u32 POOL_COLUMNS = 4;

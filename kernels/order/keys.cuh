@@ -26,6 +26,12 @@ struct Codec {
     return encode(size > T(infinity) ? T(magnitude) : size ? value : 0);
   }
 
+  // Whether other bits have the same rank.
+  INLINE bool shares_rank(T value) const {
+    const T size = value & T(magnitude);
+    return negate && (size == 0 || size > T(infinity));
+  }
+
  private:
   INLINE Key unfold(T value) const {
     const Key negative = -Key(value >> (8 * sizeof(T) - 1));

@@ -168,6 +168,32 @@ fn rows_on_each_side_of_every_hand_size() {
 }
 
 #[test]
+fn top_k_on_each_side_of_a_batch_a_leaf_and_a_node() {
+    fn check<T: Number>() {
+        let lengths = [8, 16, 128, 512, 1024, TILE].map(|edge| [edge - 1, edge, edge + 1]).concat();
+        let mut rows = rows_of(&lengths, wild::<T>);
+        check_top(&upload(&rows), &rows, 8, Order::Descending);
+        // In one order every value is queued, and in the other none.
+        rows.iter_mut().for_each(|row| row.sort_by(compare));
+        for order in [Order::Ascending, Order::Descending] {
+            check_top(&upload(&rows), &rows, 8, order);
+        }
+    }
+    check::<u8>();
+    check::<f32>();
+    check::<i64>();
+}
+
+#[test]
+fn top_k_keeps_the_bits_of_zeros_and_nans() {
+    let tied = |pair: [f32; 2]| rows_of(&[5, 40, 1100], |hash| pair[hash as usize % 2]);
+    let rows = [tied([0.0, -0.0]), tied([NAN, -NAN])].concat();
+    for order in [Order::Ascending, Order::Descending] {
+        check_top(&upload(&rows), &rows, 8, order);
+    }
+}
+
+#[test]
 fn long_rows_take_different_numbers_of_merges() {
     let lengths = [5, 8 * TILE + 1, 9, 2 * TILE + 9, 19 * TILE + 77, 64 * TILE + 5];
     let mut rows = rows_of(&lengths, wild::<u32>);

@@ -9,7 +9,8 @@ use bytemuck::{Pod, Zeroable};
 use super::Order;
 use super::keys::Codec;
 use crate::device::tuning::{
-    MERGE_WAYS, SELECTED, SELECTION_FAN, SELECTION_LEAF, SELECTION_ROWS, THREADS, TILE,
+    MERGE_WAYS, SELECTED, SELECTION_BLOCKS, SELECTION_FAN, SELECTION_LEAF, SELECTION_ROWS,
+    SELECTION_THREADS, THREADS, TILE,
 };
 use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
 use crate::rows::{RawRows, Rows, Shape, Starts};
@@ -154,17 +155,18 @@ pub unsafe fn select(
     let nodes = Buffer::new::<u8>(device, spans().map(level_bytes).sum())?;
     let (mut children, mut level) = (0, nodes.address());
     for span in spans() {
-        let grid = Grid::covering(shape.elements().div_ceil(span), THREADS);
+        let grid = Grid::covering(shape.elements().div_ceil(span), SELECTION_THREADS);
         let arguments = (shape.planned(gpu)?, rows.raw(), codec, span, children, level);
         // SAFETY: the kernel takes these arguments, and the level has a node for each `span`.
         unsafe { gpu.launch(kernel("top_k", "select_nodes", rows), grid, arguments)? };
         (children, level) = (level, level + level_bytes(span) as Address);
     }
 
-    // More rows to a block make its warps more alike, but there must be blocks enough.
-    const ENOUGH_BLOCKS: usize = 2048;
-    let each = (shape.rows() / ENOUGH_BLOCKS).clamp(THREADS, SELECTION_ROWS);
-    let (grid, kept) = (Grid::of(shape.rows().div_ceil(each)), values.shape.raw());
+    let each = (shape.rows() / SELECTION_BLOCKS)
+        .next_multiple_of(SELECTION_THREADS)
+        .clamp(SELECTION_THREADS, SELECTION_ROWS);
+    let grid = Grid { blocks: shape.rows().div_ceil(each), threads: SELECTION_THREADS };
+    let kept = values.shape.raw();
     let arguments =
         (shape.raw(), rows.raw(), codec, nodes.address(), kept, values.raw(), positions.raw());
     // SAFETY: the kernel takes these arguments, and no block gets more rows than it can list.
