@@ -84,12 +84,14 @@ fn upload<S: HostBatch>(
     let host_bounds = room(pinned_bounds, stream, piece.offsets().len())?;
     let mut values = DeviceVector::allocate(stream, Shape::flat(piece.values().len()))?;
     let mut bounds = DeviceVector::allocate(stream, Shape::flat(host_bounds.len()))?;
-    // Staging waits for the stream, so the large copy goes first. The check then waits for both.
-    let offsets = copy_scope(|scope| {
+    // Staging waits for the stream, so the large copy goes first.
+    copy_scope(|scope| {
         values.upload_async(scope, piece.values())?;
         host_bounds.copy_from_slice(piece.offsets());
-        bounds.upload_async(scope, host_bounds)?;
-        Offsets::rebased(stream, &bounds).map_err(|error| piece.fault().unwrap_or(error))
+        bounds.upload_async(scope, host_bounds)
     })?;
+    // Only now, since a download to ordinary memory holds up other threads while it waits its turn.
+    let offsets =
+        Offsets::rebased(stream, &bounds).map_err(|error| piece.fault().unwrap_or(error))?;
     RaggedDeviceArray::from_parts(values, offsets)
 }
