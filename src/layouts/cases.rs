@@ -139,13 +139,14 @@ choices! {
 impl Op {
     /// Only `Sum` and `Write` are tried in every layout and pattern. The rest are the library's own.
     pub(super) fn runs_as(self, storage: Storage, pattern: Pattern) -> bool {
+        let balanced = pattern == Pattern::Balanced;
+        let ragged = balanced && storage == Storage::Ragged;
+        let pitched = balanced && matches!(storage, Storage::Pitched | Storage::PitchedTight);
         match self {
             Self::Sum | Self::Write => true,
-            Self::ColumnSum | Self::Transpose => {
-                matches!(storage, Storage::Pitched | Storage::PitchedTight)
-                    && pattern == Pattern::Balanced
-            }
-            _ => storage == Storage::Ragged && pattern == Pattern::Balanced,
+            Self::ColumnSum | Self::Transpose => pitched,
+            Self::Softmax => ragged || pitched,
+            _ => ragged,
         }
     }
 }

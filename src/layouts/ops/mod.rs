@@ -26,7 +26,10 @@ pub fn trial<'a>(op: Op, pattern: Pattern, data: &'a Dataset, stored: &'a mut St
         Op::Var => reduce::var(data, rows),
         Op::ShuffledSum => reduce::shuffled_sum(data, rows)?,
         Op::Scan => running::scan(data, rows),
-        Op::Softmax => running::softmax(data, rows),
+        Op::Softmax if stored.storage.is_rectangle() => {
+            return Ok(pitched::rectangle(rows).map(|array| running::softmax(data, array)));
+        }
+        Op::Softmax => running::softmax(data, &*rows),
         Op::Spmv => sparse::multiply(data, rows)?,
         Op::Sort => order::sort(data, rows),
         Op::TopK => order::top_k(data, rows),

@@ -64,7 +64,7 @@ pub fn transpose<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Result<Tria
     ))
 }
 
-fn rectangle(rows: &RaggedRef<f32>) -> Result<PitchedView<'_, f32>, Skipped> {
+pub fn rectangle(rows: &RaggedRef<f32>) -> Result<PitchedView<'_, f32>, Skipped> {
     match (rows.shape(), &rows.placement().starts) {
         (Shape::Uniform { .. }, Starts::Pitched { .. }) => Ok(rows.lend(rows.placement().clone())),
         _ => Err(Skipped("it needs rows of one length".into())),

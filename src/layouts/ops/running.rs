@@ -1,47 +1,62 @@
 //! Scan and softmax, whose every result depends on the rest of its row.
 
 use std::iter::zip;
+use std::ops::Deref;
 
 use rayon::prelude::*;
 
 use super::input_bytes;
 use crate::layouts::trial::{Expected, Traffic, wrong};
 use crate::layouts::{Dataset, Trial};
-use crate::{RaggedDeviceArray, RaggedRef, Result};
+use crate::{ArrayRef, Device, DeviceArray, Layout, RaggedRef, Result};
 
 pub fn scan<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Trial<'a> {
-    same_shape(data, rows, RaggedRef::row_cumsum, |row| {
-        row.iter().scan((0.0, 0.0), |(sum, magnitude), &value| {
-            (*sum, *magnitude) = (*sum + f64::from(value), *magnitude + f64::from(value.abs()));
-            Some(Expected::rounded(*sum, *magnitude, 20))
-        })
-    })
+    same_shape(
+        data,
+        rows.device(),
+        || rows.row_cumsum(),
+        |row| {
+            row.iter().scan((0.0, 0.0), |(sum, magnitude), &value| {
+                (*sum, *magnitude) = (*sum + f64::from(value), *magnitude + f64::from(value.abs()));
+                Some(Expected::rounded(*sum, *magnitude, 20))
+            })
+        },
+    )
 }
 
-pub fn softmax<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Trial<'a> {
-    same_shape(data, rows, RaggedRef::row_softmax, |row| {
-        let greatest = row.iter().copied().fold(f32::NEG_INFINITY, f32::max);
-        let weights = row.iter().map(move |&value| (f64::from(value) - f64::from(greatest)).exp());
-        let total: f64 = weights.clone().sum();
-        weights.map(move |weight| Expected {
-            value: weight / total,
-            tolerance: 3e-5 * weight / total + 1e-36,
-        })
-    })
-}
-
-fn same_shape<'a, Row: Iterator<Item = Expected>>(
+pub fn softmax<'a, L: Layout + 'a>(
     data: &'a Dataset,
-    rows: &'a RaggedRef<f32>,
-    op: fn(&RaggedRef<f32>) -> Result<RaggedDeviceArray<f32>>,
+    rows: impl Deref<Target = ArrayRef<f32, L>> + 'a,
+) -> Trial<'a> {
+    same_shape(
+        data,
+        &rows.device().clone(),
+        move || rows.row_softmax(),
+        |row| {
+            let greatest = row.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+            let weights =
+                row.iter().map(move |&value| (f64::from(value) - f64::from(greatest)).exp());
+            let total: f64 = weights.clone().sum();
+            weights.map(move |weight| Expected {
+                value: weight / total,
+                tolerance: 3e-5 * weight / total + 1e-36,
+            })
+        },
+    )
+}
+
+fn same_shape<'a, L: Layout + 'a, Row: Iterator<Item = Expected>>(
+    data: &'a Dataset,
+    device: &Device,
+    op: impl Fn() -> Result<DeviceArray<f32, L>> + 'a,
     expected: impl Fn(&'a [f32]) -> Row + Sync + 'a,
 ) -> Trial<'a> {
     let traffic = Traffic::Copies(input_bytes(data) + size_of_val(data.values()));
     Trial::new(
-        rows.device(),
+        device,
         traffic,
         (),
-        move |()| op(rows),
+        move |()| op(),
         move |(), found| {
             let found = found.to_vec()?;
             (0..data.rows()).into_par_iter().try_for_each(|row| {
