@@ -38,15 +38,21 @@ fn first_sum(device: &Device) -> Result<()> {
     Ok(())
 }
 
-/// The calls are few enough for the driver's queue, so the host never waits for the GPU.
+/// The median of 15 rounds. A round's calls are few enough for the driver's queue, so the host never waits for the GPU.
 fn small_sums(device: &Device) -> Result<()> {
     const CALLS: u32 = 200;
     let ones = RaggedDeviceArray::full(device, &[25; 400], 1f32)?;
     ensure!(ones.row_sum()?.to_vec()? == [25.0; 400], "a small sum is wrong");
-    let start = Instant::now();
-    (0..CALLS).try_for_each(|_| ones.row_sum().map(drop))?;
-    println!("A warm sum of 10,000 elements: {:.1?} of host time", start.elapsed() / CALLS);
-    Ok(device.synchronize()?)
+    let round = |_| {
+        device.synchronize()?;
+        let start = Instant::now();
+        (0..CALLS).try_for_each(|_| ones.row_sum().map(drop))?;
+        Ok(start.elapsed() / CALLS)
+    };
+    let mut times = (0..15).map(round).collect::<Result<Vec<_>>>()?;
+    times.sort();
+    println!("A warm sum of 10,000 elements: {:.1?} of host time", times[times.len() / 2]);
+    Ok(())
 }
 
 fn new_offsets(device: &Device, mean_length: usize) -> Result<()> {
