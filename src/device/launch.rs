@@ -13,7 +13,7 @@ pub mod tuning {
 }
 
 /// The name and text of each file in `ptx/`.
-pub static MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
+static MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 
 /// A kernel in the committed PTX.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,18 +45,35 @@ impl Kernel {
         Self { step, ..self }
     }
 
-    pub fn module(&self) -> String {
-        underscored(&[self.source, self.element])
-    }
-
     pub fn entry(&self) -> String {
         underscored(&[self.name, self.step, self.element])
     }
 
-    pub fn ptx(&self) -> Option<&'static str> {
-        let module = self.module();
-        MODULES.iter().find(|(name, _)| *name == module).map(|(_, text)| *text)
+    /// Its module, without the other kernels.
+    pub fn ptx(&self) -> Option<String> {
+        const ENTRY: &str = ".visible .entry ";
+        let (module, header) = (underscored(&[self.source, self.element]), self.entry() + "(");
+        let mut parts = MODULES.iter().find(|(name, _)| *name == module)?.1.split(ENTRY);
+        let mut ptx = parts.next()?.to_owned();
+        for part in parts {
+            if part.starts_with(&header) {
+                ptx.extend([ENTRY, part]);
+            } else {
+                ptx += after_braces(part)?;
+            }
+        }
+        Some(ptx)
     }
+}
+
+/// What follows the first pair of braces, which may hold others.
+fn after_braces(text: &str) -> Option<&str> {
+    let mut depth = 0;
+    let (end, _) = text.match_indices(['{', '}']).find(|&(_, brace)| {
+        depth += if brace == "{" { 1 } else { -1 };
+        depth == 0
+    })?;
+    Some(&text[end + 1..])
 }
 
 fn underscored(parts: &[&str]) -> String {
@@ -125,3 +142,18 @@ macro_rules! arguments {
     };
 }
 arguments!(A B C D E F G H I);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kernels_ptx_has_the_modules_functions_and_no_other_kernel() {
+        let kernel = Kernel::new("normalize", "softmax").step("join").of("f32");
+        let (ptx, whole) = (kernel.ptx().unwrap(), MODULES.iter().find(|m| m.0 == "normalize_f32"));
+        assert_eq!(ptx.matches(".entry").count(), 1);
+        assert!(ptx.contains(".entry softmax_join_f32("));
+        assert_eq!(ptx.matches(".func").count(), whole.unwrap().1.matches(".func").count());
+        assert_eq!(ptx.matches('{').count(), ptx.matches('}').count());
+    }
+}

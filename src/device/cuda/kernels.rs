@@ -12,34 +12,23 @@ use super::status::driver;
 use crate::device::launch::{Arguments, Grid, Kernel};
 use crate::{Error, Result};
 
+/// Each has a module to itself, so that a first call waits only for the kernels that it launches.
 #[derive(Default)]
-pub struct Kernels(Mutex<Loaded>);
-
-#[derive(Default)]
-struct Loaded {
-    functions: HashMap<Kernel, Function>,
-    modules: HashMap<String, LoadedModule>,
-}
+pub struct Kernels(Mutex<HashMap<Kernel, (Function, LoadedModule)>>);
 
 impl Gpu {
     /// Our own modules are never unloaded.
     fn function(&self, kernel: Kernel) -> Result<Function> {
-        let c_text = |text: &str| CString::new(text).expect("our PTX has no zero byte");
-        let mut loaded = self.card.kernels.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&function) = loaded.functions.get(&kernel) {
-            return Ok(function);
-        }
-        let module = match loaded.modules.entry(kernel.module()) {
-            Entry::Occupied(module) => module.into_mut(),
+        let c_text = |text: String| CString::new(text).expect("our PTX has no zero byte");
+        match self.card.kernels.0.lock().unwrap_or_else(PoisonError::into_inner).entry(kernel) {
+            Entry::Occupied(loaded) => Ok(loaded.get().0),
             Entry::Vacant(slot) => {
                 let ptx =
                     kernel.ptx().expect("kernels/modules.txt lists every module that is launched");
-                slot.insert(LoadedModule::new(self, &c_text(ptx))?)
+                let module = LoadedModule::new(self, &c_text(ptx))?;
+                Ok(slot.insert((module.function(&c_text(kernel.entry()))?, module)).0)
             }
-        };
-        let function = module.function(&c_text(&kernel.entry()))?;
-        loaded.functions.insert(kernel, function);
-        Ok(function)
+        }
     }
 
     /// Queues one of our kernels on the stream.

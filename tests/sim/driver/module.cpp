@@ -63,7 +63,7 @@ const std::string kOwnFolder = [] {
 }();
 
 // The stand-in NVRTC names its host build in a comment. The build links any other module under the
-// name of one of its kernels.
+// name of each of its kernels.
 std::string image_path(std::string_view ptx, const std::map<std::string, Declaration>& kernels) {
   constexpr std::string_view kComment = "// host build: ";
   if (const size_t at = ptx.rfind(kComment); at != kNowhere) {
