@@ -18,7 +18,8 @@ use serrate::*;
 use self::timing::median_microseconds;
 
 /// Lengths at which some kernel changes its ways: see `kernels/common/tuning.cuh`.
-const THRESHOLDS: [usize; 11] = [8, 16, 20, 24, 32, 128, 384, 512, 3072, 4096, 32_768];
+const THRESHOLDS: [usize; 15] =
+    [8, 16, 20, 24, 32, 64, 128, 384, 512, 3072, 4096, 8192, 16_384, 32_768, 131_072];
 
 fn main() -> Result<()> {
     let size = env::args().skip(1).find(|argument| !argument.starts_with('-'));

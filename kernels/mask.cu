@@ -25,15 +25,16 @@ struct Tallies {
   }
 };
 
-// As `sift` does with a block, but with one warp.
-INLINE void rank_tile(const Tile& tile, const Rows<const u8>& mask, Ranks& ranks) {
+// As `sift` does with a block, but with one warp. It also leaves the tile's marks.
+INLINE void rank_tile(const Tile& tile, const Rows<const u8>& mask, Marks marks, Ranks& ranks) {
   constexpr u32 EACH = CHUNKS / WARP;
   const u32 lane = lane_id();
   if (is_wide(tile.shape, tile.index, mask)) {
     const Strided flags(tile.shape, tile.index, mask);
     Array<uint4, EACH> bytes;
 #pragma unroll
-    for (u32 k = 0; k < EACH; k++) bytes[k] = __ldg((const uint4*)flags((k * WARP + lane) * CHUNK));
+    for (u32 k = 0; k < EACH; k++)
+      bytes[k] = read_once((const uint4*)flags((k * WARP + lane) * CHUNK));
 #pragma unroll
     for (u32 k = 0; k < EACH; k++) ranks.chunks[k * WARP + lane] = nonzero_bytes(bytes[k]);
   } else {
@@ -44,10 +45,11 @@ INLINE void rank_tile(const Tile& tile, const Rows<const u8>& mask, Ranks& ranks
   }
   __syncwarp();
 
-  Array<u32, EACH> bits;
+  Array<u16, EACH> bits;
   u32 own = 0;
 #pragma unroll
   for (u32 k = 0; k < EACH; k++) own += __popc(bits[k] = ranks.chunks[lane * EACH + k]);
+  if (tile.index < marks.tiles) ((uint4*)marks.of(tile.index))[lane] = bit_cast<uint4>(bits);
   u32 before = warp_scan<Add<u32>>(own) - own;
 #pragma unroll
   for (u32 k = 0; k < EACH; k++) {
@@ -71,13 +73,16 @@ INLINE u32 longest_kept(const Tile& tile, const Ranks& ranks) {
     }
   } else if (tile.rows <= CROWD) {
     const u16* ends = tile.shape.ends + tile.first_row;
+    // A row begins where the lane before's ends. The first is left to `Tally::head`, and seeing
+    // the last again does no harm, which lets the loads overlap.
+    constexpr u32 AT_ONCE = 8;
 #pragma unroll 1
-    for (u32 first = lane_id(); first < tile.rows; first += 4 * WARP) {
+    for (u32 first = 0; first + 1 < tile.rows; first += AT_ONCE * (WARP - 1)) {
 #pragma unroll
-      for (u32 k = 0; k < 4; k++) {
-        // Seeing the last row again does no harm, and lets the loads overlap.
-        const u32 row = lesser(first + k * WARP, tile.rows - 1);
-        see(row ? __ldg(ends + row - 1) : 0, __ldg(ends + row));
+      for (u32 k = 0; k < AT_ONCE; k++) {
+        const u32 row = lesser(first + k * (WARP - 1) + lane_id(), tile.rows - 1);
+        const u32 end = ranks(__ldg(ends + row));
+        longest = greater(longest, end - shuffle_up(end, 1));
       }
     }
   } else {
@@ -97,7 +102,8 @@ INLINE u32 longest_kept(const Tile& tile, const Ranks& ranks) {
 using namespace serrate;
 
 // A tile of bytes is too little work for a block, so each warp takes one.
-UNTYPED_KERNEL(tally_tiles, THREADS, 4)(Shape shape, Rows<const u8> mask, Tally* tallies) {
+UNTYPED_KERNEL(tally_tiles, THREADS, 4)(Shape shape, Rows<const u8> mask, Marks marks,
+                                        Tally* tallies) {
   __shared__ Ranks of_warps[THREADS / WARP];
   const u64 index = thread_in_grid() / WARP;
   if (index >= shape.tiles) return;
@@ -106,7 +112,7 @@ UNTYPED_KERNEL(tally_tiles, THREADS, 4)(Shape shape, Rows<const u8> mask, Tally*
   if (shape.ragged && row < tile.rows) prefetch(shape.ends + tile.first_row + row);
 
   Ranks& ranks = of_warps[warp_id()];
-  rank_tile(tile, mask, ranks);
+  rank_tile(tile, mask, marks, ranks);
   const u32 kept = ranks(TILE), longest = warp_scan<Greatest<u32>>(longest_kept(tile, ranks));
   if (lane_id() < WARP - 1) return;
   const u64 head = tile.rows ? ranks(tile.end_of(0)) : NO_ROW_ENDS;
@@ -130,7 +136,7 @@ UNTYPED_KERNEL(add_tallies, WIDE_THREADS)
 }
 
 UNTYPED_KERNEL(keep_positions, THREADS)(Sieve sieve, u64* out) {
-  sift(sieve, [&](const Tile& tile, const u16* slots, u32 count, u64 first) {
+  sift(sieve, (const u8*)nullptr, [&](const Tile& tile, const u16* slots, u32 count, u64 first) {
 #pragma unroll 1
     for (u32 i = threadIdx.x; i < count; i += THREADS)
       out[first + i] = tile.cell(slots[i]).position;

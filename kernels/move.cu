@@ -86,7 +86,7 @@ INLINE void pad_tile(const Tile& tile, const Shape& shape, const Rows<const Word
 #pragma unroll
     for (u32 k = 0; k < BATCH; k++) {
       const u32 slot = first + k * THREADS;
-      if (slot < tile.size) __stcs((uint4*)target(slot), bit_cast<uint4>(pieces[k]));
+      if (slot < tile.size) write_once(target(slot), bit_cast<u128>(pieces[k]));
     }
   }
 }
@@ -101,7 +101,7 @@ KERNEL(copy, THREADS, COPY_BLOCKS)
     return move_tile(tile, to, words, [&](Cell cell) { return first_word(from, cell, words); });
   }
   Chunk<Word> values;
-  with_stripe(tile, from, [&](auto address) { values = read_stripe<Word>(address); });
+  with_stripe(tile, from, [&](auto address) { values = read_stripe<Word, false>(address); });
   if (!to.gapless()) __syncthreads();  // the row index may be made again
   with_stripe(tile, to, [&](auto address) {
 #pragma unroll

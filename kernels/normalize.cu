@@ -1,12 +1,7 @@
 // Softmax and the other operations that rescale each row by its own totals. The twins of
 // src/ops/normalize/.
-//
-// Rows that lie within a tile are read once. For those that may not, `measure_edges` reads their
-// pieces beforehand and `join_tiles` merges them. An operation is the reduction for that, with
-// `apply(values, spread, option)`, in which `spread(monoid, items, of)` totals items along their
-// rows and `of(state)` gives the same total from the reduction's state.
 #include "common/reductions.cuh"
-#include "common/spread.cuh"
+#include "common/rescale.cuh"
 
 using namespace serrate;
 using T = ELEMENT;
@@ -83,97 +78,25 @@ struct Standardize : Variance<T> {
   }
 };
 
-// `count` values from `first` on, a warp's width apart.
-template <class Element>
-INLINE Chunk<T> read_lanes(const Element* first, u32 count) {
-  Chunk<T> values = {};
-#pragma unroll
-  for (u32 k = 0; k < CHUNK; k++) {
-    if (k < count) values[k] = T(first[k * WARP]);
-  }
-  return values;
-}
-
-inline __device__ __noinline__ Chunk<T> read_narrower_lanes(AnyRows<T> from, Cell cell, u32 count) {
-  return from.narrower([&](auto rows) { return read_lanes(rows.at(cell), count); });
-}
-
-// A warp folds some slots of one row, which therefore have no gaps. Its last lane gets the state.
-template <class Op>
-INLINE typename Op::State measure(const Tile& tile, const AnyRows<T>& from, u64 option, u32 row,
-                                  u32 begin, u32 end) {
-  auto state = Op::identity();
-  if (begin == end) return state;
-  const u64 row_begin = tile.shape.begin_of(tile.first_row + row);
-#pragma unroll 1
-  for (u32 slot = begin + lane_id(); slot < end; slot += WARP * CHUNK) {
-    const Cell cell = {tile.first_row + row, row_begin, tile.begin + slot - row_begin};
-    const u32 count = lesser(div_ceil(end - slot, WARP), CHUNK);
-    const Chunk<T> values = from.is_native() ? read_lanes(from.as<T>().at(cell), count)
-                                             : read_narrower_lanes(from, cell, count);
-    state = Op::merge(state, Op::fold({values, 0, count, values[0], 0, option}));
-  }
-  return warp_scan<Op, WARP, 1>(state);
-}
-
-// A warp per tile, from the last to the first, which the next kernel then finds in the cache.
-template <class Op, class State>
-INLINE void measure_edges(const Shape& shape, const AnyRows<T>& from, u64 option,
-                          Edges<State>* edges) {
-  const u32 warp = thread_in_grid() / WARP;
-  if (warp >= shape.tiles) return;
-  const Tile tile(shape, shape.tiles - 1 - warp);
-  const u32 head_end = tile.rows ? tile.end_of(0) : 0, tail_begin = tile.begin_of(tile.rows);
-#pragma unroll 1
-  for (u32 is_tail = 0; is_tail < 2; is_tail++) {
-    const State state = measure<Op>(tile, from, option, is_tail ? tile.rows : 0,
-                                    is_tail ? tail_begin : 0, is_tail ? tile.size : head_end);
-    if (lane_id() == WARP - 1) (is_tail ? edges[tile.index].tail : edges[tile.index].head) = state;
-  }
-}
-
-// `totals` has, for each tile in which a row ends, the state of the first such row.
-template <class Op, class State>
-INLINE void normalize_tile(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
-                           u64 option, const State* totals) {
-  __shared__ State of_first_row, of_open_row;
-  from.prefetch(shape, blockIdx.x);
-  const Chunk<T> values = from.load(shape, blockIdx.x);
-  const Tile tile(shape, blockIdx.x);
-  tile.prefetch_plan();
-
-  if (threadIdx.x == THREADS - 1) {
-    const u64 open_row = tile.first_row + tile.rows;
-    u32 ends_in = tile.index + 1;
-    if (shape.longest > TILE && open_row < shape.rows)
-      ends_in = Shape::tile_ending(shape.begin_of(open_row + 1));
-    of_open_row = totals[lesser(ends_in, shape.tiles - 1)];
-    if (tile.rows) of_first_row = totals[tile.index];
-  }
-  const Spreader spreader(tile);
-  if (tile.rows == 0) __syncthreads();
-  const auto spread = [&](auto monoid, const Chunk<T>& items, auto of) {
-    const T open = of(of_open_row);
-    return spreader.totals<decltype(monoid)>(items, tile.rows ? of(of_first_row) : open, open);
-  };
-  to.store(shape, tile.index, Op::apply(values, spread, option));
-}
-
-#define NORMALIZATION(name, Op, BLOCKS)                                                           \
-  KERNEL(name##_edges, THREADS, sizeof(T) == 4 ? 4 : 3)(Shape shape, AnyRows<T> from, u64 option, \
-                                                        Edges<Op::State> * edges) {               \
-    measure_edges<Op>(shape, from, option, edges);                                                \
-  }                                                                                               \
-  KERNEL(name##_join, WIDE_THREADS)(Shape shape, const Edges<Op::State>* edges,                   \
-                                    Op::State* totals) {                                          \
-    join_tiles<Op>(shape, edges,                                                                  \
-                   [&](u64, Op::State state, Span) { totals[thread_in_grid()] = state; });        \
-  }                                                                                               \
-  KERNEL(name, THREADS, sizeof(T) == 4 ? BLOCKS : 2)                                              \
-  (Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, const Op::State* totals) {            \
-    normalize_tile<Op>(shape, from, to, option, totals);                                          \
+#define NORMALIZATION(name, Op, BLOCKS)                                                       \
+  KERNEL(name##_edges, THREADS, sizeof(T) == 4 ? 4 : 3)                                       \
+  (Shape shape, AnyRows<T> from, u64 option, Edges<Op::State> * edges, Op::State * totals) {  \
+    measure_edges<Op>(shape, from, option, edges, totals);                                    \
+  }                                                                                           \
+  KERNEL(name##_join, WIDE_THREADS)(Shape shape, Edges<Op::State> * edges, u64 grouping, u64, \
+                                    Op::State * totals) {                                     \
+    join_tiles<Op>(shape, edges, grouping,                                                    \
+                   [&](u64, Op::State state, Span) { totals[thread_in_grid()] = state; });    \
+  }                                                                                           \
+  KERNEL(name##_rows, WIDE_THREADS, sizeof(T) == 4 && BLOCKS > 4 ? 2 : 1)(                    \
+      Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, u64 team) {                    \
+    rescale_row<Op>(shape, from, to, option, team);                                           \
+  }                                                                                           \
+  KERNEL(name, THREADS, sizeof(T) == 4 ? BLOCKS : 2)                                          \
+  (Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, const Op::State* totals) {        \
+    rescale_tile<Op>(shape, from, to, option, totals);                                        \
   }
 
-NORMALIZATION(softmax, Softmax, 4)
+NORMALIZATION(softmax, Softmax, 5)
 NORMALIZATION(unit_norm, UnitNorm, 4)
 NORMALIZATION(standardize, Standardize, 3)

@@ -30,6 +30,17 @@ class Survey {
   u64 longest = 0, not_first_bad_row = 0;
 };
 
+// Offsets being made. The plan's `ends` are made with them, which saves reading them again.
+struct NewOffsets {
+  u64* offsets;
+  u16* ends;
+
+  INLINE void put(u64 row, u64 begin, u64 end) const {
+    offsets[row] = begin;
+    ends[row] = Shape::end_in_tile(end);
+  }
+};
+
 struct SaturatingAdd {
   using State = u64;
   static INLINE u64 identity() { return 0; }
@@ -63,21 +74,34 @@ struct Window {
 
 using namespace serrate;
 
-// Copies `rows + 1` bounds, less the first.
+// Copies `rows + 1` bounds, less the first. If that is zero, they may be the offsets themselves.
 UNTYPED_KERNEL(offsets_from_bounds, WIDE_THREADS)
-(Integers bounds, u64 rows, u64* offsets, Summary* summary) {
-  const u64 origin = bounds[0];
+(Integers bounds, u64 rows, NewOffsets out, Summary* summary) {
+  constexpr u32 AT_ONCE = 4;
+  const u64 origin = bounds[0], stride = threads_in_grid();
   Survey survey;
-  for (u64 row = thread_in_grid(); row < rows; row += threads_in_grid()) {
-    const u64 begin = bounds[row], end = bounds[row + 1];
-    offsets[row + 1] = end - origin;
-    survey.see(row, end < INVALID ? end - begin : INVALID);
+#pragma unroll 1
+  for (u64 first = thread_in_grid(); first < rows; first += AT_ONCE * stride) {
+    u64 begins[AT_ONCE], ends[AT_ONCE];
+    bounds.specialized([&](Integers known) {
+#pragma unroll
+      for (u32 k = 0; k < AT_ONCE; k++) {
+        const u64 row = lesser(first + k * stride, rows - 1);
+        begins[k] = known[row], ends[k] = known[row + 1];
+      }
+    });
+#pragma unroll
+    for (u32 k = 0; k < AT_ONCE; k++) {
+      const u64 row = first + k * stride;
+      if (row >= rows) break;
+      out.put(row, begins[k] - origin, ends[k] - origin);
+      survey.see(row, ends[k] < INVALID ? ends[k] - begins[k] : INVALID);
+    }
   }
   survey.report(summary);
   if (thread_in_grid() == 0) {
-    offsets[0] = 0;
     summary->origin = origin;
-    summary->elements = bounds[rows] - origin;
+    summary->elements = out.offsets[rows] = bounds[rows] - origin;
   }
 }
 
@@ -98,30 +122,43 @@ UNTYPED_KERNEL(total_lengths, WIDE_THREADS)
 
 // Follows `total_lengths` with the same grid, of at most WIDE_THREADS blocks.
 UNTYPED_KERNEL(offsets_from_lengths, WIDE_THREADS)
-(Integers lengths, u64 rows, const u64* block_totals, u64* offsets, Summary* summary) {
+(Integers lengths, u64 rows, const u64* block_totals, NewOffsets out, Summary* summary) {
   const Part part(rows);
   u64 total = scan_lengths(threadIdx.x < blockIdx.x ? block_totals[threadIdx.x] : 0).total;
   for (u64 first = part.begin; first < part.end; first += blockDim.x) {
     const u64 row = first + threadIdx.x;
-    const auto scanned = scan_lengths(row < part.end ? lengths[row] : 0);
-    if (row < part.end) offsets[row] = total + scanned.before;
+    const u64 length = row < part.end ? lengths[row] : 0;
+    const auto scanned = scan_lengths(length);
+    if (row < part.end) out.put(row, total + scanned.before, total + scanned.before + length);
     total = SaturatingAdd::merge(total, scanned.total);
   }
-  if (thread_in_grid() == threads_in_grid() - 1) summary->elements = offsets[rows] = total;
+  if (thread_in_grid() == threads_in_grid() - 1) summary->elements = out.offsets[rows] = total;
 }
 
-UNTYPED_KERNEL(plan_tiles, THREADS)(Shape shape, u64* first_rows, u16* ends) {
+UNTYPED_KERNEL(plan_tiles, THREADS)(Shape shape, u64* first_rows, Span* first_spans) {
   for (u64 tile = thread_in_grid(); tile <= shape.tiles; tile += threads_in_grid()) {
+    // A search that cuts in four waits for memory half as often.
     u64 row = 0;
-    for (u64 left = shape.rows; left > 0; left /= 2) {
-      if (Shape::tile_ending(shape.offsets[row + left / 2 + 1]) < tile) row += (left + 1) / 2;
+#pragma unroll 1
+    for (u64 step = 1ull << (63 - __clzll(shape.rows | 1)) / 2 * 2; step > 0; step /= 4) {
+      u32 passed = 0;
+#pragma unroll
+      for (u32 k = 1; k < 4; k++) {
+        const u64 rows = row + k * step, end = shape.offsets[lesser(rows, shape.rows)];
+        passed += rows <= shape.rows && Shape::tile_ending(end) < tile;
+      }
+      row += passed * step;
     }
     first_rows[tile] = row;
+    first_spans[tile] = {shape.begin_of(row), row < shape.rows ? shape.length_of(row) : 0};
   }
+}
+
+// For offsets that were made without them.
+UNTYPED_KERNEL(plan_ends, THREADS)(Shape shape, u16* ends) {
 #pragma unroll 4
   for (u64 row = thread_in_grid(); row < shape.rows; row += threads_in_grid()) {
-    const u64 end = __ldg(shape.offsets + row + 1);
-    ends[row] = end - Shape::tile_ending(end) * TILE;
+    ends[row] = Shape::end_in_tile(__ldg(shape.offsets + row + 1));
   }
 }
 

@@ -41,7 +41,7 @@ INLINE State carry_into_chunk(const Tile& tile, const Scan& scan, State tail, bo
   __shared__ State into_tile;
   const Shape& shape = tile.shape;
   u32 began_in = greater(tile.index, 1u) - 1;
-  if (shape.longest > TILE && warp_id() == 0) began_in = shape.begin_of(tile.first_row) / TILE;
+  if (shape.longest > TILE) began_in = tile.first_span().begin / TILE;
 
   const auto open = block_scan<Op>(tail, restarts);
   if (warp_id() == 0) {
@@ -58,17 +58,21 @@ template <class Op>
 INLINE void scan_tile(const Shape& shape, const Scan& scan) {
   using Running = typename Op::Running;
   const u32 index = take_ticket(scan.tickets);
-  const auto items = map_chunk(scan.from.load(shape, index),
-                               [&](T value, u32) { return Op::lift(value, scan.option); });
+  auto items = map_chunk(scan.from.load(shape, index),
+                         [&](T value, u32) { return Op::lift(value, scan.option); });
   const Tile tile(shape, index);
   tile.prefetch_plan();
-  scan.from.prefetch(shape, index);
+  scan.from.prefetch(shape, index + shape.tiles_ahead);
 
   const u32 ends = end_bits(tile);
   const auto tail = Op::fold({items, after_last_end(ends), CHUNK});
+  // Out of registers while the block waits, so that more blocks can be resident.
+  auto& staged = staging<typename Op::Item, T>();
+  staged.chunk() = items;
 
   // The carry stays apart from the running part, or a large one would swallow small items.
   Running carry = carry_into_chunk<Op>(tile, scan, tail, ends), running = Op::identity();
+  items = staged.chunk();
   const Chunk<T> results = map_chunk(items, [&](auto item, u32 k) {
     const Running before = running;
     running = Op::step(running, item);
@@ -80,7 +84,7 @@ INLINE void scan_tile(const Shape& shape, const Scan& scan) {
 }
 
 #define SCAN(name, Op)                                                    \
-  KERNEL(name, THREADS, sizeof(T) == 4 ? 5 : 4)(Shape shape, Scan scan) { \
+  KERNEL(name, THREADS, sizeof(T) == 4 ? 8 : 4)(Shape shape, Scan scan) { \
     scan_tile<Op>(shape, scan);                                           \
   }
 

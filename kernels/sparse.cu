@@ -71,6 +71,7 @@ KERNEL(multiply, THREADS, sizeof(T) == 4 ? 6 : 3)
   reduce_tile<RowProduct, T>(shape, products, 0, edges, update);
 }
 
-KERNEL(multiply_join, WIDE_THREADS)(Shape shape, u64, const Edges<Carry<T>>* edges, Update update) {
-  join_tiles<RowProduct>(shape, edges, update);
+KERNEL(multiply_join, WIDE_THREADS)
+(Shape shape, Edges<Carry<T>>* edges, u64 grouping, u64, Update update) {
+  join_tiles<RowProduct>(shape, edges, grouping, update);
 }

@@ -39,6 +39,7 @@ struct ArgExtreme : Widening<T> {
   };
   using Output = u64;
   static constexpr u32 BLOCKS = sizeof(T) == 4 ? 6 : 4;
+  static constexpr bool SIFTS = true;
 
   // Adding zero makes the two zeros equal.
   static INLINE Item lift(T value, u64 flip) { return order_key(value + T(0), flip); }
@@ -57,7 +58,7 @@ struct ArgExtreme : Widening<T> {
     u32 equal = 0;
 #pragma unroll
     for (u32 k = 0; k < CHUNK; k++) {
-      if (run.items[k] == best) equal += 1u << k;
+      if (k < run.room && run.items[k] == best) equal += 1u << k;
     }
     equal >>= run.from;
     return found(best, equal ? run.chunk_begin + (run.from + __ffs(equal) - 1) : NO_POSITION);

@@ -53,7 +53,7 @@ struct Scanned {
 };
 
 // Scans one state per thread. Holds one barrier, and needs another before the same `Op` scans
-// again.
+// again. A wide block may have fewer than WIDE_THREADS threads.
 template <class Op, u32 BLOCK = THREADS>
 INLINE Scanned<typename Op::State> block_scan(typename Op::State state, bool restart = false) {
   using State = typename Op::State;
@@ -71,8 +71,10 @@ INLINE Scanned<typename Op::State> block_scan(typename Op::State state, bool res
   }
   __syncthreads();
 
-  const u32 warps_restarting = __ballot_sync(ALL_LANES, warp_restarts[lane % WARPS] != 0);
-  const State warps = warp_scan<Op, WARPS, STEPS>(warp_totals[lane % WARPS], warps_restarting);
+  const bool exists = BLOCK == THREADS || lane < blockDim.x / WARP;
+  const u32 warps_restarting = __ballot_sync(ALL_LANES, exists && warp_restarts[lane % WARPS]);
+  const State warps = warp_scan<Op, WARPS, STEPS>(
+      exists ? warp_totals[lane % WARPS] : Op::identity(), warps_restarting);
   const State earlier_warps = shuffle(warps, warp - 1);
   const bool restarted_in_warp = lanes_restarting & ((1u << lane) - 1);
 

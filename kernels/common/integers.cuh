@@ -19,6 +19,15 @@ struct Integers {
     const u32 word = ((const u32*)values)[i];
     return kind == I32 ? u64(i64(i32(word))) : word;
   }
+
+  // Calls `use` with a copy whose kind the compiler knows, so that loads need not wait in turn.
+  template <class Use>
+  INLINE void specialized(Use use) const {
+    if (kind == WIDE) return use(Integers{WIDE, values, 0, 0});
+    if (kind == U32) return use(Integers{U32, values, 0, 0});
+    if (kind == I32) return use(Integers{I32, values, 0, 0});
+    use(Integers{SEQUENCE, nullptr, first, step});
+  }
 };
 
 }  // namespace serrate

@@ -43,31 +43,54 @@ struct alignas(16) Ranks {
   }
 };
 
+// The first tiles of a mask at a bit a slot, so that they need not be read twice.
+struct Marks {
+  u16* chunks;
+  u64 tiles;
+
+  INLINE u16* of(u32 tile) const { return chunks + u64(tile) * CHUNKS; }
+};
+
 // A mask whose tiles have been counted. The twin of `RawSieve` in src/ops/filter/cuda.rs.
 struct Sieve {
   Shape shape;
   Rows<const u8> mask;
+  Marks marks;
   const u64* before_groups;  // the elements kept before each group of WIDE_THREADS tiles
   const u64* before_tiles;   // and within its group, before each tile
   u64* offsets;              // of the result
 };
 
+// A bit for each slot of this thread's chunk that is kept. It also prefetches for a later tile.
+INLINE u32 kept_in_chunk(const Sieve& sieve, const Tile& tile) {
+  const Shape& shape = sieve.shape;
+  const u16* marks = sieve.marks.of(tile.index) + threadIdx.x;
+  if (tile.index + shape.tiles_ahead >= sieve.marks.tiles) {
+    prefetch_values(shape, tile.index, sieve.mask);
+  } else if (threadIdx.x % CHUNK == 0) {
+    prefetch(marks + shape.tiles_ahead * CHUNKS);
+  }
+  if (tile.index < sieve.marks.tiles) return read_once(marks);
+  if (!is_wide(shape, tile.index, sieve.mask))
+    return kept_row_by_row(tile, sieve.mask, threadIdx.x);
+  const Strided flags(shape, tile.index, sieve.mask);
+  return nonzero_bytes(read_once((const uint4*)flags(chunk_begin())));
+}
+
 // Writes the offsets of this block's rows. Unless it is a spare block (see `Share`), it also calls
 // `write(tile, slots, count, first)` with the slots that become elements `first..first + count`.
-template <class Write>
-INLINE void sift(const Sieve& sieve, Write write) {
+// `values` is what that will read, if they have no gaps.
+template <class Word, class Write>
+INLINE void sift(const Sieve& sieve, const Word* values, Write write) {
   __shared__ Ranks ranks;
   __shared__ u16 slots[TILE];
   const Share share = Share::of_block(sieve.shape);
   if (share.idle) return;
   const Tile tile(sieve.shape, share.tile);
   const u64 first = sieve.before_groups[tile.index / WIDE_THREADS] + sieve.before_tiles[tile.index];
-  const Strided flags(sieve.shape, tile.index, sieve.mask);
-  const u32 bits = is_wide(sieve.shape, tile.index, sieve.mask)
-                       ? nonzero_bytes(read_once((const uint4*)flags(chunk_begin())))
-                       : kept_row_by_row(tile, sieve.mask, threadIdx.x);
+  const u32 bits = kept_in_chunk(sieve, tile);
   tile.prefetch_plan();
-  prefetch_values(sieve.shape, tile.index, sieve.mask);
+  if (values && bits) prefetch(values + tile.begin + chunk_begin());
 
   const auto kept = block_scan<Add<u32>>(__popc(bits));
   ranks.set(threadIdx.x, kept.before, bits);
@@ -82,10 +105,10 @@ INLINE void sift(const Sieve& sieve, Write write) {
 
   if (thread_in_grid() == threads_in_grid() - 1) sieve.offsets[0] = 0;
   u64* ends = sieve.offsets + tile.first_row + 1;
-  const u32 end_row = lesser(tile.rows, share.first_row + CROWD);
+  const u32 end_row = share.end_row(tile);
 #pragma unroll 2
   for (u32 row = share.first_row + threadIdx.x; row < end_row; row += THREADS) {
-    ends[row] = first + ranks(tile.end_of(row));
+    write_once(ends + row, first + ranks(tile.end_of(row)));
   }
 }
 

@@ -22,19 +22,39 @@ INLINE Staged<T>& staging() {
   }
 }
 
+// The type that the GPU's own loads and stores take for a `T`.
+template <class T>
+struct Plain {
+  using Type = Bits<T>;
+};
+template <>
+struct Plain<u128> {
+  using Type = uint4;
+};
+template <>
+struct Plain<uint4> : Plain<u128> {};
+
+// Reads a value that nothing writes during the launch.
+template <class T>
+INLINE T read_only(const T* address) {
+  return bit_cast<T>(__ldg((const typename Plain<T>::Type*)address));
+}
+
 // Reads a value that will not be needed again, so that results can have its place in the cache.
 template <class T>
 INLINE T read_once(const T* address) {
-  if constexpr (sizeof(T) == sizeof(uint4)) {
-    return bit_cast<T>(__ldcs((const uint4*)address));
-  } else {
-    return bit_cast<T>(__ldcs((const Bits<T>*)address));
-  }
+  return bit_cast<T>(__ldcs((const typename Plain<T>::Type*)address));
 }
 
-// Fetches a later tile, a line per thread, so that memory stays busy while blocks compute. Call it
-// early: if that tile's own block gets there first, the tile is read twice. Lines
-// would bring padding along, so rows with gaps are left alone.
+// Writes a result that should be the first to leave the cache.
+template <class T>
+INLINE void write_once(T* address, T value) {
+  __stcs((typename Plain<T>::Type*)address, bit_cast<typename Plain<T>::Type>(value));
+}
+
+// Fetches a tile `tiles_ahead` after this one, a line per thread, so that memory stays busy while
+// blocks compute. If that tile's own block gets there first, the tile is read twice, so call it
+// early or for a later tile. Lines would bring padding along, so rows with gaps are left alone.
 template <class T>
 INLINE void prefetch_values(const Shape& shape, u32 tile, const Rows<T>& rows) {
   const u32 slot = threadIdx.x * (128 / sizeof(T));
@@ -76,11 +96,11 @@ INLINE bool is_wide(const Shape& shape, u32 tile, const Rows<T>& rows) {
 }
 
 // All the loads are issued before the first is used.
-template <class T, class Address>
+template <class T, bool ONCE = true, class Address>
 INLINE Chunk<T> read_stripe(Address address) {
   Chunk<T> values;
 #pragma unroll
-  for (u32 k = 0; k < CHUNK; k++) values[k] = read_once(address(k));
+  for (u32 k = 0; k < CHUNK; k++) values[k] = ONCE ? read_once(address(k)) : read_only(address(k));
   return values;
 }
 

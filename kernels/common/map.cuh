@@ -31,14 +31,13 @@ struct Operand {
     return bit_cast<T>(Bits<T>(scalar));
   }
 
-  // Fetches the values for this tile's rows, or a later tile of an array that has no gaps.
+  // Starts to fetch what a tile needs, so that memory is busy while the block indexes its rows.
   INLINE void prefetch_for(const Tile& tile) const {
     const u32 byte = threadIdx.x * 128;
     if (!element_bytes) {
       if (byte < (tile.rows + 1) * row_bytes) prefetch(base + tile.first_row * row_bytes + byte);
-    } else if (is_gapless() && byte < TILE * element_bytes &&
-               tile.index < tile.shape.prefetching_tiles) {
-      prefetch(base + u64(tile.index + tile.shape.tiles_ahead) * TILE * element_bytes + byte);
+    } else if (is_gapless() && byte < tile.size * element_bytes) {
+      prefetch(base + tile.begin * element_bytes + byte);
     }
   }
 };
@@ -67,7 +66,8 @@ INLINE auto each(Map map, const Batch<T>&... batches) {
 template <class Word, class Value>
 INLINE void store(const Batch<char*>& addresses, const Batch<Value>& values) {
 #pragma unroll
-  for (u32 k = 0; k < BATCH; k++) *(Word*)addresses[k] = bit_cast<Bits<Value>>(values[k]);
+  for (u32 k = 0; k < BATCH; k++)
+    write_once<Word>((Word*)addresses[k], bit_cast<Bits<Value>>(values[k]));
 }
 
 // The same value, but new to the compiler. Otherwise it works out whatever the operands' lookups
@@ -82,10 +82,10 @@ INLINE u32 opaque(u32 value) {
 // A batch of a thread's stripe, and the row of each slot. Past the tile's end it repeats its first.
 class Places {
  public:
-  INLINE Places(const Tile& tile, u32 first_stripe, Staged<u32>* row_of)
+  INLINE Places(const Tile& tile, u32 first_stripe, bool indexed)
       : tile(tile), first(stripe_slot(first_stripe)) {
-    rows = row_of ? tabulate([&](u32 k) { return row_of->stripe(first_stripe + k); })
-                  : tabulate([&](u32 k) { return tile.uniform.holding(first + k * THREADS); });
+    rows = indexed ? tabulate([&](u32 k) { return staging<u32>().stripe(first_stripe + k); })
+                   : tabulate([&](u32 k) { return tile.uniform.holding(first + k * THREADS); });
     if (tile.size < TILE)
       rows = tabulate([&](u32 k) { return slot(k) == first ? rows[0] : rows[k]; });
   }
@@ -134,17 +134,16 @@ class Places {
 template <u32 INPUTS, class Visit>
 INLINE void for_each_batch(const Shape& shape, const Inputs& inputs, Visit visit) {
   const Tile tile(shape, blockIdx.x);
-  Staged<u32>& row_of = staging<u32>();
   if (shape.ragged) {
 #pragma unroll
     for (u32 i = 0; i < INPUTS; i++) inputs[i].prefetch_for(tile);
   }
   // Without an index, a ragged tile lies within its first row, and its `uniform` says so.
   const bool indexed = shape.ragged && tile.rows > 0;
-  if (indexed) index_rows(tile, row_of);
+  if (indexed) index_rows(tile, staging<u32>());
 #pragma unroll 1
   for (u32 k = 0; stripe_slot(k) < tile.size; k += BATCH) {
-    visit(Places(tile, k, indexed ? &row_of : nullptr));
+    visit(Places(tile, k, indexed));
   }
 }
 

@@ -9,16 +9,13 @@
 // `option` lets related operations share a kernel.
 #pragma once
 #include "ends.cuh"
+#include "join.cuh"
 #include "load.cuh"
+#include "queue.cuh"
 
 namespace serrate {
 
-// The elements of one row.
-struct Span {
-  u64 begin, length;
-};
-
-// Neighbouring items of one row, all within one chunk.
+// At most CHUNK neighbouring items of one row.
 template <class T>
 struct Run {
   Chunk<T> items;
@@ -26,6 +23,7 @@ struct Run {
   T sample = {};        // one of the run's items, if it has any
   u64 chunk_begin = 0;  // counted in elements of the whole shape
   u64 option = 0;
+  u32 room = CHUNK;  // a bound on `to` that the compiler knows
 
   // Calls `visit(item, k)` for each `k` in `from..to`.
   template <class Visit>
@@ -33,17 +31,9 @@ struct Run {
     const u32 mask = (1u << to) - (1u << from);  // the GPU turns it into predicates eight at a time
 #pragma unroll
     for (u32 k = 0; k < CHUNK; k++) {
-      if (mask >> k & 1) visit(items[k], k);
+      if (k < room && mask >> k & 1) visit(items[k], k);
     }
   }
-};
-
-// What a tile leaves for `join_tiles`.
-template <class State>
-struct Edges {
-  static_assert(sizeof(State) <= STATE_BYTES);
-  State head;  // its part of the first row that ends in it
-  State tail;  // its part of the row that is open at its end
 };
 
 // A block's work: one tile, and at most CROWD of its rows.
@@ -63,6 +53,8 @@ struct Share {
     const u32 first_row = (u32(row - tile.first_row) / CROWD + 1) * CROWD;
     return {tile.index, first_row, first_row >= tile.rows};
   }
+
+  INLINE u32 end_row(const Tile& tile) const { return lesser(tile.rows, first_row + CROWD); }
 };
 
 // The values of one array.
@@ -84,8 +76,36 @@ struct Reduction {
   // Whether memory would idle while it computes, even on long rows. If not, prefetching values
   // costs more than it gains, unless rows are very short.
   static constexpr bool HEAVY = false;
+  // Whether `fold` and `finish` cost enough that threads should pass over empty rows.
+  static constexpr bool SIFTS = false;
   static INLINE T lift(T value, u64) { return value; }
 };
+
+// Gives each thread a whole row, if none is over SHORT_ROW. Nothing is then carried between
+// threads.
+template <class Op, class Put>
+INLINE void reduce_short_rows(const Tile& tile, const Share& share,
+                              const Staged<typename Op::Item>& staged, u64 option,
+                              Edges<typename Op::State>& edges, Put put) {
+  // The last share also takes the row that is left open.
+  const u32 end_row = share.end_row(tile) + (share.end_row(tile) == tile.rows);
+#pragma unroll 1
+  for (u32 row = share.first_row + threadIdx.x; row < end_row; row += THREADS) {
+    const u32 begin = tile.begin_of(row), end = row < tile.rows ? tile.end_of(row) : tile.size;
+    auto state = Op::identity();
+    if (begin < end) {
+      Chunk<typename Op::Item> items = {};
+#pragma unroll
+      for (u32 k = 0; k < SHORT_ROW; k++) items[k] = staged[lesser(begin + k, end - 1)];
+      state = Op::fold({items, 0, end - begin, items[0], tile.begin + begin, option, SHORT_ROW});
+    }
+    if (row == 0 || row == tile.rows) {
+      (row ? edges.tail : edges.head) = state;
+    } else {
+      put(tile.first_row + row, state, Span{tile.begin + begin, end - begin});
+    }
+  }
+}
 
 // `put(row, state, span)` takes each finished row. The source's values are as wide as `Room`.
 template <class Op, class Room, class Put>
@@ -105,6 +125,12 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   const Tile tile(shape, share.tile);
   tile.prefetch_plan();
 
+  if (shape.longest <= SHORT_ROW) {
+    staged.chunk() = items;
+    __syncthreads();
+    return reduce_short_rows<Op>(tile, share, staged, option, edges[tile.index], put);
+  }
+
   // Threads fold what their chunks leave open. A scan carries that to the chunk where the row ends.
   const u32 closed = slots_closed(tile);
   if (closed) staged.chunk() = items;
@@ -118,10 +144,11 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   __syncthreads();
 
   // Threads now take a row each, and add its last chunk to the carry.
-  const u32 end_row = lesser(tile.rows, share.first_row + CROWD);
+  const auto put_empty = [&](u32 row) { put(tile.first_row + row, Op::identity(), Span{0, 0}); };
+  RowQueue<Op::SIFTS> queue(tile, share.first_row, share.end_row(tile));
 #pragma unroll 1
-  for (u32 row = share.first_row + threadIdx.x; row < end_row; row += THREADS) {
-    const auto [begin, end] = tile.slots_of(row);
+  for (Slots slots; queue.take(slots, put_empty);) {
+    const auto [row, begin, end] = slots;
     State state = Op::identity();
     if (begin < end) {
       const u32 chunk = (end - 1) / CHUNK, first = chunk * CHUNK, from = greater(begin, first);
@@ -135,51 +162,6 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
       put(tile.first_row + row, state, Span{tile.begin + begin, end - begin});
     }
   }
-}
-
-// Merges the tails of tiles `from..to` across the block, in order.
-template <class Op, class State>
-INLINE State merge_tails(const Edges<State>* edges, u32 from, u32 to) {
-  const u32 each = div_ceil(to - from, WIDE_THREADS);
-  const u32 first = from + threadIdx.x * each, end = lesser(first + each, to);
-  State state = Op::identity();
-#pragma unroll 2
-  for (u32 tile = first; tile < end; tile++) state = Op::merge(state, edges[tile].tail);
-  return block_scan<Op, WIDE_THREADS>(state).total;
-}
-
-// What earlier tiles hold of the first row that ends in this thread's, which `began_in` one of
-// them.
-template <class Op, class State>
-INLINE State scan_tails(const Edges<State>* edges, State tail, bool ends_row, u32 began_in) {
-  __shared__ u32 first_began_in;
-  const u32 first_tile = blockIdx.x * WIDE_THREADS;
-  if (threadIdx.x == 0) first_began_in = first_tile;
-  const auto open = block_scan<Op, WIDE_THREADS>(tail, ends_row);
-
-  // Only the block's first such row can have begun before its first tile.
-  const bool is_first = ends_row && !open.restarted;
-  if (is_first) first_began_in = began_in;
-  __syncthreads();
-  if (first_began_in >= first_tile) return open.before;
-  const State earlier = merge_tails<Op>(edges, first_began_in, first_tile);
-  return is_first ? Op::merge(earlier, open.before) : open.before;
-}
-
-// A thread per tile finishes the first row that ends there. If any row is longer than a tile,
-// blocks have WIDE_THREADS threads.
-template <class Op, class Put>
-INLINE void join_tiles(const Shape& shape, const Edges<typename Op::State>* edges, Put put) {
-  const u32 index = lesser<u64>(thread_in_grid(), shape.tiles - 1);
-  const auto own = edges[index];
-  auto before = index > 0 ? edges[index - 1].tail : Op::identity();
-  const Tile tile(shape, index);
-  const bool ends_row = index == thread_in_grid() && tile.rows > 0;
-  const auto span = [&] {
-    return Span{shape.begin_of(tile.first_row), shape.length_of(tile.first_row)};
-  };
-  if (shape.longest > TILE) before = scan_tails<Op>(edges, own.tail, ends_row, span().begin / TILE);
-  if (ends_row) put(tile.first_row, Op::merge(before, own.head), span());
 }
 
 // Finishes rows into a vector.
@@ -202,6 +184,6 @@ struct Results {
     reduce_tile<Op, ELEMENT>(shape, source, option, edges, Results<Op>{out, option});        \
   }                                                                                          \
   KERNEL(name##_join, WIDE_THREADS)                                                          \
-  (Shape shape, u64 option, const Edges<Op::State>* edges, Op::Output* out) {                \
-    join_tiles<Op>(shape, edges, Results<Op>{out, option});                                  \
+  (Shape shape, Edges<Op::State> * edges, u64 grouping, u64 option, Op::Output * out) {      \
+    join_tiles<Op>(shape, edges, grouping, Results<Op>{out, option});                        \
   }

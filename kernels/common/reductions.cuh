@@ -83,6 +83,7 @@ struct Variance : Widening<T> {
   };
   using Output = T;
   static constexpr u32 BLOCKS = sizeof(T) == 4 ? 8 : 3;
+  static constexpr bool SIFTS = true;
 
   static INLINE State identity() { return {}; }
 
@@ -124,6 +125,7 @@ struct LogSumExp : Widening<T> {
   };
   using Output = T;
   static constexpr u32 BLOCKS = sizeof(T) == 4 ? 6 : 3;
+  static constexpr bool SIFTS = true;
   static constexpr T LARGEST = sizeof(T) == 4 ? 0x1.fffffep127 : 0x1.fffffffffffffp1023;
 
   static INLINE State identity() { return {-LARGEST, 0}; }

@@ -6,6 +6,11 @@
 
 namespace serrate {
 
+// The elements of one row.
+struct alignas(16) Span {
+  u64 begin, length;
+};
+
 // Elements are numbered from 0, row after row, wherever in memory the rows are.
 struct Shape {
   u64 rows, elements, longest;
@@ -17,8 +22,9 @@ struct Shape {
   // If ragged. The plan is there for kernels that work on tiles; a row belongs to the tile it ends
   // in.
   const u64* offsets;
-  const u64* first_rows;  // each tile's first row, and then the number of rows
-  const u16* ends;        // where each row ends, counted from the start of its tile
+  const u64* first_rows;    // each tile's first row, and then the number of rows
+  const Span* first_spans;  // the elements of those rows, and then none
+  const u16* ends;          // where each row ends, counted from the start of its tile
 
   // If uniform.
   u64 width, width_reciprocal;  // (2^64 - 1) / width
@@ -29,6 +35,9 @@ struct Shape {
 
   // The tile of a row that ends at `end`. Empty rows at the very start belong to the first.
   static INLINE u32 tile_ending(u64 end) { return (greater<u64>(end, 1) - 1) / TILE; }
+
+  // Where it ends, counted from the start of that tile.
+  static INLINE u16 end_in_tile(u64 end) { return end ? (u32(end) - 1) % TILE + 1 : 0; }
 };
 
 // One element's place in a shape.

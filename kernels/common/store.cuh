@@ -29,7 +29,11 @@ INLINE void store_chunk(const Shape& shape, u32 tile, const Rows<T>& rows, const
 #pragma unroll
     for (u32 k = 0; k < CHUNK / PER_PIECE; k++) {
       const u32 slot = first + k * WARP * PER_PIECE;
-      *(uint4*)address(slot) = *(const uint4*)&staged[slot];
+      const auto piece = (uint4*)address(slot);
+      write_once(piece, *(const uint4*)&staged[slot]);
+      // Memory must read a sector that is only partly written, so padding makes a row's last whole.
+      const bool ends_row = address(slot + PER_PIECE) != (T*)(piece + 1);
+      if (ends_row && u64(piece) % 32 == 0) write_once(piece + 1, uint4{});
     }
   });
 }

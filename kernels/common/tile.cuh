@@ -78,6 +78,12 @@ struct Tile {
   // A row's first slot, or 0 if it began in an earlier tile.
   INLINE u32 begin_of(u32 row) const { return row ? end_of(row - 1) : 0; }
 
+  // The elements of the first row, or with `next` set of the row that is left open.
+  INLINE Span first_span(bool next = false) const {
+    if (shape.ragged) return shape.first_spans[u64(index) + next];
+    return {(first_row + (next ? rows : 0)) * shape.width, shape.width};
+  }
+
   // The row that holds `slot`.
   INLINE u32 search(u32 slot) const {
     if (!shape.ragged) return uniform.holding(slot);

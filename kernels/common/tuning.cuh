@@ -21,13 +21,35 @@ constexpr u32 WIDEST_SPAN = 2 * TILE;
 // Only empty rows can put more rows than this in a tile. Beyond it, several blocks share them.
 constexpr u32 CROWD = 16384;
 
+// If no row is longer than this, a reduction gives each thread whole rows, and needs no scan.
+constexpr u32 SHORT_ROW = CHUNK / 2;
+
+// A costly reduction passes over empty rows in tiles with more rows than this. With fewer, looking
+// for them takes longer than it saves.
+constexpr u32 SIFTED_ROWS = 2 * THREADS;
+
 // Threads in a block that works on one value per tile or row: few blocks, so few steps between
 // them.
 constexpr u32 WIDE_THREADS = 1024;
 
+// One thread merges the tails of a row of up to this many elements, which is quicker than a scan.
+constexpr u32 LONGEST_WALKED = 32 * TILE;
+
+// One block merges the tails of a row of up to this many elements. Longer ones take another launch.
+constexpr u32 LONGEST_UNGROUPED = 8 * WIDE_THREADS * TILE;
+
 // A block prefetches the tile that is one further on for each this many bytes of L2 cache: 200
 // tiles on an H100, where 128 to 256 are as good and at 512 some are evicted before they are used.
 constexpr u32 CACHE_BYTES_PER_TILE_AHEAD = 256 * 1024;
+
+// If no row is longer than this, one warp reads all of a row that lies across tiles.
+constexpr u32 WARP_ROW = TILE;
+
+// A normalisation gives each row a team of threads if the longest needs at least this many chunks,
+constexpr u32 LEAST_TEAM = 8;
+
+// and the longest is at most this many times the mean. Otherwise too many threads would idle.
+constexpr u32 TEAM_SLACK = 3;
 
 // Room for what one tile of a scan posts for later ones.
 constexpr u32 POST_BYTES = 16;

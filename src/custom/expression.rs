@@ -15,8 +15,8 @@ macro_rules! sources {
 
 /// The name and text of each file that the templates include, which see them all in one folder.
 static SOURCES: &[(&str, &str)] = sources! {
-    "common": "block.cuh" "ends.cuh" "half.cuh" "load.cuh" "locate.cuh" "number.cuh" "reduce.cuh"
-        "rows.cuh" "tile.cuh" "tuning.cuh" "types.cuh";
+    "common": "block.cuh" "ends.cuh" "half.cuh" "join.cuh" "load.cuh" "locate.cuh" "number.cuh"
+        "queue.cuh" "reduce.cuh" "rows.cuh" "tile.cuh" "tuning.cuh" "types.cuh";
     "expressions": "map.cu" "prelude.cuh" "row_map.cu" "row_reduce.cu";
 };
 
@@ -109,8 +109,13 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
             unsafe {
                 let grid = Grid::like(ops::tile_grid(shape));
                 tiles.launch_on(device, grid, (planned, rows, 0u64, edges, out))?;
-                let grid = Grid::like(ops::join_grid(shape));
-                join.launch_on(device, grid, (planned, 0u64, edges, out))?;
+                for (grid, grouping) in ops::join_launches(shape) {
+                    join.launch_on(
+                        device,
+                        Grid::like(grid),
+                        (planned, edges, grouping, 0u64, out),
+                    )?;
+                }
             }
         }
         Ok(DeviceVector::from_buffer(out))

@@ -134,6 +134,12 @@ impl Buffer {
         share
     }
 
+    /// Its first `bytes`, which are not zero. The rest stays allocated for as long as it lives.
+    pub fn truncated(mut self, bytes: usize) -> Self {
+        self.bytes = self.bytes.min(bytes);
+        self
+    }
+
     /// Uploads `values`, and waits.
     pub fn from_slice<T: Element>(device: &Device, values: &[T]) -> Result<Self> {
         let buffer = Self::new::<T>(device, values.len())?;

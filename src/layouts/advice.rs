@@ -78,7 +78,7 @@ impl Advice {
     /// is made only if it is used, adds 8 bytes a row.
     pub fn ragged_bytes(&self) -> usize {
         let tiles = self.elements.div_ceil(TILE).max(1);
-        let plan = (tiles + 1) * size_of::<u64>() + self.rows * size_of::<u16>();
+        let plan = (tiles + 1) * size_of::<[u64; 3]>() + self.rows * size_of::<u16>();
         self.value_bytes() + (self.rows + 1) * size_of::<u64>() + plan
     }
 

@@ -25,5 +25,5 @@ pub use number::{Float, Number};
 pub use order::{Order, Side};
 pub use position::Position;
 #[cfg(feature = "nvrtc")]
-pub(crate) use reduce::cuda::{edges, join_grid, tile_grid};
+pub(crate) use reduce::cuda::{edges, join_launches, tile_grid};
 pub use sparse::SparseMatrix;

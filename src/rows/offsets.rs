@@ -2,10 +2,10 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::plan::Plan;
-use super::scan::{self, Summary};
+use super::scan::{self, Unchecked};
 use super::{FirstBad, Indices, Integers, Shape, get_or_try_init};
 use crate::device::{Buffer, Device, DevicePtr, Gpu};
 use crate::{Error, Result};
@@ -31,6 +31,14 @@ struct Checked {
     elements: usize,
     longest: usize,
     plan: OnceLock<Plan>,
+    /// The part of the plan that was made with the bounds, until the plan takes it.
+    ends: Mutex<Option<Buffer>>,
+}
+
+impl Checked {
+    fn ends(&self) -> MutexGuard<'_, Option<Buffer>> {
+        self.ends.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// The lengths of some rows: any [`Indices`], or [`Offsets`], which are then shared as they are.
@@ -82,12 +90,12 @@ impl Offsets {
     fn from_bounds(offsets: &Integers, any_origin: bool) -> Result<Self> {
         let rows = offsets.len().checked_sub(1).ok_or(Error::NoOffsets)?;
         Self::check_rows(rows)?;
-        let (bounds, summary) = scan::from_bounds(offsets)?;
-        if summary.origin != 0 && !any_origin {
+        let new = scan::from_bounds(offsets)?;
+        if new.summary.origin != 0 && !any_origin {
             return Err(Error::FirstOffset { first: offsets.fetch(0)? });
         }
-        let Some(row) = FirstBad::decode(summary.not_first_bad_row) else {
-            return Self::checked(bounds, summary);
+        let Some(row) = FirstBad::decode(new.summary.not_first_bad_row) else {
+            return Self::checked(new);
         };
         let (start, end) = (offsets.fetch(row)?, offsets.fetch(row + 1)?);
         Err(if end < start { Error::BackwardRow { row, start, end } } else { Error::TooLarge })
@@ -165,7 +173,8 @@ impl Offsets {
 
     /// The device memory that they take, with the plan once that is made.
     pub fn memory_bytes(&self) -> usize {
-        self.0.bounds.bytes() + self.0.plan.get().map_or(0, Plan::bytes)
+        let ends = self.0.ends().as_ref().map_or(0, Buffer::bytes);
+        self.0.bounds.bytes() + ends + self.0.plan.get().map_or(0, Plan::bytes)
     }
 
     /// Where they start, for another library to read: one more `u64` than there are rows. They
@@ -204,6 +213,7 @@ impl Offsets {
             // SAFETY: the sibling now follows, and there is no clone to queue more work.
             unsafe {
                 only.bounds.move_to(sibling);
+                only.ends().iter_mut().for_each(|ends| ends.move_to(sibling));
                 only.plan.get_mut().into_iter().for_each(|plan| plan.move_to(sibling));
             }
         } else if self.device() != sibling {
@@ -232,35 +242,45 @@ impl Offsets {
             (self.0.bounds.share_with(sibling), plan.map(|plan| plan.share_with(sibling)))
         };
         let plan = plan.map_or_else(OnceLock::new, OnceLock::from);
-        Self(Arc::new(Checked { bounds, plan, ..*self.0 }))
+        Self(Arc::new(Checked { bounds, plan, ends: Mutex::default(), ..*self.0 }))
     }
 
     pub(crate) fn scan(lengths: &Integers) -> Result<Self> {
         Self::check_rows(lengths.len())?;
-        let (bounds, summary) = scan::from_lengths(lengths)?;
-        match FirstBad::decode(summary.not_first_bad_row) {
+        let new = scan::from_lengths(lengths)?;
+        match FirstBad::decode(new.summary.not_first_bad_row) {
             Some(row) => Err(Error::BadLength { row, length: lengths.fetch(row)? }),
-            None => Self::checked(bounds, summary),
+            None => Self::checked(new),
         }
     }
 
     /// The offsets of a valid range of rows, from zero again, and the elements before it.
     pub(super) fn slice(&self, rows: Range<usize>) -> Result<(Self, usize)> {
         let part = Integers::of_buffer(&self.0.bounds, rows.start, rows.len() + 1);
-        let (bounds, summary) = scan::from_bounds(&part)?;
-        Ok((Self::checked(bounds, summary)?, summary.origin as usize))
+        let new = scan::from_bounds(&part)?;
+        let origin = new.summary.origin as usize;
+        Ok((Self::checked(new)?, origin))
     }
 
     /// # Safety
     /// Once the queued work is done, `bounds` holds valid offsets with this total and longest row.
     pub(crate) unsafe fn unchecked(bounds: Buffer, elements: usize, longest: usize) -> Self {
-        Self(Arc::new(Checked { bounds, elements, longest, plan: OnceLock::new() }))
+        let (plan, ends) = Default::default();
+        Self(Arc::new(Checked { bounds, elements, longest, plan, ends }))
     }
 
-    fn checked(bounds: Buffer, summary: Summary) -> Result<Self> {
+    /// As [`unchecked`](Self::unchecked), but finds the total and the longest row. Waits.
+    ///
+    /// # Safety
+    /// Once the queued work is done, `bounds` holds valid offsets.
+    pub(crate) unsafe fn adopt(gpu: &Gpu, bounds: Buffer) -> Result<Self> {
+        Self::checked(scan::in_place(gpu, bounds)?)
+    }
+
+    fn checked(Unchecked { offsets: bounds, ends, summary }: Unchecked) -> Result<Self> {
         let elements = isize::try_from(summary.elements).map_err(|_| Error::TooLarge)? as usize;
-        let longest = summary.longest as usize;
-        Ok(Self(Arc::new(Checked { bounds, elements, longest, plan: OnceLock::new() })))
+        let (longest, plan) = (summary.longest as usize, OnceLock::new());
+        Ok(Self(Arc::new(Checked { bounds, elements, longest, plan, ends: ends.into() })))
     }
 
     pub(crate) fn check_rows(rows: usize) -> Result<()> {
@@ -290,7 +310,10 @@ impl Offsets {
     }
 
     pub(crate) fn plan(&self, gpu: &Gpu) -> Result<&Plan> {
-        get_or_try_init(&self.0.plan, || Plan::new(gpu, self))
+        get_or_try_init(&self.0.plan, || {
+            let ends = self.0.ends().take();
+            Plan::new(gpu, self, ends)
+        })
     }
 }
 

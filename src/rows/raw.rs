@@ -22,6 +22,7 @@ pub struct RawShape {
     rows_ahead: u32,
     offsets: Address,
     first_rows: Address,
+    first_spans: Address,
     ends: Address,
     width: u64,
     width_reciprocal: u64,
@@ -90,6 +91,7 @@ impl Shape {
                     (self.rows().div_ceil(self.tiles()).min(TILE) * tiles_ahead) as u32;
                 Ok(RawShape {
                     first_rows: plan.first_rows.address(),
+                    first_spans: plan.first_spans.address(),
                     ends: plan.ends.address(),
                     rows_ahead,
                     ..raw

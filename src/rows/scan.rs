@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::integers::INVALID;
+use super::integers::{INVALID, RawIntegers};
 use super::{Integers, kernel};
 use crate::Result;
 use crate::device::tuning::WIDE_THREADS;
-use crate::device::{Buffer, Grid};
+use crate::device::{Buffer, Gpu, Grid};
 
 /// All that the host needs to know of new offsets. The twin of `Summary` in `kernels/rows.cu`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -27,8 +27,16 @@ impl Summary {
     }
 }
 
+/// New offsets, whose summary says whether they are valid.
+pub struct Unchecked {
+    pub offsets: Buffer,
+    /// On a GPU, the plan's [`ends`](super::plan::Plan::ends).
+    pub ends: Option<Buffer>,
+    pub summary: Summary,
+}
+
 /// Copies at least one bound, less the first.
-pub fn from_bounds(bounds: &Integers) -> Result<(Buffer, Summary)> {
+pub fn from_bounds(bounds: &Integers) -> Result<Unchecked> {
     let (device, rows) = (bounds.device(), bounds.len() - 1);
     let mut offsets = Buffer::new::<u64>(device, rows + 1)?;
     let Some(gpu) = device.gpu() else {
@@ -39,20 +47,34 @@ pub fn from_bounds(bounds: &Integers) -> Result<(Buffer, Summary)> {
             summary.elements = end.wrapping_sub(summary.origin);
             *offset = summary.elements;
         }
-        return Ok((offsets, summary));
+        return Ok(Unchecked { offsets, ends: None, summary });
     };
 
+    copy_bounds(gpu, bounds.raw(), offsets)
+}
+
+/// As [`from_bounds`] with no copy, for `u64`s that start at zero.
+pub fn in_place(gpu: &Gpu, bounds: Buffer) -> Result<Unchecked> {
+    let raw = Integers::of_buffer(&bounds, 0, bounds.bytes() / size_of::<u64>()).raw();
+    copy_bounds(gpu, raw, bounds)
+}
+
+/// There are as many `bounds` as `offsets`.
+fn copy_bounds(gpu: &Gpu, bounds: RawIntegers, offsets: Buffer) -> Result<Unchecked> {
+    let (device, rows) = (offsets.device(), offsets.bytes() / size_of::<u64>() - 1);
+    let ends = Buffer::new::<u16>(device, rows)?;
     let summary = Buffer::new::<Summary>(device, 1)?.zeroed()?;
-    let arguments = (bounds.raw(), rows, offsets.address(), summary.address());
-    // SAFETY: the kernel takes `(Integers, u64, u64*, Summary*)`. Both lists have `rows + 1` entries.
+    let arguments = (bounds, rows, [offsets.address(), ends.address()], summary.address());
+    // SAFETY: the kernel takes `(Integers, u64, NewOffsets, Summary*)`. There is an end for each row,
+    // and one bound and offset more.
     unsafe {
         gpu.launch(kernel("offsets_from_bounds"), Grid::striding(rows, WIDE_THREADS), arguments)?
     };
-    Ok((offsets, summary.read(0, 1)?[0]))
+    Ok(Unchecked { offsets, ends: Some(ends), summary: summary.read(0, 1)?[0] })
 }
 
 /// Adds up lengths. The total saturates.
-pub fn from_lengths(lengths: &Integers) -> Result<(Buffer, Summary)> {
+pub fn from_lengths(lengths: &Integers) -> Result<Unchecked> {
     let (device, rows) = (lengths.device(), lengths.len());
     let mut offsets = Buffer::new::<u64>(device, rows + 1)?;
     let Some(gpu) = device.gpu() else {
@@ -63,19 +85,21 @@ pub fn from_lengths(lengths: &Integers) -> Result<(Buffer, Summary)> {
             summary.elements = summary.elements.saturating_add(length);
             *offset = summary.elements;
         }
-        return Ok((offsets, summary));
+        return Ok(Unchecked { offsets, ends: None, summary });
     };
 
     let grid = Grid::striding(rows, WIDE_THREADS);
     let totals = Buffer::new::<u64>(device, grid.blocks)?;
+    let ends = Buffer::new::<u16>(device, rows)?;
+    let out = [offsets.address(), ends.address()];
     let summary = Buffer::new::<Summary>(device, 1)?.zeroed()?;
     let (lengths, totals_at, summary_at) = (lengths.raw(), totals.address(), summary.address());
-    // SAFETY: the kernels take these arguments. There is a length for each row, a total for each
-    // of at most `WIDE_THREADS` blocks, and one offset more than rows.
+    // SAFETY: the kernels take these arguments. There is a length and an end for each row, a total
+    // for each of at most `WIDE_THREADS` blocks, and one offset more than rows.
     unsafe {
         gpu.launch(kernel("total_lengths"), grid, (lengths, rows, totals_at, summary_at))?;
-        let arguments = (lengths, rows, totals_at, offsets.address(), summary_at);
+        let arguments = (lengths, rows, totals_at, out, summary_at);
         gpu.launch(kernel("offsets_from_lengths"), grid, arguments)?;
     }
-    Ok((offsets, summary.read(0, 1)?[0]))
+    Ok(Unchecked { offsets, ends: Some(ends), summary: summary.read(0, 1)?[0] })
 }

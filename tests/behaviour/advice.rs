@@ -55,7 +55,7 @@ fn only_even_rows_with_little_padding_are_pitched() {
     assert_eq!((pitch(&[9; 100], 1), pitch(&[9; 100], 2)), (Some(Pitch::Tight), None));
     assert_eq!(
         Advice::from_lengths(&[3; 1000], 4).unwrap().to_string(),
-        "ragged, since padding rows of 3 to a multiple of 16 would take 2.91× the memory"
+        "ragged, since padding rows of 3 to a multiple of 16 would take 2.90× the memory"
     );
 }
 

@@ -53,6 +53,16 @@ for_types!([f16 bf16 f32 f64] rows_match_plain_loops);
 #[cfg(not(feature = "half"))]
 for_types!([f32 f64] rows_match_plain_loops);
 
+/// A GPU gives each of these a team of threads, from a quarter of a warp to the widest block.
+#[test]
+fn rows_of_like_lengths_match_plain_loops() {
+    for longest in [64, 65, 128, 129, 512, 513, 1025, 4 * TILE, 4 * TILE + 1] {
+        let lengths = [longest, 0, longest - 1, 1, longest / 2];
+        let rows = rows_of(&lengths, |bits| small::<f32>(bits) / 32.0);
+        in_every_placement(&rows, |array| check_against_loops(array, &rows));
+    }
+}
+
 #[test]
 fn a_long_rows_weights_add_up_to_one() {
     let rows = RaggedDeviceArray::from_rows(
@@ -72,24 +82,27 @@ fn softmax_does_not_overflow() {
 
 #[test]
 fn a_norm_above_the_greatest_float_still_scales_its_row() {
-    for before in [1, TILE] {
-        let rows = ragged(&[&vec![0.0; before], &[3e38f32; 4]]);
+    for (before, empty_rows) in [(1, 0), (TILE, 0), (TILE, 2)] {
+        let rows = [vec![vec![0.0; before], vec![3e38f32; 4]], vec![vec![]; empty_rows]].concat();
+        let rows = RaggedDeviceArray::from_rows(&device(), rows).unwrap();
         assert_close(rows.row_normalize_l1().unwrap().row(1).unwrap().to_array(), &[0.25; 4]);
         assert_close(rows.row_normalize_l2().unwrap().row(1).unwrap().to_array(), &[0.5; 4]);
     }
 }
 
 /// Each case as a row within a tile, and again stretched over several, between two ordinary rows.
+/// With an empty row more, a GPU no longer gives each row a team of threads.
 fn check_special_rows(
     op: fn(&RaggedRef<f32>) -> Result<RaggedDeviceArray<f32>>,
     cases: &[(f32, f32, &str)],
 ) {
     let ordinary = values(op(&ragged(&[&[1.0, 2.0]])));
-    for (&(first, rest, expected), length) in
-        cases.iter().flat_map(|case| [(case, 2), (case, 2 * TILE)])
+    for (&(first, rest, expected), length, count) in
+        cases.iter().flat_map(|case| [(case, 2, 3), (case, 2 * TILE, 3), (case, 2 * TILE, 4)])
     {
         let row = [vec![first], vec![rest; length - 1]].concat();
-        let found = op(&ragged(&[&[1.0, 2.0], &row, &[1.0, 2.0]])).unwrap().to_rows().unwrap();
+        let rows: [&[f32]; 4] = [&[1.0, 2.0], &row, &[1.0, 2.0], &[]];
+        let found = op(&ragged(&rows[..count])).unwrap().to_rows().unwrap();
         assert_eq!(
             format!("{:.3} {:.3}", found[1][0], found[1][length - 1]),
             expected,

@@ -107,7 +107,7 @@ fn memory_stays_within_a_hundredth_of_the_values_and_twenty_bytes_a_row() {
         array.row_table().unwrap();
         array.row_sum().unwrap();
         let (values, rows) = (array.elements(), array.rows());
-        let plan = 2 * rows + 8 * (values.div_ceil(TILE).max(1) + 1);
+        let plan = 2 * rows + 24 * (values.div_ceil(TILE).max(1) + 1);
         let expected = values + 16 * rows + 8 + if device().is_cuda() { plan } else { 0 };
         assert_eq!(array.memory_bytes(), expected);
         assert!(expected <= values + values / 100 + 20 * rows);

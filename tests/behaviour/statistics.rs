@@ -72,6 +72,14 @@ fn products_match_plain_loops<T: Number>() {
 for_numbers!(products_match_plain_loops);
 
 #[test]
+fn rows_on_each_side_of_the_longest_that_one_thread_joins() {
+    for longest in [32 * TILE, 32 * TILE + 1] {
+        let rows = rows_of(&[TILE - 1, longest, 1], small::<f32>);
+        check_against_loops(&RaggedDeviceArray::from_rows(&device(), &rows).unwrap(), &rows);
+    }
+}
+
+#[test]
 fn an_empty_row_has_no_position() {
     let argmax = |rows: &[&[i32]]| ragged(rows).row_argmax().unwrap().to_options().unwrap();
     assert_eq!(argmax(&[&[4, 9], &[6], &[]]), [Some(1), Some(0), None]);

@@ -102,6 +102,11 @@ pub fn awkward_lengths() -> Vec<Vec<usize>> {
         // The shortest row that reaches into three tiles.
         vec![TILE - 1, TILE + 2, 5],
         vec![1; 2 * TILE + 5],
+        // On each side of the longest row that one thread reduces.
+        (0..2100).map(|row| row % 9).collect(),
+        (0..1000).map(|row| row % 10).collect(),
+        // Mostly empty rows, in stretches that are ever less so.
+        (0..4000).map(|row| if row % (12 - row / 350) == 0 { row % 13 } else { 0 }).collect(),
         // So many rows end in one tile that several blocks share them.
         [vec![7], vec![0; 20_000], vec![3, 0, 40], vec![0; 33_000], vec![TILE, 2]].concat(),
         [vec![TILE, 1], vec![0; 16_384]].concat(),
@@ -117,6 +122,7 @@ pub fn over_shapes<T: 'static>(check: impl Fn(&[usize])) {
         awkward_lengths().iter().for_each(|lengths| check(lengths));
     }
     check(&[3, 0, TILE - 2, 17, 0, 0, 2 * TILE + 40, 5]);
+    check(&[8, 0, 7, 3].repeat(240));
     proptest!(seeded(if thorough { 10 } else { 2 }), |(lengths in lengths())| check(&lengths));
 }
 

@@ -1,4 +1,4 @@
-//! Sizes past 32 bits. They take gigabytes, so they run only with `--ignored --test-threads 1`, as
+//! Sizes past 32 bits. Those that take gigabytes run only with `--ignored --test-threads 1`, as
 //! `scripts/test --long` does.
 
 mod families;
@@ -26,4 +26,16 @@ fn a_full_gpu_refuses_and_recovers() {
     assert_eq!(ones.row_cumsum().unwrap().get(PIECE / 2 - 1).unwrap(), PIECE as u64 / 2);
     device().release_unused_memory().unwrap();
     assert!(device().pool_bytes().unwrap() < PIECE);
+}
+
+/// Small enough to run always. A GPU merges a row of over 2^25 elements in groups of 2^22.
+#[test]
+fn a_row_of_many_groups_of_tiles_is_joined_in_order() {
+    let lengths = [(1 << 22) + 5, (1 << 25) + 7, 3];
+    let mut ones = RaggedDeviceArray::full(&device(), &lengths, 1u8).unwrap();
+    for group in [2, 3, 7] {
+        ones.set(1, group << 22, 2).unwrap();
+    }
+    assert_eq!(ones.row_sum().unwrap().to_vec().unwrap(), [(1 << 22) + 5, (1 << 25) + 10, 3]);
+    assert_eq!(ones.row_argmax().unwrap().to_options().unwrap(), [0, 2 << 22, 0].map(Some));
 }

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::allocate;
 use crate::array::word_kernel;
-use crate::device::tuning::{THREADS, WARP, WIDE_THREADS};
+use crate::device::tuning::{THREADS, TILE, WARP, WIDE_THREADS};
 use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
 use crate::ops::reduce::cuda::tile_grid;
 use crate::rows::{RawRows, RawShape, Rows};
@@ -21,12 +21,29 @@ struct Tally {
     tail: usize,
 }
 
+/// The twin of `Marks` in `kernels/common/kept.cuh`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct RawMarks {
+    chunks: Address,
+    tiles: usize,
+}
+
+impl RawMarks {
+    const TILE_BYTES: usize = TILE / 8;
+
+    fn of(marks: &Buffer) -> Self {
+        Self { chunks: marks.address(), tiles: marks.bytes() / Self::TILE_BYTES }
+    }
+}
+
 /// The twin of `Sieve` in `kernels/common/kept.cuh`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct RawSieve {
     shape: RawShape,
     mask: RawRows,
+    marks: RawMarks,
     before_groups: Address,
     before_tiles: Address,
     offsets: Address,
@@ -41,7 +58,9 @@ pub unsafe fn keep<T: Element, L: Layout>(
     mask: &Rows,
     values: Option<&Rows>,
 ) -> Result<DeviceArray<T, L>> {
-    let counted = Counted::new(gpu, mask)?;
+    // The marks get what the tallies leave of the usual scratch memory.
+    let input_bytes = mask.shape.elements() * (1 + values.map_or(0, |values| values.element_bytes));
+    let counted = Counted::new(gpu, mask, input_bytes / 100 + 8 * mask.shape.rows())?;
     let kept = allocate::<T, L>(counted.offsets.clone())?;
     // SAFETY: the caller's promise, and `kept` is new and has room for all that was counted.
     unsafe { counted.sift(gpu, mask, values, kept.placement())? };
@@ -50,6 +69,7 @@ pub unsafe fn keep<T: Element, L: Layout>(
 
 /// All that is known of a result before it is written.
 struct Counted {
+    marks: Buffer,
     before_groups: Buffer,
     before_tiles: Buffer,
     /// Not to be read until `sift` has written them.
@@ -58,21 +78,23 @@ struct Counted {
 
 impl Counted {
     /// Waits.
-    fn new(gpu: &Gpu, mask: &Rows) -> Result<Self> {
+    fn new(gpu: &Gpu, mask: &Rows, most_mark_bytes: usize) -> Result<Self> {
         let (device, shape, tiles) = (&mask.device, mask.shape.planned(gpu)?, mask.shape.tiles());
         Offsets::check_rows(mask.shape.rows())?;
+        let marks = Buffer::new::<u8>(device, most_mark_bytes.min(tiles * RawMarks::TILE_BYTES))?;
         let tallies = Buffer::new::<Tally>(device, tiles)?;
         let (kernel, grid) =
             (Kernel::new("mask", "tally_tiles"), Grid::covering(tiles * WARP, THREADS));
-        // SAFETY: the kernel takes `(Shape, Rows, Tally*)`, and writes a tally per tile.
-        unsafe { gpu.launch(kernel, grid, (shape, mask.raw(), tallies.address()))? };
+        let arguments = (shape, mask.raw(), RawMarks::of(&marks), tallies.address());
+        // SAFETY: the kernel takes `(Shape, Rows, Marks, Tally*)`, and writes a tally per tile.
+        unsafe { gpu.launch(kernel, grid, arguments)? };
         let (before_tiles, groups) = add_tallies(gpu, &tallies, WIDE_THREADS)?;
         let (before_groups, total) = add_tallies(gpu, &groups, tiles)?;
         let bounds = Buffer::new::<u64>(device, mask.shape.rows() + 1)?;
         let Tally { kept, longest, .. } = total.read(0, 1)?[0];
         // SAFETY: `sift` writes offsets that match this tally before anything reads them.
         let offsets = unsafe { Offsets::unchecked(bounds, kept, longest) };
-        Ok(Self { before_groups, before_tiles, offsets })
+        Ok(Self { marks, before_groups, before_tiles, offsets })
     }
 
     /// # Safety
@@ -82,6 +104,7 @@ impl Counted {
         let sieve = RawSieve {
             shape: shape.planned(gpu)?,
             mask: mask.raw(),
+            marks: RawMarks::of(&self.marks),
             before_groups: self.before_groups.address(),
             before_tiles: self.before_tiles.address(),
             offsets: self.offsets.bounds().address(),

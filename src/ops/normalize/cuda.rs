@@ -1,9 +1,12 @@
-//! The three launches of `kernels/normalize.cu`.
+//! The launches of `kernels/normalize.cu`.
 
-use crate::device::tuning::{STATE_BYTES, THREADS, WARP};
+use crate::device::tuning::{
+    CHUNK, LEAST_TEAM, STATE_BYTES, TEAM_SLACK, THREADS, WARP, WARP_ROW, WIDE_THREADS,
+};
 use crate::device::{Buffer, Gpu, Grid, Kernel};
 use crate::ops::any_rows::AnyRows;
-use crate::ops::reduce::cuda::{edges, join_grid};
+use crate::ops::reduce::cuda::{edges, join};
+use crate::rows::Shape;
 use crate::{ArrayRef, DeviceArray, Float, Layout, Result};
 
 /// `to` has the shape of `from`.
@@ -17,23 +20,37 @@ pub fn normalize<T: Float, L: Layout>(
         return Ok(());
     }
     let (device, shape) = (from.device(), from.shape());
-    let (planned, tiles, edges) = (shape.planned(gpu)?, shape.tiles(), edges(device, shape)?);
-    let totals = Buffer::new::<[u8; STATE_BYTES]>(device, tiles)?;
     let (from, to) = (AnyRows::of(from), AnyRows::of(to));
     let kernel = Kernel::new("normalize", name).of(T::KIND.widened().0);
+    if let Some(team) = team_for(shape) {
+        let grid = Grid::covering(shape.rows() * team, if team <= WARP { THREADS } else { team });
+        let arguments = (shape.planned(gpu)?, from, to, option, team);
+        // SAFETY: the kernel takes these arguments, and a team holds any row. `to` is borrowed
+        // exclusively, with its padding.
+        return unsafe { gpu.launch(kernel.step("rows"), grid, arguments) };
+    }
+    let (planned, tiles, edges) = (shape.planned(gpu)?, shape.tiles(), edges(device, shape)?);
+    let totals = Buffer::new::<[u8; STATE_BYTES]>(device, tiles)?;
     // SAFETY: the kernels take these arguments, and `to` is borrowed exclusively. The two scratch
     // buffers have room for each tile's states.
     unsafe {
         gpu.launch(
             kernel.step("edges"),
             Grid::covering(WARP * tiles, THREADS),
-            (planned, from, option, edges.address()),
+            (planned, from, option, edges.address(), totals.address()),
         )?;
-        gpu.launch(
-            kernel.step("join"),
-            join_grid(shape),
-            (planned, edges.address(), totals.address()),
-        )?;
+        if shape.longest() > WARP_ROW {
+            join(gpu, kernel, shape, edges.address(), option, totals.address())?;
+        }
         gpu.launch(kernel, Grid::of(tiles), (planned, from, to, option, totals.address()))
     }
+}
+
+/// The threads that it takes to hold a row, if that is the better way.
+fn team_for(shape: &Shape) -> Option<usize> {
+    let chunks = shape.longest().div_ceil(CHUNK);
+    let team =
+        if chunks <= WARP { chunks.next_power_of_two() } else { chunks.next_multiple_of(WARP) };
+    let alike = || shape.rows() * shape.longest() <= TEAM_SLACK * shape.elements();
+    ((LEAST_TEAM..=WIDE_THREADS).contains(&team) && alike()).then_some(team)
 }

@@ -120,7 +120,9 @@ pub unsafe fn take(
     let arguments =
         (shape, from_shape, optional(from), order.shape.raw(), order.raw(), mask, words, out.raw());
     // SAFETY: the kernel takes these arguments, and the rest is the caller's promise.
-    unsafe { gpu.launch(kernel("order", "take", out), Grid::of(out.shape.tiles()), arguments) }
+    unsafe {
+        gpu.launch(kernel("order", "take_in_order", out), Grid::of(out.shape.tiles()), arguments)
+    }
 }
 
 /// The offsets of ragged rows cut to `most` elements, which is at most [`SELECTED`]. Waits.
@@ -223,13 +225,14 @@ impl<'a> Heads<'a> {
     /// Writes each head to `values` and its repeats to `counts`, and gives their offsets. Waits.
     pub unsafe fn collect(&self, gpu: &Gpu, values: Address, counts: Address) -> Result<Offsets> {
         let Rows { device, shape, .. } = self.sorted;
-        let bounds = DeviceVector::<u64>::allocate(device, Shape::flat(shape.rows() + 1))?;
+        let bounds = Buffer::new::<u64>(device, shape.rows() + 1)?;
         let heads = [self.bits.address(), self.words.bounds().address()];
         let grid = Grid::of(shape.tiles().max(Grid::striding(shape.rows(), THREADS).blocks));
         let arguments =
             (shape.planned(gpu)?, self.sorted.raw(), heads, values, counts, bounds.address());
         // SAFETY: the kernel takes these arguments, and the caller has room for every head.
         unsafe { gpu.launch(kernel("order", "collect_heads", self.sorted), grid, arguments)? };
-        Offsets::new(device, &bounds)
+        // SAFETY: each bound counts the heads before a row's start.
+        unsafe { Offsets::adopt(gpu, bounds) }
     }
 }

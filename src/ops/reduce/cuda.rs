@@ -2,49 +2,108 @@
 
 use bytemuck::NoUninit;
 
-use crate::device::tuning::{CROWD, STATE_BYTES, THREADS, TILE, WIDE_THREADS};
-use crate::device::{Buffer, Gpu, Grid, Kernel};
+use crate::device::tuning::{
+    CROWD, LONGEST_UNGROUPED, LONGEST_WALKED, STATE_BYTES, THREADS, WIDE_THREADS,
+};
+use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
+use crate::error::checked_size;
 use crate::rows::Shape;
-use crate::{Device, Result};
+use crate::{Device, DeviceVector, Element, Result};
+
+/// The room for one tile's head and tail.
+type Edges = [u8; 2 * STATE_BYTES];
+
+/// Up to this many edges lie behind the results. That saves an allocation, and so a sixth of the
+/// time of a small reduction.
+const MOST_EDGES_BEHIND: usize = 16;
 
 /// # Safety
-/// `kernel` is a reduction that reads `source`, which has this shape, and may write a result for
-/// each row to `results`.
-pub unsafe fn reduce(
+/// `kernel` is a `REDUCTION` to `U`, and may read `source` over this shape.
+pub unsafe fn reduce<U: Element>(
     device: &Device,
+    kernel: Kernel,
+    shape: &Shape,
+    source: impl NoUninit,
+    option: u64,
+) -> Result<DeviceVector<U>> {
+    let bytes = checked_size(shape.rows(), size_of::<U>())?;
+    let (out, apart);
+    let edges = if bytes > 0 && edge_count(shape) <= MOST_EDGES_BEHIND {
+        let first = bytes.div_ceil(size_of::<Edges>());
+        out = Buffer::new::<Edges>(device, first + edge_count(shape))?.truncated(bytes);
+        out.address() + (first * size_of::<Edges>()) as Address
+    } else {
+        (out, apart) = (Buffer::new::<U>(device, shape.rows())?, edges(device, shape)?);
+        apart.address()
+    };
+    // SAFETY: the caller's promise. `out` has a slot for each row, and the edges have their room.
+    unsafe {
+        reduce_into(device.expect_gpu()?, kernel, shape, source, option, edges, out.address())?
+    };
+    Ok(DeviceVector::from_buffer(out))
+}
+
+/// # Safety
+/// `kernel` takes the parameters of a `REDUCTION`. It may read `source` over this shape, and write
+/// each row's part of `results`. There is as much room at `edges` as [`edges`] gives.
+pub unsafe fn reduce_into(
     gpu: &Gpu,
     kernel: Kernel,
     shape: &Shape,
     source: impl NoUninit,
     option: u64,
+    edges: Address,
     results: impl NoUninit,
 ) -> Result<()> {
     if shape.rows() == 0 {
         return Ok(());
     }
-    let (planned, edges) = (shape.planned(gpu)?, edges(device, shape)?);
+    let arguments = (shape.planned(gpu)?, source, option, edges, results);
     // SAFETY: the caller's promise.
     unsafe {
-        gpu.launch(kernel, tile_grid(shape), (planned, source, option, edges.address(), results))?;
-        gpu.launch(
-            kernel.step("join"),
-            join_grid(shape),
-            (planned, option, edges.address(), results),
-        )
+        gpu.launch(kernel, tile_grid(shape), arguments)?;
+        join(gpu, kernel, shape, edges, option, results)
     }
 }
 
-/// Room for each tile's head and tail.
+/// Room for a head and a tail of each tile, and of each group of tiles.
 pub fn edges(device: &Device, shape: &Shape) -> Result<Buffer> {
-    Buffer::new::<[u8; 2 * STATE_BYTES]>(device, shape.tiles())
+    Buffer::new::<Edges>(device, edge_count(shape))
+}
+
+fn edge_count(shape: &Shape) -> usize {
+    shape.tiles() + shape.tiles().div_ceil(WIDE_THREADS)
+}
+
+/// # Safety
+/// An earlier step of `kernel` has filled `edges` for this shape, and its `join` may write `results`.
+pub unsafe fn join(
+    gpu: &Gpu,
+    kernel: Kernel,
+    shape: &Shape,
+    edges: Address,
+    option: u64,
+    results: impl NoUninit,
+) -> Result<()> {
+    let planned = shape.planned(gpu)?;
+    join_launches(shape).try_for_each(|(grid, grouping)| {
+        // SAFETY: every `join` takes these arguments, and the rest is the caller's promise.
+        unsafe {
+            gpu.launch(kernel.step("join"), grid, (planned, edges, grouping, option, results))
+        }
+    })
+}
+
+/// The grid of each launch of a `join`, and whether that one only merges groups of tiles.
+pub fn join_launches(shape: &Shape) -> impl Iterator<Item = (Grid, u64)> {
+    let threads = if shape.longest() > LONGEST_WALKED { WIDE_THREADS } else { THREADS };
+    let grid = Grid::covering(shape.tiles(), threads);
+    let grouped = shape.longest() > LONGEST_UNGROUPED;
+    (0..=u64::from(grouped)).rev().map(move |grouping| (grid, grouping))
 }
 
 pub fn tile_grid(shape: &Shape) -> Grid {
     let can_crowd = matches!(shape, Shape::Ragged(_) | Shape::Uniform { width: 0, .. });
     let spare_blocks = if can_crowd { shape.rows() / CROWD } else { 0 };
     Grid::of(spare_blocks + shape.tiles())
-}
-
-pub fn join_grid(shape: &Shape) -> Grid {
-    Grid::covering(shape.tiles(), if shape.longest() > TILE { WIDE_THREADS } else { THREADS })
 }

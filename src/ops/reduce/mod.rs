@@ -46,35 +46,22 @@ pub(super) enum Launch {
 
 impl<T: Number, L: Layout> ArrayRef<T, L> {
     fn reduce<R: Reduction<T>>(&self, reduction: R) -> Result<DeviceVector<R::Output>> {
-        let mut out = Buffer::new::<R::Output>(self.device(), self.rows())?;
-        if let Some(gpu) = self.device().gpu() {
-            let (shape, results) = (self.shape(), out.address());
-            // SAFETY: the kernel reduces rows of `T` to `R::Output`, of which `out` has one per row.
-            unsafe {
+        let (device, shape) = (self.device(), self.shape());
+        if device.is_cuda() {
+            // SAFETY: the kernel reduces rows of `T` to `R::Output`.
+            return unsafe {
                 match reduction.kernel() {
-                    Launch::Native(kernel, option) => cuda::reduce(
-                        self.device(),
-                        gpu,
-                        kernel,
-                        shape,
-                        self.placement().raw(),
-                        option,
-                        results,
-                    )?,
-                    Launch::Widening(kernel, option) => cuda::reduce(
-                        self.device(),
-                        gpu,
-                        kernel,
-                        shape,
-                        AnyRows::of(self),
-                        option,
-                        results,
-                    )?,
+                    Launch::Native(kernel, option) => {
+                        cuda::reduce(device, kernel, shape, self.placement().raw(), option)
+                    }
+                    Launch::Widening(kernel, option) => {
+                        cuda::reduce(device, kernel, shape, AnyRows::of(self), option)
+                    }
                 }
-            }
-        } else {
-            cpu::reduce(&reduction, self.on_host(), out.on_host_mut());
+            };
         }
+        let mut out = Buffer::new::<R::Output>(device, self.rows())?;
+        cpu::reduce(&reduction, self.on_host(), out.on_host_mut());
         Ok(DeviceVector::from_buffer(out))
     }
 }

@@ -105,30 +105,19 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     ) -> Result<DeviceVector<T::Total>> {
         let other = &*other.on(self.device())?;
         self.expect_same_shape(other)?;
-        let mut out = Buffer::new::<T::Total>(self.device(), self.rows())?;
-        if let Some(gpu) = self.device().gpu() {
+        if self.device().is_cuda() {
             let both = [AnyRows::of(self), AnyRows::of(other)];
             // Gaps between rows are skipped by the width, which only a uniform shape has.
             let shape =
                 if let Shape::Ragged(_) = self.shape() { other.shape() } else { self.shape() };
-            // SAFETY: the kernel reads two arrays of this shape, and `out` has a total per row.
-            unsafe {
-                cuda::reduce(
-                    self.device(),
-                    gpu,
-                    kernel::<T>("row_dot"),
-                    shape,
-                    both,
-                    0,
-                    out.address(),
-                )?
-            };
-        } else {
-            let (left, right) = (self.on_host(), other.on_host());
-            left.shape().map_rows(out.on_host_mut::<T::Total>(), |row| {
-                cast(dot(left.row(row), right.row(row)))
-            });
+            // SAFETY: the kernel reads two arrays of this shape, and gives totals.
+            return unsafe { cuda::reduce(self.device(), kernel::<T>("row_dot"), shape, both, 0) };
         }
+        let mut out = Buffer::new::<T::Total>(self.device(), self.rows())?;
+        let (left, right) = (self.on_host(), other.on_host());
+        left.shape().map_rows(out.on_host_mut::<T::Total>(), |row| {
+            cast(dot(left.row(row), right.row(row)))
+        });
         Ok(DeviceVector::from_buffer(out))
     }
 }

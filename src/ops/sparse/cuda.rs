@@ -4,7 +4,7 @@ use bytemuck::NoUninit;
 
 use super::SparseMatrix;
 use crate::device::{Address, Gpu, Kernel};
-use crate::ops::reduce::cuda::reduce;
+use crate::ops::reduce::cuda::{edges, reduce_into};
 use crate::rows::RawRows;
 use crate::{Number, Result, VectorRef};
 
@@ -44,7 +44,9 @@ pub fn multiply<T: Number, I: Number>(
     };
     let (kernel, update) =
         (Kernel::new("sparse", "multiply").of(T::NAME), Update { y: y.address(), a, b });
+    let shape = matrix.values.shape();
+    let edges = edges(x.device(), shape)?;
     // SAFETY: the matrix's two arrays have one shape, and its columns were checked to lie within `x`
     // and have been borrowed since. `y` is borrowed exclusively.
-    unsafe { reduce(x.device(), gpu, kernel, matrix.values.shape(), products, 0, update) }
+    unsafe { reduce_into(gpu, kernel, shape, products, 0, edges.address(), update) }
 }

@@ -1,0 +1,125 @@
+// The traversals behind operations that rescale each row by its own totals.
+//
+// Where rows are much alike and not short, `rescale_row` holds each in the registers of a team.
+// Otherwise `rescale_tile` reads once the rows that lie within a tile. For those that may not,
+// `measure_edges` reads their pieces beforehand and `join_tiles` merges them.
+//
+// An operation is a reduction that also has `apply(values, spread, option)`, in which
+// `spread(monoid, items, of)` totals items along their rows and `of(state)` gives the same total
+// from the reduction's state.
+#pragma once
+#include "lanes.cuh"
+#include "reduce.cuh"
+#include "spread.cuh"
+
+namespace serrate {
+
+// A `team` is a power of two up to a warp, or else the whole block. Its chunks hold any row. `to`
+// is a new array.
+template <class Op, class T>
+INLINE void rescale_row(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
+                        u64 option, u32 team) {
+  const bool in_warp = team <= WARP;
+  const u32 lanes = lesser(team, WARP), lane = lane_id() & (lanes - 1);
+  const u64 wanted = in_warp ? thread_in_grid() >> (31 - __clz(team)) : blockIdx.x;
+  const u64 row = lesser(wanted, shape.rows - 1), begin = shape.begin_of(row);
+  const u32 length = row == wanted ? shape.length_of(row) : 0;
+  const u32 position = in_warp ? lane : warp_id() * WARP * CHUNK + lane;
+
+  // A multiprocessor holds few wide blocks, and memory would idle while they compute.
+  const u32 line = threadIdx.x * (128 / sizeof(T));
+  if (team > WIDE_THREADS / 2 && from.is_native() && from.rows.gapless() && line < length) {
+    prefetch(from.template as<T>().base + begin + u64(shape.tiles_ahead) * TILE + line);
+  }
+
+  LaneShare share = {{row, begin, position}, lanes, lane_count(length - position, lanes)};
+  Chunk<T> values = {};
+  auto total = Op::identity();
+  if (share.count) {
+    values = share.read(from);
+    total = Op::fold({values, 0, share.count, values[0], 0, option});
+  }
+  if (in_warp) {
+    total = warp_scan<Op, WARP, 1>(total, __ballot_sync(ALL_LANES, lane == 0));
+    total = shuffle(total, lane_id() | (lanes - 1));
+  } else {
+    total = block_scan<Op, WIDE_THREADS>(total).total;
+  }
+  const auto spread = [&](auto, const Chunk<T>& items, auto of) {
+    return map_chunk(items, [&](T, u32) { return of(total); });
+  };
+
+  // Memory must read a sector that is only partly written, so the padding is written too.
+  if (to.rows.gap_bytes) share.count = lane_count(div_ceil(length, 16u) * 16 - position, lanes);
+  share.write(to, Op::apply(values, spread, option));
+}
+
+// A warp folds `size` elements of one row, from `cell` on. Its last lane gets the state.
+template <class Op, class T>
+INLINE typename Op::State measure(const AnyRows<T>& from, u64 option, Cell cell, u32 size) {
+  auto state = Op::identity();
+  if (size == 0) return state;
+  cell.position += lane_id();
+#pragma unroll 1
+  for (i32 left = size - lane_id(); left > 0; left -= WARP * CHUNK) {
+    const u32 count = lane_count(left, WARP);
+    const Chunk<T> values = LaneShare{cell, WARP, count}.read(from);
+    state = Op::merge(state, Op::fold({values, 0, count, values[0], 0, option}));
+    cell.position += WARP * CHUNK;
+  }
+  return warp_scan<Op, WARP, 1>(state);
+}
+
+// A warp per tile, from the last to the first, which the next kernel then finds in the cache. If no
+// row is over WARP_ROW, it reads all of the tile's first row, and leaves nothing to join.
+template <class Op, class T, class State>
+INLINE void measure_edges(const Shape& shape, const AnyRows<T>& from, u64 option,
+                          Edges<State>* edges, State* totals) {
+  const u32 warp = thread_in_grid() / WARP;
+  if (warp >= shape.tiles) return;
+  const Tile tile(shape, shape.tiles - 1 - warp);
+  const bool whole = shape.longest <= WARP_ROW;
+  const Span first = tile.first_span(), open = tile.first_span(true);
+#pragma unroll 1
+  for (u32 is_tail = 0; is_tail < 2 - whole; is_tail++) {
+    const Span row = is_tail ? open : first;
+    const u64 begin = whole ? row.begin : greater(row.begin, tile.begin);
+    const u64 end = is_tail ? tile.begin + tile.size : tile.rows ? row.begin + row.length : begin;
+    const Cell cell = {tile.first_row + (is_tail ? tile.rows : 0), row.begin, begin - row.begin};
+    const State state = measure<Op>(from, option, cell, end - begin);
+    if (lane_id() < WARP - 1) continue;
+    (whole     ? totals[tile.index]
+     : is_tail ? edges[tile.index].tail
+               : edges[tile.index].head) = state;
+  }
+}
+
+// `totals` has, for each tile in which a row ends, the state of the first such row.
+template <class Op, class T, class State>
+INLINE void rescale_tile(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
+                         u64 option, const State* totals) {
+  __shared__ State of_first_row, of_open_row;
+  from.prefetch(shape, blockIdx.x);
+  const Chunk<T> values = from.load(shape, blockIdx.x);
+  const Tile tile(shape, blockIdx.x);
+  tile.prefetch_plan();
+
+  if (threadIdx.x == THREADS - 1) {
+    u32 ends_in = tile.index + 1;
+    if (shape.longest > TILE) {
+      const Span open = tile.first_span(true);
+      ends_in = Shape::tile_ending(open.begin + open.length);
+    }
+    of_open_row = totals[lesser(ends_in, shape.tiles - 1)];
+    if (tile.rows) of_first_row = totals[tile.index];
+  }
+  const Spreader spreader(tile);
+  if (tile.rows == 0) __syncthreads();
+  const auto spread = [&](auto monoid, const Chunk<T>& items, auto of) {
+    const T open = of(of_open_row);
+    return spreader.totals<decltype(monoid)>(items, tile.rows ? of(of_first_row) : open, open);
+  };
+  to.store(shape, tile.index, Op::apply(values, spread, option));
+}
+
+}  // namespace serrate
