@@ -35,11 +35,11 @@ struct Softmax : LogSumExp<T> {
   }
 };
 
-// Values are scaled down first, so that their squares cannot overflow.
+// Within a tile, values are scaled down first, so that their squares cannot overflow.
 struct UnitNorm : Norm<T> {
   template <class Spread>
   static INLINE Chunk<T> apply(const Chunk<T>& values, Spread spread, u64 option) {
-    // A row that spans tiles is scaled by its norm, or as much of that as a `T` holds.
+    // Any other row is scaled by its norm, or as much of that as a `T` holds.
     const auto norm = [&](State sum) { return option == L2 ? sqrt(sum) : sum; };
     const auto scale = [&](State sum) { return T(fmin(norm(sum), f64(LogSumExp<T>::LARGEST))); };
     const auto rest = [&](State sum) {

@@ -37,8 +37,10 @@ struct NewOffsets {
 
   INLINE void put(u64 row, u64 begin, u64 end) const {
     offsets[row] = begin;
-    ends[row] = Shape::end_in_tile(end);
+    put_end(row, end);
   }
+
+  INLINE void put_end(u64 row, u64 end) const { ends[row] = Shape::end_in_tile(end); }
 };
 
 struct SaturatingAdd {
@@ -79,6 +81,7 @@ UNTYPED_KERNEL(offsets_from_bounds, WIDE_THREADS)
 (Integers bounds, u64 rows, NewOffsets out, Summary* summary) {
   constexpr u32 AT_ONCE = 4;
   const u64 origin = bounds[0], stride = threads_in_grid();
+  const bool in_place = bounds.values == out.offsets;
   Survey survey;
 #pragma unroll 1
   for (u64 first = thread_in_grid(); first < rows; first += AT_ONCE * stride) {
@@ -94,14 +97,15 @@ UNTYPED_KERNEL(offsets_from_bounds, WIDE_THREADS)
     for (u32 k = 0; k < AT_ONCE; k++) {
       const u64 row = first + k * stride;
       if (row >= rows) break;
-      out.put(row, begins[k] - origin, ends[k] - origin);
+      in_place ? out.put_end(row, ends[k]) : out.put(row, begins[k] - origin, ends[k] - origin);
       survey.see(row, ends[k] < INVALID ? ends[k] - begins[k] : INVALID);
     }
   }
   survey.report(summary);
   if (thread_in_grid() == 0) {
     summary->origin = origin;
-    summary->elements = out.offsets[rows] = bounds[rows] - origin;
+    summary->elements = bounds[rows] - origin;
+    if (!in_place) out.offsets[rows] = summary->elements;
   }
 }
 

@@ -50,7 +50,8 @@ INLINE void rescale_row(const Shape& shape, const AnyRows<T>& from, const AnyRow
   };
 
   // Memory must read a sector that is only partly written, so the padding is written too.
-  if (to.rows.gap_bytes) share.count = lane_count(div_ceil(length, 16u) * 16 - position, lanes);
+  const u32 padded = div_ceil(length, PADDED_TO) * PADDED_TO;
+  if (to.rows.gap_bytes) share.count = lane_count(padded - position, lanes);
   share.write(to, Op::apply(values, spread, option));
 }
 
@@ -80,17 +81,23 @@ INLINE void measure_edges(const Shape& shape, const AnyRows<T>& from, u64 option
   const Tile tile(shape, shape.tiles - 1 - warp);
   const bool whole = shape.longest <= WARP_ROW;
   const Span first = tile.first_span(), open = tile.first_span(true);
+  const u64 head_begin = whole ? first.begin : tile.begin;
+  const u64 head_end = tile.rows ? first.begin + first.length : head_begin;
+
+  // One loop for both edges, so that there is one copy of its code.
 #pragma unroll 1
-  for (u32 is_tail = 0; is_tail < 2 - whole; is_tail++) {
-    const Span row = is_tail ? open : first;
-    const u64 begin = whole ? row.begin : greater(row.begin, tile.begin);
-    const u64 end = is_tail ? tile.begin + tile.size : tile.rows ? row.begin + row.length : begin;
-    const Cell cell = {tile.first_row + (is_tail ? tile.rows : 0), row.begin, begin - row.begin};
-    const State state = measure<Op>(from, option, cell, end - begin);
-    if (lane_id() < WARP - 1) continue;
-    (whole     ? totals[tile.index]
-     : is_tail ? edges[tile.index].tail
-               : edges[tile.index].head) = state;
+  for (u32 edge = 0; edge < (whole ? 1 : 2); edge++) {
+    Cell cell = {tile.first_row, first.begin, head_begin - first.begin};
+    u32 size = head_end - head_begin;
+    State* result = whole ? totals + tile.index : &edges[tile.index].head;
+    if (edge == 1) {
+      const u64 begin = greater(open.begin, tile.begin);
+      cell = {tile.first_row + tile.rows, open.begin, begin - open.begin};
+      size = tile.begin + tile.size - begin;
+      result = &edges[tile.index].tail;
+    }
+    const State state = measure<Op>(from, option, cell, size);
+    if (lane_id() == WARP - 1) *result = state;
   }
 }
 

@@ -6,6 +6,9 @@ namespace serrate {
 
 constexpr u32 WARP = 32;
 
+// A pitched array's rows are padded to a multiple of this many elements.
+constexpr u32 PADDED_TO = 16;
+
 // Threads in a block that works on a tile.
 constexpr u32 THREADS = 256;
 
@@ -45,10 +48,10 @@ constexpr u32 CACHE_BYTES_PER_TILE_AHEAD = 256 * 1024;
 // If no row is longer than this, one warp reads all of a row that lies across tiles.
 constexpr u32 WARP_ROW = TILE;
 
-// A normalisation gives each row a team of threads if the longest needs at least this many chunks,
+// A normalisation gives each row a team of threads if that comes to at least this many,
 constexpr u32 LEAST_TEAM = 8;
 
-// and the longest is at most this many times the mean. Otherwise too many threads would idle.
+// and the longest row is at most this many times the mean. Otherwise too many threads would idle.
 constexpr u32 TEAM_SLACK = 3;
 
 // Room for what one tile of a scan posts for later ones.

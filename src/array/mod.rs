@@ -196,8 +196,8 @@ impl<T: Element, L: Layout> DeviceArray<T, L> {
         Ok(self)
     }
 
-    /// The device memory that it holds: values, padding, offsets, and the table and the plan once
-    /// they are made.
+    /// The device memory that it holds: values, padding, offsets, and as much of the table and the
+    /// plan as is made.
     pub fn memory_bytes(&self) -> usize {
         self.memory.bytes() + self.rows.shape.memory_bytes() + self.rows.table_bytes()
     }

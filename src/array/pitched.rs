@@ -6,6 +6,7 @@ use super::{
     ArrayRef, PitchedDeviceArray, PitchedRef, PitchedView, PitchedViewMut, RaggedDeviceArray,
     RaggedView, RaggedViewMut, TwoDimensional, moves,
 };
+use crate::device::tuning::PADDED_TO;
 use crate::device::{Address, Buffer};
 use crate::error::{checked_size, expect_count};
 use crate::rows::{Rows, Shape, Starts, checked_range};
@@ -25,7 +26,7 @@ pub enum Pitch {
 }
 
 pub(crate) fn padded_width(width: usize) -> Result<usize> {
-    width.checked_next_multiple_of(16).ok_or(Error::TooLarge)
+    width.checked_next_multiple_of(PADDED_TO).ok_or(Error::TooLarge)
 }
 
 impl<T: Element> PitchedDeviceArray<T> {

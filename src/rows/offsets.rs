@@ -171,7 +171,7 @@ impl Offsets {
         }
     }
 
-    /// The device memory that they take, with the plan once that is made.
+    /// The device memory that they take, with as much of the plan as is made.
     pub fn memory_bytes(&self) -> usize {
         let ends = self.0.ends().as_ref().map_or(0, Buffer::bytes);
         self.0.bounds.bytes() + ends + self.0.plan.get().map_or(0, Plan::bytes)

@@ -49,18 +49,20 @@ pub fn from_bounds(bounds: &Integers) -> Result<Unchecked> {
         }
         return Ok(Unchecked { offsets, ends: None, summary });
     };
-
-    copy_bounds(gpu, bounds.raw(), offsets)
+    // SAFETY: the bounds are borrowed, and there is an offset for each.
+    unsafe { copy_bounds(gpu, bounds.raw(), offsets) }
 }
 
 /// As [`from_bounds`] with no copy, for `u64`s that start at zero.
 pub fn in_place(gpu: &Gpu, bounds: Buffer) -> Result<Unchecked> {
     let raw = Integers::of_buffer(&bounds, 0, bounds.bytes() / size_of::<u64>()).raw();
-    copy_bounds(gpu, raw, bounds)
+    // SAFETY: they are the offsets.
+    unsafe { copy_bounds(gpu, raw, bounds) }
 }
 
-/// There are as many `bounds` as `offsets`.
-fn copy_bounds(gpu: &Gpu, bounds: RawIntegers, offsets: Buffer) -> Result<Unchecked> {
+/// # Safety
+/// There are as many `bounds` on this GPU as `offsets` has room for.
+unsafe fn copy_bounds(gpu: &Gpu, bounds: RawIntegers, offsets: Buffer) -> Result<Unchecked> {
     let (device, rows) = (offsets.device(), offsets.bytes() / size_of::<u64>() - 1);
     let ends = Buffer::new::<u16>(device, rows)?;
     let summary = Buffer::new::<Summary>(device, 1)?.zeroed()?;

@@ -58,9 +58,10 @@ pub unsafe fn keep<T: Element, L: Layout>(
     mask: &Rows,
     values: Option<&Rows>,
 ) -> Result<DeviceArray<T, L>> {
-    // The marks get what the tallies leave of the usual scratch memory.
+    // The marks may take half of the scratch memory that any operation is allowed.
     let input_bytes = mask.shape.elements() * (1 + values.map_or(0, |values| values.element_bytes));
-    let counted = Counted::new(gpu, mask, input_bytes / 100 + 8 * mask.shape.rows())?;
+    let allowed_bytes = input_bytes / 50 + 16 * mask.shape.rows();
+    let counted = Counted::new(gpu, mask, allowed_bytes / 2)?;
     let kept = allocate::<T, L>(counted.offsets.clone())?;
     // SAFETY: the caller's promise, and `kept` is new and has room for all that was counted.
     unsafe { counted.sift(gpu, mask, values, kept.placement())? };

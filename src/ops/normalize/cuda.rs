@@ -31,8 +31,8 @@ pub fn normalize<T: Float, L: Layout>(
     }
     let (planned, tiles, edges) = (shape.planned(gpu)?, shape.tiles(), edges(device, shape)?);
     let totals = Buffer::new::<[u8; STATE_BYTES]>(device, tiles)?;
-    // SAFETY: the kernels take these arguments, and `to` is borrowed exclusively. The two scratch
-    // buffers have room for each tile's states.
+    // SAFETY: the kernels take these arguments, and `to` is borrowed exclusively, with its padding.
+    // The two scratch buffers have room for each tile's states.
     unsafe {
         gpu.launch(
             kernel.step("edges"),

@@ -12,17 +12,17 @@ use crate::device::tuning::{
     MERGE_WAYS, SELECTED, SELECTION_BLOCKS, SELECTION_FAN, SELECTION_LEAF, SELECTION_ROWS,
     SELECTION_THREADS, THREADS, TILE,
 };
-use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
+use crate::device::{Address, Buffer, Gpu, Grid, Kernel, Word};
 use crate::rows::{RawRows, Rows, Shape, Starts};
 use crate::{DeviceVector, Offsets, Result};
 
 /// The kernel for the widest word that divides the elements of `rows`.
 pub fn kernel(source: &'static str, name: &'static str, rows: &Rows) -> Kernel {
-    Kernel::new(source, name).of(["u8", "u16", "u32", "u64"][word_bytes(rows).ilog2() as usize])
+    Kernel::new(source, name).of_word(word(rows))
 }
 
-fn word_bytes(rows: &Rows) -> usize {
-    1 << rows.element_bytes.trailing_zeros().min(3)
+fn word(rows: &Rows) -> Word {
+    Word::dividing(rows.element_bytes, size_of::<u64>())
 }
 
 /// `first`, `first * factor` and so on, while that is less than the longest row.
@@ -115,7 +115,7 @@ pub unsafe fn take(
     if out.shape.elements() == 0 {
         return Ok(());
     }
-    let (shape, words) = (out.shape.planned(gpu)?, out.element_bytes / word_bytes(out));
+    let (shape, words) = (out.shape.planned(gpu)?, word(out).per_element);
     let from_shape = from.unwrap_or(order).shape.raw();
     let arguments =
         (shape, from_shape, optional(from), order.shape.raw(), order.raw(), mask, words, out.raw());

@@ -1,4 +1,4 @@
-//! The two launches of `kernels/common/reduce.cuh`.
+//! The launches of `kernels/common/reduce.cuh`.
 
 use bytemuck::NoUninit;
 

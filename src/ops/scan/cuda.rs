@@ -45,6 +45,6 @@ pub fn scan<T: Number, L: Layout>(
         posts: scratch.address() + TICKET_BYTES as Address,
     };
     let kernel = Kernel::new("scan", name).of(T::KIND.widened().0);
-    // SAFETY: the kernel takes `(Shape, Scan)`, and `to` is borrowed exclusively.
+    // SAFETY: the kernel takes `(Shape, Scan)`, and `to` is borrowed exclusively, with its padding.
     unsafe { gpu.launch(kernel, Grid::of(tiles), (shape, arguments)) }
 }
