@@ -157,6 +157,15 @@ impl<T, L> View<'_, T, L> {
 
 impl<'a, T, L> ViewMut<'a, T, L> {
     /// Gives up writing, for the same lifetime.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let mut rain = DeviceVector::from_slice(&Device::best()?, &[2, 5, 4])?;
+    /// let mut tail = rain.slice_mut(1..)?;
+    /// tail.fill(0)?;
+    /// assert_eq!(tail.into_view().to_vec()?, [0, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn into_view(self) -> View<'a, T, L> {
         View { rows: self.rows, marker: PhantomData }
     }

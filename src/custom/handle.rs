@@ -163,6 +163,24 @@ pub struct Numbered<A> {
 
 /// Passes an array so that the kernel calls its first row `first`, the next `first + 1`, and so on.
 /// In a vector it is the elements that are numbered so.
+///
+/// ```
+/// # use serrate::{custom::*, *};
+/// # #[cfg(feature = "nvrtc")] {
+/// let device = Device::cuda(0)?;
+/// let source = r#"
+///     #include <serrate.cuh>
+///     extern "C" __global__ void mark(serrate::Flat<int> nodes) { nodes[101] = 7; }
+/// "#;
+/// let mark = Module::compile(&device, source)?.kernel("mark")?;
+/// let mut nodes = DeviceVector::<i32>::zeros(&device, 2)?;
+/// let one_thread = Grid::new([1; 3], [1; 3]);
+/// // SAFETY: the parameter matches, and the nodes are 100 and 101.
+/// unsafe { mark.launch(one_thread, (numbered_from(100, &mut nodes),))? };
+/// assert_eq!(nodes.to_vec()?, [0, 7]);
+/// # }
+/// # Ok::<(), Error>(())
+/// ```
 pub fn numbered_from<A: ArrayArgument>(first: usize, array: A) -> Numbered<A> {
     Numbered { first, array }
 }

@@ -36,6 +36,15 @@ impl Module {
     /// Loads PTX, as `nvcc --ptx` writes it. Make that afresh whenever serrate is upgraded: the
     /// handles' private fields may change.
     ///
+    /// ```
+    /// # use serrate::{custom::*, *};
+    /// # #[cfg(feature = "cuda")] {
+    /// # let ptx = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/ptx/stencil.ptx"));
+    /// let diffuse = Module::from_ptx(&Device::cuda(0)?, ptx)?.kernel("diffuse")?;
+    /// # }
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::Compile`] with the driver's log, or [`Error::NeedsGpu`].
     pub fn from_ptx(device: &Device, ptx: &str) -> Result<Self> {

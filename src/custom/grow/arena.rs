@@ -126,6 +126,16 @@ impl<T: Element> Arena<T> {
 
     /// The index of the element that a kernel's pointer points to, or `None` if it is null or points
     /// elsewhere.
+    ///
+    /// ```
+    /// # use serrate::{custom::*, *};
+    /// let mut arena = Arena::<u32>::new(&Device::cpu(), 10)?;
+    /// assert_eq!(arena.on_cpu()?.allocate_index(3, 0), Some(0));
+    /// let third = arena.values()?.slice(2..)?.as_device_ptr();
+    /// assert_eq!(arena.index_of(third), Some(2));
+    /// assert_eq!(arena.index_of(DevicePtr::default()), None);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn index_of(&self, pointer: DevicePtr<T>) -> Option<u32> {
         let bytes = pointer.address().checked_sub(self.slots.address())? as usize;
         let index = bytes / size_of::<T>();

@@ -55,6 +55,15 @@ impl<'a, T: Element> CpuStacks<'a, T> {
 
     /// Takes a row's last value, if it has any.
     ///
+    /// ```
+    /// # use serrate::{custom::*, *};
+    /// let mut rows = GrowableRows::new(&Device::cpu(), &[2])?;
+    /// let stacks = rows.on_cpu()?;
+    /// assert!(stacks.push(0, 9)?);
+    /// assert_eq!((stacks.pop(0)?, stacks.pop(0)?), (Some(9), None));
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::RowOutOfRange`].
     pub fn pop(&self, row: usize) -> Result<Option<T>> {
