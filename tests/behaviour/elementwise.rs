@@ -181,10 +181,7 @@ fn maths_matches_the_standard_library<T: Float>() {
     check("ratan2", x.ratan2(two), |x| 2f64.atan2(x));
     check("rem", x.rem(two), |x| x % 2.0);
 }
-#[cfg(feature = "half")]
-for_types!([f16 bf16 f32 f64] maths_matches_the_standard_library);
-#[cfg(not(feature = "half"))]
-for_types!([f32 f64] maths_matches_the_standard_library);
+for_types!([f32 f64] halves [f16 bf16] maths_matches_the_standard_library);
 
 #[test]
 fn casts_follow_as() {

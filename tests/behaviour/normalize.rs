@@ -48,10 +48,7 @@ fn rows_match_plain_loops<T: Float>() {
         );
     }
 }
-#[cfg(feature = "half")]
-for_types!([f16 bf16 f32 f64] rows_match_plain_loops);
-#[cfg(not(feature = "half"))]
-for_types!([f32 f64] rows_match_plain_loops);
+for_types!([f32 f64] halves [f16 bf16] rows_match_plain_loops);
 
 /// A GPU gives each of these a team of threads, from a quarter of a warp to the widest block.
 #[test]

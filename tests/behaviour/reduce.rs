@@ -206,10 +206,7 @@ fn extremes_are_found_at_every_place<T: Float>() {
         assert_close(array.row_sum(), &sums);
     });
 }
-#[cfg(feature = "half")]
-for_types!([f16 f32 f64] extremes_are_found_at_every_place);
-#[cfg(not(feature = "half"))]
-for_types!([f32 f64] extremes_are_found_at_every_place);
+for_types!([f32 f64] halves [f16] extremes_are_found_at_every_place);
 
 #[test]
 fn the_cpu_gives_the_same_bits_wherever_a_row_lies() {

@@ -33,15 +33,7 @@ fn rows_match_plain_loops<T: Number>() {
             &rows,
         );
     }
-    let factor = |bits| {
-        T::from(match bits % 1000 {
-            0 => 2,
-            1..200 => -1,
-            _ => 1,
-        })
-        .unwrap_or(T::one())
-    };
-    let rows = rows_of(&[5, 0, 2 * TILE + 3, 17], factor);
+    let rows = rows_of(&[5, 0, 2 * TILE + 3, 17], factor::<T>);
     assert_close(
         RaggedDeviceArray::<T>::from_rows(&device(), &rows).unwrap().row_cumprod(),
         &running(&as_f64(&rows), |a, b| a * b),

@@ -52,16 +52,7 @@ for_numbers!(rows_match_plain_loops);
 
 fn products_match_plain_loops<T: Number>() {
     over_shapes::<T>(|lengths| {
-        // Mostly ones, so that every product is exact.
-        let factor = |bits| {
-            T::from(match bits % 1000 {
-                0 => 2,
-                1..200 => -1,
-                _ => 1,
-            })
-            .unwrap_or(T::one())
-        };
-        let rows = rows_of(lengths, factor);
+        let rows = rows_of(lengths, factor::<T>);
         let expected: Vec<f64> = as_f64(&rows).iter().map(|row| row.iter().product()).collect();
         assert_close(
             RaggedDeviceArray::<T>::from_rows(&device(), &rows).unwrap().row_product(),

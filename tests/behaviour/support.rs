@@ -66,6 +66,16 @@ pub fn small<T: Number>(bits: u64) -> T {
     T::from((bits % 201) as i64 - if signed { 100 } else { 0 }).unwrap()
 }
 
+/// Mostly one, and else 2 or -1, so that every product is exact.
+pub fn factor<T: Number>(bits: u64) -> T {
+    let factor = match bits % 1000 {
+        0 => 2,
+        1..200 => -1,
+        _ => 1,
+    };
+    T::from(factor).unwrap_or(T::one())
+}
+
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
     Config {
@@ -172,8 +182,14 @@ pub fn in_every_placement<T: Element>(rows: &[Vec<T>], mut check: impl FnMut(&Ra
     }
 }
 
-/// Declares a test for each of the listed types.
+/// Declares a test for each of the listed types. Those after `halves` need that feature.
 macro_rules! for_types {
+    ([$($element:ident)*] halves [$($half:ident)*] $check:ident) => {
+        #[cfg(feature = "half")]
+        $crate::support::for_types!([$($half)* $($element)*] $check);
+        #[cfg(not(feature = "half"))]
+        $crate::support::for_types!([$($element)*] $check);
+    };
     ([$($element:ident)*] $check:ident) => {
         mod $check {
             #[allow(unused_imports)]
@@ -192,10 +208,7 @@ pub(crate) use for_types;
 
 macro_rules! for_numbers {
     ($check:ident) => {
-        #[cfg(feature = "half")]
-        $crate::support::for_types!([f16 bf16 f32 f64 i32 i64 u32 u64 u8] $check);
-        #[cfg(not(feature = "half"))]
-        $crate::support::for_types!([f32 f64 i32 i64 u32 u64 u8] $check);
+        $crate::support::for_types!([f32 f64 i32 i64 u32 u64 u8] halves [f16 bf16] $check);
     };
 }
 pub(crate) use for_numbers;

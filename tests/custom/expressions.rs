@@ -60,10 +60,7 @@ fn every_layout_and_type_works<T: Number>() {
         assert_eq!(values(grid.slice(..0, ..).unwrap().row_reduce_expr(T::max_value(), least)), []);
     }
 }
-#[cfg(feature = "half")]
-for_types!([f16 f32 i64 u8] every_layout_and_type_works);
-#[cfg(not(feature = "half"))]
-for_types!([f32 i64 u8] every_layout_and_type_works);
+for_types!([f32 i64 u8] halves [f16] every_layout_and_type_works);
 
 #[test]
 fn a_bad_expression_is_named_in_the_log() {
