@@ -9,6 +9,8 @@ mod hostile;
 mod model;
 mod repeats;
 #[cfg(feature = "nvrtc")]
+mod shared_memory;
+#[cfg(feature = "nvrtc")]
 mod stand_in;
 #[allow(unused, reason = "the other tests use the rest")]
 #[path = "../behaviour/support.rs"]
