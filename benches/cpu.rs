@@ -11,7 +11,7 @@ use serrate::Device;
 use serrate::layouts::{Bench, Dataset, Op, Pattern, Shape, Storage};
 
 const ELEMENTS: usize = 1 << 25;
-const RUNS: usize = 15;
+const RUNS: usize = 5;
 const OPS: [Op; 3] = [Op::Sum, Op::Max, Op::Argmax];
 
 fn main() -> Result<()> {

@@ -8,6 +8,7 @@ what they need of the offsets is made before the clock starts, and NumPy is not 
 mending the empty rows, which `reduceat` gets wrong.
 """
 
+import math
 import subprocess
 import sys
 import time
@@ -20,7 +21,9 @@ import numpy as np
 import shapes
 
 TOTAL = 2**25
-RUNS = 15
+RUNS = 5
+# A shared machine slows down for seconds at a time, so the contestants take turns.
+ROUNDS = 8
 MOST_ROWS_TO_LOOP_OVER = 200_000
 COLUMNS = ("1 thread", "2 threads", "NumPy", "Awkward", "Best peer / 1 thread", "1 / 2 threads")
 Call = Callable[[], object]
@@ -67,6 +70,14 @@ def awkward_calls(values: np.ndarray, offsets: np.ndarray) -> dict[str, Call]:
     }
 
 
+def time_round(shape: str, peers: tuple[dict[str, Call], ...]) -> dict[str, list[float]]:
+    """Each operation's times: ours, and then each peer's, which is infinite if it has no way."""
+    return {
+        op: [*ours, *(best_ms(calls[op]) if op in calls else math.inf for calls in peers)]
+        for op, ours in time_serrate(shape).items()
+    }
+
+
 def print_line(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
@@ -79,11 +90,11 @@ def main() -> None:
     for shape in sys.argv[1:] or shapes.NAMES:
         offsets = shapes.offsets(shape, TOTAL)
         peers = numpy_calls(values, offsets), awkward_calls(values, offsets)
-        for op, (one, two) in time_serrate(shape).items():
-            theirs = [best_ms(calls[op]) if op in calls else None for calls in peers]
-            best = min(ms for ms in theirs if ms is not None)
-            times = ["-" if ms is None else f"{ms:.1f}" for ms in (one, two, *theirs)]
-            print_line(shape, op, *times, f"{best / one:.2f}", f"{one / two:.2f}")
+        rounds = [time_round(shape, peers) for _ in range(ROUNDS)]
+        for op in rounds[0]:
+            one, two, *theirs = np.min([times[op] for times in rounds], axis=0)
+            cells = ["-" if ms == math.inf else f"{ms:.1f}" for ms in (one, two, *theirs)]
+            print_line(shape, op, *cells, f"{min(theirs) / one:.2f}", f"{one / two:.2f}")
 
 
 if __name__ == "__main__":
