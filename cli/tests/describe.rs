@@ -43,7 +43,7 @@ fn info_counts_lengths_and_padding() {
         "4 to 7 0 0.0%",
         "8 to 15 1 20.0%",
         "layout memory padding wasted",
-        "ragged 134 B 0 B 0.0%",
+        "ragged 166 B 0 B 0.0%",
         "pitched_tight 320 B 260 B 81.2%",
         "pitched 2.50 KiB 2.44 KiB 97.7%",
     ];
