@@ -73,7 +73,6 @@ INLINE void scan_tile(const Shape& shape, const Scan& scan) {
   // The carry stays apart from the running part, or a large one would swallow small items.
   Running carry = carry_into_chunk<Op>(tile, scan, tail, ends), running = Op::identity();
   items = staged.chunk();
-  if (!scan.to.is_native()) __syncthreads();  // narrower results lie over other threads' items
   const Chunk<T> results = map_chunk(items, [&](auto item, u32 k) {
     const Running before = running;
     running = Op::step(running, item);

@@ -74,6 +74,8 @@ struct AnyRows {
 
   static __device__ __noinline__ void store_narrower(Shape shape, u32 tile, AnyRows to,
                                                      Chunk<Wide> chunk) {
+    // Narrower chunks lie where other threads may still be reading their wide ones.
+    __syncthreads();
     to.narrower([&](auto rows) {
       using T = typename decltype(rows)::Element;
       store_chunk<T, Wide>(shape, tile, rows,
