@@ -51,8 +51,9 @@ constexpr u32 WARP_ROW = TILE;
 // A normalisation gives each row a team of threads if that comes to at least this many,
 constexpr u32 LEAST_TEAM = 8;
 
-// and the longest row is at most this many times the mean. Otherwise too many threads would idle.
-constexpr u32 TEAM_SLACK = 3;
+// and the rows fill at least this much of the teams' chunks. Idle threads cost time: a softmax at
+// 50% beats the tiles by a tenth, and at 26% takes over half as long again.
+constexpr u32 TEAM_FILL_PERCENT = 45;
 
 // Room for what one tile of a scan posts for later ones.
 constexpr u32 POST_BYTES = 16;

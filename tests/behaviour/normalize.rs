@@ -50,11 +50,12 @@ fn rows_match_plain_loops<T: Float>() {
 }
 for_types!([f32 f64] halves [f16 bf16] rows_match_plain_loops);
 
-/// A GPU gives each of these a team of threads, from a quarter of a warp to the widest block.
+/// On each side of the lengths at which a GPU gives rows teams, from a quarter of a warp to the widest block.
 #[test]
 fn rows_of_like_lengths_match_plain_loops() {
     for longest in [64, 65, 128, 129, 512, 513, 1025, 4 * TILE, 4 * TILE + 1] {
-        let lengths = [longest, 0, longest - 1, 1, longest / 2];
+        let full_rows = vec![longest; if longest < TILE { 24 } else { 1 }];
+        let lengths = [&full_rows[..], &[0, longest - 1, 1, longest / 2]].concat();
         let rows = rows_of(&lengths, |bits| small::<f32>(bits) / 32.0);
         in_every_placement(&rows, |array| check_against_loops(array, &rows));
     }
@@ -88,7 +89,7 @@ fn a_norm_above_the_greatest_float_still_scales_its_row() {
 }
 
 /// Each case as a row within a tile, and again stretched over several, between two ordinary rows.
-/// With an empty row more, a GPU no longer gives each row a team of threads.
+/// With the long row twice, a GPU gives each row a team of threads.
 fn check_special_rows(
     op: fn(&RaggedRef<f32>) -> Result<RaggedDeviceArray<f32>>,
     cases: &[(f32, f32, &str)],
@@ -98,7 +99,7 @@ fn check_special_rows(
         cases.iter().flat_map(|case| [(case, 2, 3), (case, 2 * TILE, 3), (case, 2 * TILE, 4)])
     {
         let row = [vec![first], vec![rest; length - 1]].concat();
-        let rows: [&[f32]; 4] = [&[1.0, 2.0], &row, &[1.0, 2.0], &[]];
+        let rows: [&[f32]; 4] = [&[1.0, 2.0], &row, &[1.0, 2.0], &row];
         let found = op(&ragged(&rows[..count])).unwrap().to_rows().unwrap();
         assert_eq!(
             format!("{:.3} {:.3}", found[1][0], found[1][length - 1]),

@@ -1,7 +1,7 @@
 //! The launches of `kernels/normalize.cu`.
 
 use crate::device::tuning::{
-    CHUNK, LEAST_TEAM, STATE_BYTES, TEAM_SLACK, THREADS, WARP, WARP_ROW, WIDE_THREADS,
+    CHUNK, LEAST_TEAM, STATE_BYTES, TEAM_FILL_PERCENT, THREADS, WARP, WARP_ROW, WIDE_THREADS,
 };
 use crate::device::{Buffer, Gpu, Grid, Kernel};
 use crate::ops::any_rows::AnyRows;
@@ -51,6 +51,23 @@ fn team_for(shape: &Shape) -> Option<usize> {
     let chunks = shape.longest().div_ceil(CHUNK);
     let team =
         if chunks <= WARP { chunks.next_power_of_two() } else { chunks.next_multiple_of(WARP) };
-    let alike = || shape.rows() * shape.longest() <= TEAM_SLACK * shape.elements();
-    ((LEAST_TEAM..=WIDE_THREADS).contains(&team) && alike()).then_some(team)
+    let busy = || 100 * shape.elements() >= TEAM_FILL_PERCENT * shape.rows() * team * CHUNK;
+    ((LEAST_TEAM..=WIDE_THREADS).contains(&team) && busy()).then_some(team)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Device, Offsets};
+
+    #[test]
+    fn teams_take_only_rows_that_keep_them_busy() {
+        let team = |lengths: &[usize]| {
+            team_for(&Shape::Ragged(Offsets::from_lengths(&Device::cpu(), lengths).unwrap()))
+        };
+        assert_eq!(team(&[141, 100]), Some(16));
+        assert_eq!(team(&[141, 40, 20]), None);
+        assert_eq!([64, 65, 513].map(|length| team(&[length])), [None, Some(8), Some(64)]);
+        assert_eq!([16_384, 16_385].map(|length| team(&[length])), [Some(1024), None]);
+    }
 }
