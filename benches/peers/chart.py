@@ -46,7 +46,7 @@ def draw_peers(source: Path) -> None:
 def draw_sweep(source: Path) -> None:
     curves: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     for sweep, point, op, rate in list(csv.reader(source.read_text().splitlines()))[1:]:
-        curves[sweep][op][point] = float(rate)
+        curves[sweep][op][point.removeprefix("half::")] = float(rate)
     figure, panels = plt.subplots(2, 2, figsize=(10, 7), layout="constrained")
     for panel, (sweep, ops) in zip(panels.flat, curves.items(), strict=True):
         for op, rates in sorted(ops.items()):
