@@ -1,7 +1,8 @@
 // Softmax and the other operations that rescale each row by its own totals. The twins of
 // src/ops/normalize/.
 #include "common/reductions.cuh"
-#include "common/rescale.cuh"
+#include "common/rescale_rows.cuh"
+#include "common/rescale_tiles.cuh"
 
 using namespace serrate;
 using T = ELEMENT;
@@ -78,23 +79,27 @@ struct Standardize : Variance<T> {
   }
 };
 
-#define NORMALIZATION(name, Op, BLOCKS)                                                       \
-  KERNEL(name##_edges, THREADS, sizeof(T) == 4 ? 4 : 3)                                       \
-  (Shape shape, AnyRows<T> from, u64 option, Edges<Op::State> * edges, Op::State * totals) {  \
-    measure_edges<Op>(shape, from, option, edges, totals);                                    \
-  }                                                                                           \
-  KERNEL(name##_join, WIDE_THREADS)(Shape shape, Edges<Op::State> * edges, u64 grouping, u64, \
-                                    Op::State * totals) {                                     \
-    join_tiles<Op>(shape, edges, grouping,                                                    \
-                   [&](u64, Op::State state, Span) { totals[thread_in_grid()] = state; });    \
-  }                                                                                           \
-  KERNEL(name##_rows, WIDE_THREADS, sizeof(T) == 4 && BLOCKS > 4 ? 2 : 1)(                    \
-      Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, u64 team) {                    \
-    rescale_row<Op>(shape, from, to, option, team);                                           \
-  }                                                                                           \
-  KERNEL(name, THREADS, sizeof(T) == 4 ? BLOCKS : 2)                                          \
-  (Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, const Op::State* totals) {        \
-    rescale_tile<Op>(shape, from, to, option, totals);                                        \
+#define NORMALIZATION(name, Op, BLOCKS)                                                         \
+  KERNEL(name##_edges, THREADS, sizeof(T) == 4 ? 4 : 3)                                         \
+  (Shape shape, AnyRows<T> from, u64 option, Edges<Op::State> * edges, Op::State * totals) {    \
+    measure_edges<Op>(shape, from, option, edges, totals);                                      \
+  }                                                                                             \
+  KERNEL(name##_join, WIDE_THREADS)(Shape shape, Edges<Op::State> * edges, u64 grouping, u64,   \
+                                    Op::State * totals) {                                       \
+    join_tiles<Op>(shape, edges, grouping,                                                      \
+                   [&](u64, Op::State state, Span) { totals[thread_in_grid()] = state; });      \
+  }                                                                                             \
+  KERNEL(name##_rows, WIDE_THREADS, sizeof(T) == 4 && BLOCKS > 4 ? 2 : 1)(                      \
+      Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, u64 team) {                      \
+    rescale_row<Op>(shape, from, to, option, team);                                             \
+  }                                                                                             \
+  KERNEL(name##_pieces, THREADS, sizeof(T) == 4 ? BLOCKS + 1 : 3)                               \
+  (Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, Board board, u64 pieces, u64 lag) { \
+    rescale_piece<Op>(shape, from, to, option, board, pieces, lag);                             \
+  }                                                                                             \
+  KERNEL(name, THREADS, sizeof(T) == 4 ? BLOCKS : 2)                                            \
+  (Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, const Op::State* totals) {          \
+    rescale_tile<Op>(shape, from, to, option, totals);                                          \
   }
 
 NORMALIZATION(softmax, Softmax, 5)

@@ -31,13 +31,13 @@ struct RunningExtreme : GreatestKey<T> {
 struct Scan {
   AnyRows<T> from, to;
   u64 option, exclusive;
-  u32* tickets;
-  void* posts;
+  Board board;
 };
 
 // What earlier slots hold of the row that is open at the start of this thread's chunk.
 template <class Op, class State>
 INLINE State carry_into_chunk(const Tile& tile, const Scan& scan, State tail, bool restarts) {
+  static_assert(sizeof(State) <= sizeof(u64));
   __shared__ State into_tile;
   const Shape& shape = tile.shape;
   u32 began_in = greater(tile.index, 1u) - 1;
@@ -45,7 +45,7 @@ INLINE State carry_into_chunk(const Tile& tile, const Scan& scan, State tail, bo
 
   const auto open = block_scan<Op>(tail, restarts);
   if (warp_id() == 0) {
-    const auto posts = (Post<State>*)scan.posts;
+    const auto posts = scan.board.posts<State>();
     const State before =
         look_back<Op>(posts, shape.tiles, tile.index, began_in, open.total, tile.rows);
     if (threadIdx.x == 0) into_tile = before;
@@ -57,7 +57,7 @@ INLINE State carry_into_chunk(const Tile& tile, const Scan& scan, State tail, bo
 template <class Op>
 INLINE void scan_tile(const Shape& shape, const Scan& scan) {
   using Running = typename Op::Running;
-  const u32 index = take_ticket(scan.tickets);
+  const u32 index = scan.board.take_ticket();
   auto items = map_chunk(scan.from.load(shape, index),
                          [&](T value, u32) { return Op::lift(value, scan.option); });
   const Tile tile(shape, index);

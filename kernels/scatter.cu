@@ -25,15 +25,6 @@ INLINE void copy_element(const Word* from, Word* to, u64 words) {
 
 }  // namespace serrate
 
-// `not_first` starts as zero, and gets the complement of the first entry that is out of range.
-KERNEL(check_indices, THREADS)(Batch batch, u64 len, u64* not_first) {
-  for (u64 i = thread_in_grid(); i < batch.count; i += threads_in_grid()) {
-    if (batch[i] < len) continue;
-    atomicMax(not_first, ~i);
-    return;
-  }
-}
-
 // Entries with the same index write the same bits, so they need no order.
 KERNEL(scatter_one, THREADS)(Batch batch, const Word* value, Word* to, u64 words) {
   for (u64 i = thread_in_grid(); i < batch.count; i += threads_in_grid()) {
@@ -43,7 +34,7 @@ KERNEL(scatter_one, THREADS)(Batch batch, const Word* value, Word* to, u64 words
 
 // Leaves in a hash table, for each index, one more than the last entry that names it. The table
 // starts as `2^bits` zeros, which is more than there are entries.
-KERNEL(claim_indices, THREADS)(Batch batch, u32* claims, u32 bits) {
+KERNEL(scatter_claims, THREADS)(Batch batch, u32* claims, u32 bits) {
   if (thread_in_grid() >= batch.count) return;
   // Later entries go first, so that most losers find that out without an atomic.
   const u32 claim = batch.count - thread_in_grid();

@@ -15,10 +15,10 @@ struct LaneShare {
   Cell cell;
   u32 lanes, count;
 
-  // Zeros follow them.
-  template <class T>
+  // Zeros follow them. The LAST reading lets them leave the cache.
+  template <bool LAST = false, class T>
   INLINE Chunk<T> read(const AnyRows<T>& from) const {
-    return from.is_native() ? read_as<T>(from.template as<T>()) : read_narrower(*this, from);
+    return from.is_native() ? read_as<T, LAST>(from.template as<T>()) : read_narrower(*this, from);
   }
 
   template <class T>
@@ -27,13 +27,13 @@ struct LaneShare {
   }
 
  private:
-  template <class T, class Element>
+  template <class T, bool LAST = false, class Element>
   INLINE Chunk<T> read_as(const Rows<Element>& rows) const {
     const Element* first = rows.at(cell);
     Chunk<T> values = {};
 #pragma unroll
     for (u32 k = 0; k < CHUNK; k++) {
-      if (k < count) values[k] = T(first[k * lanes]);
+      if (k < count) values[k] = T(LAST ? read_once(first + k * lanes) : first[k * lanes]);
     }
     return values;
   }
@@ -43,7 +43,7 @@ struct LaneShare {
     Element* first = rows.at(cell);
 #pragma unroll
     for (u32 k = 0; k < CHUNK; k++) {
-      if (k < count) first[k * lanes] = Element(values[k]);
+      if (k < count) write_once(first + k * lanes, Element(values[k]));
     }
   }
 

@@ -11,7 +11,7 @@
 //   add(subtotal, value)             a `Subtotal`, from `empty()` on, of a few values,
 //   finish(state, length, options)   the run's `Output`.
 #pragma once
-#include "load.cuh"
+#include "positions.cuh"
 
 namespace serrate {
 
@@ -25,10 +25,9 @@ struct PoolOptions {
 };
 
 struct Pooling {
-  // Rows lie at the pointers of a table, or else a pitch apart.
   const char* base;
   u64 pitch_bytes;
-  const u64* table;
+  Listed members;  // if given, the number of each row to take, already checked
   u64 width;
   char* out;
   u64 out_pitch_bytes;
@@ -75,13 +74,19 @@ class Lane {
     return across([&](u32 c) { return Op::merge(earlier[c], later[c]); });
   }
 
-  // The states of `count` rows from `first` on: at least one, and at most DEPTH.
-  INLINE States fold(u64 first, u32 count) const {
+  // The states of `count` rows of a run from `first` on: at least one, and at most DEPTH.
+  INLINE States fold(const Shape& runs, u64 run, u64 first, u32 count) const {
     Array<const T*, DEPTH> rows;
-    if (job.table) {
+    if (job.members) {
+      const u64 begin = runs.begin_of(run);
+      const u32 wide = job.members.kind == Integers::WIDE;
+      const u32* members = job.members.row(run, begin) + ((first - begin) << wide);
 #pragma unroll
-      for (u32 k = 0; k < DEPTH; k++)
-        rows[k] = (const T*)job.table[first + lesser(k, count - 1)] + column;
+      for (u32 k = 0; k < DEPTH; k++) {
+        const u32* member = members + (lesser(k, count - 1) << wide);
+        const u64 row = bit_cast<u64>(uint2{member[0], wide ? member[1] : 0});
+        rows[k] = (const T*)(job.base + row * job.pitch_bytes) + column;
+      }
     } else {
       const T* row = (const T*)(job.base + first * job.pitch_bytes) + column;
 #pragma unroll
@@ -179,7 +184,7 @@ INLINE auto walk_strip(const Shape& runs, const Lane& lane, u64 first, u32 rows,
       run_end = end_of(run);
     }
     const u32 count = lesser(lesser(run_end, rows) - row, Lane::DEPTH), next_end = end_of(run + 1);
-    states = Lane::merge(states, lane.fold(first + row, count));
+    states = Lane::merge(states, lane.fold(runs, run, first + row, count));
     row += count;
     if (row < run_end) continue;
     end(run, states, run_end - run_begin);

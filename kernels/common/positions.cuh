@@ -5,14 +5,19 @@
 
 namespace serrate {
 
-// An array of indices in any layout. The twin of `Listed` in src/ops/take/cuda.rs.
+// An array of indices in any layout. The twin of `Listed` in src/ops/listed.rs.
 struct Listed {
   Rows<const u32> rows;
   Integers::Kind kind;
 
+  INLINE explicit operator bool() const { return kind != Integers::SEQUENCE; }
+
+  INLINE const u32* row(u64 row, u64 begin) const {
+    return rows.row(row, kind == Integers::WIDE ? 2 * begin : begin);
+  }
+
   INLINE u64 operator[](Cell cell) const {
-    const u64 begin = kind == Integers::WIDE ? 2 * cell.row_begin : cell.row_begin;
-    return Integers{kind, rows.row(cell.row, begin), 0, 0}[cell.position];
+    return Integers{kind, row(cell.row, cell.row_begin), 0, 0}[cell.position];
   }
 
   INLINE void prefetch(const Tile& tile) const {

@@ -8,6 +8,7 @@
 //   finish(state, span, option)  the row's `Output`.
 // `option` lets related operations share a kernel.
 #pragma once
+#include "carries.cuh"
 #include "ends.cuh"
 #include "join.cuh"
 #include "load.cuh"
@@ -114,7 +115,7 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   using Item = typename Op::Item;
   using State = typename Op::State;
   Staged<Item>& staged = staging<Item, Room>();
-  __shared__ State carries[THREADS];
+  __shared__ Carries<Op> carries;
 
   const Share share = Share::of_block(shape);
   if (share.idle) return;
@@ -136,11 +137,15 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   if (closed) staged.chunk() = items;
   const State tail = Op::fold(
       Run<Item>{items, closed, CHUNK, items[CHUNK - 1], tile.begin + chunk_begin(), option});
-  const auto open = block_scan<Op>(tail, closed);
-  // `join_tiles` reads both edges, so the head gets a value even if no row ends here.
-  if (threadIdx.x == 0 && share.first_row == 0) edges[tile.index] = {Op::identity(), open.total};
+  carries.leave(tail, closed);
+  __syncthreads();
+  // The later warps have fewer rows to finish. Tiles take them in turn, to use every scheduler.
+  if (warp_id() == THREADS / WARP - 1 - tile.index % 4) {
+    const State open = carries.scan(tile.rows);
+    // `join_tiles` reads both edges, so the head gets a value even if no row ends here.
+    if (lane_id() == WARP - 1 && share.first_row == 0) edges[tile.index] = {Op::identity(), open};
+  }
   if (tile.rows == 0) return;
-  carries[threadIdx.x] = open.before;
   __syncthreads();
 
   // Threads now take a row each, and add its last chunk to the carry.

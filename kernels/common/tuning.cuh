@@ -55,8 +55,13 @@ constexpr u32 LEAST_TEAM = 8;
 // 50% beats the tiles by a tenth, and at 26% takes over half as long again.
 constexpr u32 TEAM_FILL_PERCENT = 45;
 
-// Room for what one tile of a scan posts for later ones.
-constexpr u32 POST_BYTES = 16;
+// A normalisation cuts longer rows that fill as much into at most this many pieces. With more, the
+// first would leave the cache before their second reading.
+constexpr u32 MOST_PIECES = 256;
+
+// It rescales a piece this many after the row's last is read. With 64, blocks wait for the total
+// and take 7% longer.
+constexpr u32 PIECES_BEHIND = 400;
 
 // Room for the partial result of any reduction.
 constexpr u32 STATE_BYTES = 32;
@@ -107,6 +112,7 @@ constexpr u32 STRIP_SLACK = 3;
 constexpr u32 POOL_WAVE = 4 * 132;
 
 // Pooling merges the partial results of a long run in two steps, this many at a time in the first.
-constexpr u32 SEAMS_PER_GROUP = 64;
+// Twice as many take up to 3% longer.
+constexpr u32 SEAMS_PER_GROUP = 32;
 
 }  // namespace serrate

@@ -131,11 +131,19 @@ INLINE void store_hands(const Hand<KeyOf<T>>& hand, T* target, u32 count, const 
   __syncwarp();
 }
 
+// Where a run's row would start, in the buffer that takes the run.
 template <class T>
-INLINE void sort_runs(const Shape& shape, const Rows<const T>& from, const Buffers<T>& to,
+INLINE T* row_start(const Shape& shape, const Run& run, const Portion<T>& to) {
+  if (shape.longest <= TILE) return to.out.row(run.row, run.row_begin);
+  const Span part = to.part_of({run.row_begin, run.row_length});
+  return to.place(run.row, part, TILE) - (part.begin - run.row_begin);
+}
+
+template <class T>
+INLINE void sort_runs(const Shape& shape, const Rows<const T>& from, const Portion<T>& to,
                       const Codec<T>& codec) {
-  prefetch_values(shape, blockIdx.x, from);
-  const Tile tile(shape, blockIdx.x);
+  prefetch_values(shape, to.first_tile + blockIdx.x, from);
+  const Tile tile(shape, to.first_tile + blockIdx.x);
   tile.prefetch_plan();
   const RunLists<largest_hand<KeyOf<T>>> lists(tile);
   const T padding = codec.decode(codec.LAST);
@@ -163,7 +171,7 @@ INLINE void sort_runs(const Shape& shape, const Rows<const T>& from, const Buffe
         hand.keys[k] = padding;
         load_below(k, count, offset_bytes(source, u64(team) * (k * u32(sizeof(T)))), hand.keys[k]);
       });
-      T* target = to.row(run.row, run.row_begin, run.row_length, TILE) + first;
+      T* target = row_start(shape, run, to) + first;
       const u32 before = lesser(member * hand.size, size);
       hand.each([&](u32 k) { hand.keys[k] = codec.encode(hand.keys[k]); });
       hand.sort(team);

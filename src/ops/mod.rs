@@ -1,9 +1,11 @@
 //! Arithmetic on rows: a folder for each family, which shares one traversal per device.
 
 mod any_rows;
+mod board;
 mod elementwise;
 mod filter;
 mod group;
+mod listed;
 mod locate;
 mod normalize;
 mod number;
@@ -13,6 +15,7 @@ mod position;
 mod reduce;
 mod reshape;
 mod scan;
+mod scratch;
 mod sparse;
 mod take;
 mod transpose;

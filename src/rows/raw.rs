@@ -74,21 +74,26 @@ impl Shape {
         }
     }
 
+    /// As [`raw`](Self::raw), for a kernel that prefetches.
+    pub fn paced(&self, gpu: &Gpu) -> RawShape {
+        let tiles_ahead = gpu.cache_bytes() / CACHE_BYTES_PER_TILE_AHEAD;
+        RawShape {
+            prefetching_tiles: self.tiles().saturating_sub(tiles_ahead) as u32,
+            tiles_ahead: tiles_ahead as u32,
+            ..self.raw()
+        }
+    }
+
     /// For a kernel that works on tiles. Queues the making of the plan on first use.
     pub fn planned(&self, gpu: &Gpu) -> Result<RawShape> {
         // A grid has at most this many blocks, which is 8 * 10^12 elements.
         i32::try_from(self.tiles()).map_err(|_| Error::TooLarge)?;
-        let tiles_ahead = gpu.cache_bytes() / CACHE_BYTES_PER_TILE_AHEAD;
-        let raw = RawShape {
-            prefetching_tiles: self.tiles().saturating_sub(tiles_ahead) as u32,
-            tiles_ahead: tiles_ahead as u32,
-            ..self.raw()
-        };
+        let raw = self.paced(gpu);
         match self {
             Self::Ragged(offsets) => {
                 let plan = offsets.plan(gpu)?;
                 let rows_ahead =
-                    (self.rows().div_ceil(self.tiles()).min(TILE) * tiles_ahead) as u32;
+                    self.rows().div_ceil(self.tiles()).min(TILE) as u32 * raw.tiles_ahead;
                 Ok(RawShape {
                     first_rows: plan.first_rows.address(),
                     first_spans: plan.first_spans.address(),

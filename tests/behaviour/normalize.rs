@@ -61,6 +61,25 @@ fn rows_of_like_lengths_match_plain_loops() {
     }
 }
 
+/// Rows that are alike but too long for a team, which a GPU cuts into pieces.
+fn rows_in_pieces_match_plain_loops<T: Float>() {
+    let value = |bits| small::<T>(bits) / T::from(32).unwrap();
+    let rows = rows_of(&[5 * TILE, 0, 4 * TILE + 1, 3 * TILE - 1], value);
+    in_every_placement(&rows, |array| check_against_loops(array, &rows));
+    let rows = rows_of(&[4 * TILE + 3; 2], value);
+    let pitched = PitchedDeviceArray::from_slice(&device(), &rows.concat(), 2, 4 * TILE + 3);
+    check_against_loops(&pitched.unwrap(), &rows);
+}
+for_types!([f32 f64] halves [f16] rows_in_pieces_match_plain_loops);
+
+/// Enough pieces that some blocks both read one and write another, and more to a row than a warp has lanes.
+#[test]
+fn each_piece_takes_its_own_rows_total() {
+    let rows: Vec<Vec<f32>> = (1..15).map(|row| vec![row as f32; 33 * TILE + row]).collect();
+    let shares = RaggedDeviceArray::from_rows(&device(), rows).unwrap().row_normalize_l1();
+    assert_close(shares.unwrap().row_sum(), &[1.0; 14]);
+}
+
 #[test]
 fn a_long_rows_weights_add_up_to_one() {
     let rows = RaggedDeviceArray::from_rows(
@@ -89,14 +108,15 @@ fn a_norm_above_the_greatest_float_still_scales_its_row() {
 }
 
 /// Each case as a row within a tile, and again stretched over several, between two ordinary rows.
-/// With the long row twice, a GPU gives each row a team of threads.
+/// With the long row twice, a GPU gives each row a team of threads, or cuts it into pieces.
 fn check_special_rows(
     op: fn(&RaggedRef<f32>) -> Result<RaggedDeviceArray<f32>>,
     cases: &[(f32, f32, &str)],
 ) {
     let ordinary = values(op(&ragged(&[&[1.0, 2.0]])));
-    for (&(first, rest, expected), length, count) in
-        cases.iter().flat_map(|case| [(case, 2, 3), (case, 2 * TILE, 3), (case, 2 * TILE, 4)])
+    let sizes = [(2, 3), (2 * TILE, 3), (2 * TILE, 4), (5 * TILE, 4)];
+    for (&(first, rest, expected), (length, count)) in
+        cases.iter().flat_map(|case| sizes.map(|size| (case, size)))
     {
         let row = [vec![first], vec![rest; length - 1]].concat();
         let rows: [&[f32]; 4] = [&[1.0, 2.0], &row, &[1.0, 2.0], &row];

@@ -7,7 +7,12 @@ mod graphs;
 mod host_memory;
 mod hostile;
 mod model;
+#[cfg(feature = "cuda")]
+#[path = "../peak/pool.rs"]
+mod pool;
 mod repeats;
+#[cfg(feature = "cuda")]
+mod scratch;
 #[cfg(feature = "nvrtc")]
 mod shared_memory;
 #[cfg(feature = "nvrtc")]

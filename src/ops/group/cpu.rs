@@ -1,34 +1,29 @@
 //! Grouping on the CPU: a counting sort.
 
-use super::{Grouped, out_of_range};
 use crate::device::Buffer;
-use crate::rows::{Integers, Shape};
-use crate::{DeviceVector, Result, VectorRef};
+use crate::ops::listed::unsigned;
+use crate::rows::Shape;
+use crate::{DeviceVector, Index, Offsets, RaggedDeviceArray, Result, VectorRef};
 
-pub fn group(keys: &Integers, groups: usize) -> Result<Grouped> {
-    let mut entries = Buffer::new::<u64>(keys.device(), keys.len())?;
-    let mut bounds = Buffer::new::<u64>(keys.device(), groups + 1)?;
+/// The entries of each group. Every key is below `groups`.
+pub fn group(keys: &VectorRef<impl Index>, groups: usize) -> Result<RaggedDeviceArray<u64>> {
+    let (device, keys) = (keys.device(), keys.on_host().row(0));
+    let mut entries = Buffer::new::<u64>(device, keys.len())?;
+    let mut bounds = Buffer::new::<u64>(device, groups + 1)?;
     let (slots, cursors) = (entries.on_host_mut::<u64>(), &mut bounds.on_host_mut::<u64>()[1..]);
-    for entry in 0..keys.len() {
-        match cursors.get_mut(keys.on_host(entry) as usize) {
-            Some(count) => *count += 1,
-            None => return Err(out_of_range(keys, entry, groups)?),
-        }
-    }
+    keys.iter().for_each(|&key| cursors[unsigned(key)] += 1);
     // Each cursor goes from its group's start to its end, which is the bound that it is stored in.
     let mut start = 0;
     for cursor in cursors.iter_mut() {
         start += std::mem::replace(cursor, start);
     }
-    for entry in 0..keys.len() {
-        let cursor = &mut cursors[keys.on_host(entry) as usize];
-        slots[*cursor as usize] = entry as u64;
+    for (&key, entry) in keys.iter().zip(0..) {
+        let cursor = &mut cursors[unsigned(key)];
+        slots[*cursor as usize] = entry;
         *cursor += 1;
     }
-    Ok(Grouped {
-        entries: DeviceVector::from_buffer(entries),
-        bounds: DeviceVector::from_buffer(bounds),
-    })
+    let offsets = Offsets::new(device, bounds.on_host::<u64>())?;
+    RaggedDeviceArray::from_parts(DeviceVector::from_buffer(entries), offsets)
 }
 
 pub fn find_rows(shape: &Shape, elements: &VectorRef<u64>, rows: &mut VectorRef<u64>) {

@@ -1,29 +1,32 @@
-//! Grouping on a GPU: an argsort, between the launches of `kernels/group.cu`.
+//! Grouping on a GPU: an argsort, and the launches of `kernels/group.cu`.
 
-use super::{Grouped, out_of_range};
 use crate::device::tuning::THREADS;
-use crate::device::{Gpu, Grid, Kernel};
-use crate::rows::{FirstBad, Integers, Shape};
-use crate::{DeviceVector, Order, Result, VectorRef};
+use crate::device::{Buffer, Gpu, Grid, Kernel};
+use crate::ops::order::{Keys, argsort};
+use crate::rows::Shape;
+use crate::rows::sealed::Indices as _;
+use crate::{Index, Offsets, RaggedDeviceArray, Result, VectorRef};
 
-/// There are at most [`Offsets::MAX_ROWS`](crate::Offsets::MAX_ROWS) groups, so a key fits a `u32`.
-pub fn group(gpu: &Gpu, keys: &Integers, groups: usize) -> Result<Grouped> {
-    let (device, count) = (keys.device(), keys.len());
-    let narrow = DeviceVector::<u32>::allocate(device, Shape::flat(count))?;
-    let first_bad = FirstBad::new(device)?;
-    let arguments = (keys.raw(), count, groups, narrow.address(), first_bad.address());
-    // SAFETY: the kernel takes these arguments, and both lists have `count` entries.
-    unsafe { gpu.launch(kernel("narrow_keys"), Grid::striding(count, THREADS), arguments)? };
-    if let Some(entry) = first_bad.read()? {
-        return Err(out_of_range(keys, entry, groups)?);
-    }
-
-    let entries = narrow.row_argsort(Order::Ascending)?;
-    let bounds = DeviceVector::allocate(device, Shape::flat(groups + 1))?;
-    let arguments = (narrow.address(), entries.address(), count, groups, bounds.address());
-    // SAFETY: the kernel takes these arguments, and the entries are positions among the keys.
-    unsafe { gpu.launch(kernel("bound_groups"), Grid::striding(groups, THREADS), arguments)? };
-    Ok(Grouped { entries, bounds })
+/// The entries of each group. Every key is below `groups`, which is at most [`Offsets::MAX_ROWS`].
+pub fn group(
+    gpu: &Gpu,
+    keys: &VectorRef<impl Index>,
+    groups: usize,
+    spare_per_key: usize,
+) -> Result<RaggedDeviceArray<u64>> {
+    let (device, entries) = (keys.device(), keys.allocate_like()?);
+    // SAFETY: `entries` is new, and one row of as many `u64`s.
+    unsafe { argsort(gpu, Keys::small(keys.placement()), entries.placement(), spare_per_key)? };
+    let bounds = Buffer::new::<u64>(device, groups + 1)?;
+    let arguments =
+        (keys.list().on(device)?.raw(), entries.address(), keys.len(), groups, bounds.address());
+    // SAFETY: the kernel takes these arguments, and the entries are positions among the keys. Each
+    // bound counts the keys below a group's.
+    let offsets = unsafe {
+        gpu.launch(kernel("bound_groups"), Grid::striding(groups, THREADS), arguments)?;
+        Offsets::adopt(gpu, bounds)?
+    };
+    RaggedDeviceArray::from_parts(entries, offsets)
 }
 
 /// # Safety

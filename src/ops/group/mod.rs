@@ -5,11 +5,11 @@ mod cuda;
 
 use std::fmt;
 
+use super::listed::first_not_below;
 use super::locate::locate;
 use super::order::take;
 use crate::error::expect_count;
-use crate::rows::sealed::Indices as _;
-use crate::rows::{Integers, Shape};
+use crate::rows::Shape;
 use crate::{
     ArrayLike, ArrayRef, Device, DeviceVector, Element, Error, Index, Layout, Offsets,
     RaggedDeviceArray, Result, VectorRef, VectorView,
@@ -33,12 +33,6 @@ pub struct Grouping {
     source: Shape,
 }
 
-/// The entries in the order of their keys, and where among them each group starts or ends.
-struct Grouped {
-    entries: DeviceVector<u64>,
-    bounds: DeviceVector<u64>,
-}
-
 impl Grouping {
     /// A group for each key below `groups`, which lists its entries in their order. Waits.
     ///
@@ -50,19 +44,27 @@ impl Grouping {
         keys: &(impl ArrayLike<I, M> + ?Sized),
         groups: usize,
     ) -> Result<Self> {
-        let keys = keys.on(device)?;
-        flattened(&keys, |flat| Self::of(&flat.list().on(device)?, groups, keys.shape().clone()))
+        Self::of(&*keys.on(device)?, groups, size_of::<u64>())
     }
 
-    fn of(keys: &Integers, groups: usize, source: Shape) -> Result<Self> {
+    /// On a GPU, the sort may allocate `spare_per_key` bytes for each key.
+    fn of(
+        keys: &ArrayRef<impl Index, impl Layout>,
+        groups: usize,
+        spare_per_key: usize,
+    ) -> Result<Self> {
         Offsets::check_rows(groups)?;
-        let Grouped { entries, bounds } = match keys.device().gpu() {
-            Some(gpu) => cuda::group(gpu, keys, groups)?,
-            None => cpu::group(keys, groups)?,
-        };
-        let entries =
-            RaggedDeviceArray::from_parts(entries, Offsets::new(keys.device(), &bounds)?)?;
-        Ok(Self { entries, source })
+        let entries = flattened(keys, |keys| {
+            if let Some(entry) = first_not_below(&keys, groups)? {
+                let index = keys.get(entry)?.widen();
+                return Err(Error::IndexOutOfRange { entry, index, len: groups });
+            }
+            match keys.device().gpu() {
+                Some(gpu) => cuda::group(gpu, &keys, groups, spare_per_key),
+                None => cpu::group(&keys, groups),
+            }
+        })?;
+        Ok(Self { entries, source: keys.shape().clone() })
     }
 
     /// For each group, the numbers of its entries, in ascending order.
@@ -133,7 +135,8 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         keys: &(impl ArrayLike<I, M> + ?Sized),
         groups: usize,
     ) -> Result<RaggedDeviceArray<T>> {
-        Grouping::new(self.device(), keys, groups)?.apply(self)
+        // The sort may use the room that the result then takes.
+        Grouping::of(&*keys.on(self.device())?, groups, size_of::<T>())?.apply(self)
     }
 }
 
@@ -156,28 +159,16 @@ impl<I: Index, L: Layout> ArrayRef<I, L> {
     /// # Errors
     /// [`Error::ColumnOutOfRange`] for the first that is, or [`Error::TooManyRows`].
     pub fn transpose_pattern(&self, width: usize) -> Result<(RaggedDeviceArray<u64>, Grouping)> {
-        flattened(self, |keys| transpose(keys.list().on(self.device())?, self.shape(), width))
+        let grouping = match Grouping::of(self, width, size_of::<u64>()) {
+            Err(Error::IndexOutOfRange { entry, index: column, .. }) => {
+                let (row, _) = locate(self.shape(), entry)?;
+                return Err(Error::ColumnOutOfRange { row, column, columns: width });
+            }
+            grouping => grouping?,
+        };
+        let rows = rows_holding(self.shape(), &grouping.entries.values())?;
+        Ok((RaggedDeviceArray::from_parts(rows, grouping.offsets().clone())?, grouping))
     }
-}
-
-fn out_of_range(keys: &Integers, entry: usize, groups: usize) -> Result<Error> {
-    Ok(Error::IndexOutOfRange { entry, index: keys.fetch(entry)?, len: groups })
-}
-
-fn transpose(
-    keys: Integers,
-    shape: &Shape,
-    columns: usize,
-) -> Result<(RaggedDeviceArray<u64>, Grouping)> {
-    let grouping = match Grouping::of(&keys, columns, shape.clone()) {
-        Err(Error::IndexOutOfRange { entry, index: column, .. }) => {
-            let (row, _) = locate(shape, entry)?;
-            return Err(Error::ColumnOutOfRange { row, column, columns });
-        }
-        grouping => grouping?,
-    };
-    let rows = rows_holding(shape, &grouping.entries.values())?;
-    Ok((RaggedDeviceArray::from_parts(rows, grouping.offsets().clone())?, grouping))
 }
 
 /// The row of each of some elements of `shape`.

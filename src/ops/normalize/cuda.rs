@@ -1,15 +1,17 @@
 //! The launches of `kernels/normalize.cu`.
 
 use crate::device::tuning::{
-    CHUNK, LEAST_TEAM, STATE_BYTES, TEAM_FILL_PERCENT, THREADS, WARP, WARP_ROW, WIDE_THREADS,
+    CHUNK, LEAST_TEAM, MOST_PIECES, PIECES_BEHIND, STATE_BYTES, TEAM_FILL_PERCENT, THREADS, TILE,
+    WARP, WARP_ROW, WIDE_THREADS,
 };
 use crate::device::{Buffer, Gpu, Grid, Kernel};
 use crate::ops::any_rows::AnyRows;
+use crate::ops::board::Board;
 use crate::ops::reduce::cuda::{edges, join};
 use crate::rows::Shape;
 use crate::{ArrayRef, DeviceArray, Float, Layout, Result};
 
-/// `to` has the shape of `from`.
+/// `to` has the shape of `from`. The kernels write its padding too.
 pub fn normalize<T: Float, L: Layout>(
     gpu: &Gpu,
     (name, option): (&'static str, u64),
@@ -22,37 +24,65 @@ pub fn normalize<T: Float, L: Layout>(
     let (device, shape) = (from.device(), from.shape());
     let (from, to) = (AnyRows::of(from), AnyRows::of(to));
     let kernel = Kernel::new("normalize", name).of(T::KIND.widened().0);
-    if let Some(team) = team_for(shape) {
-        let grid = Grid::covering(shape.rows() * team, if team <= WARP { THREADS } else { team });
-        let arguments = (shape.planned(gpu)?, from, to, option, team);
-        // SAFETY: the kernel takes these arguments, and a team holds any row. `to` is borrowed
-        // exclusively, with its padding.
-        return unsafe { gpu.launch(kernel.step("rows"), grid, arguments) };
-    }
-    let (planned, tiles, edges) = (shape.planned(gpu)?, shape.tiles(), edges(device, shape)?);
-    let totals = Buffer::new::<[u8; STATE_BYTES]>(device, tiles)?;
-    // SAFETY: the kernels take these arguments, and `to` is borrowed exclusively, with its padding.
-    // The two scratch buffers have room for each tile's states.
-    unsafe {
-        gpu.launch(
-            kernel.step("edges"),
-            Grid::covering(WARP * tiles, THREADS),
-            (planned, from, option, edges.address(), totals.address()),
-        )?;
-        if shape.longest() > WARP_ROW {
-            join(gpu, kernel, shape, edges.address(), option, totals.address())?;
+    match Way::for_rows(shape) {
+        Way::Teams(team) => {
+            let grid =
+                Grid::covering(shape.rows() * team, if team <= WARP { THREADS } else { team });
+            // SAFETY: the kernel takes these arguments, and a team holds any row.
+            unsafe {
+                gpu.launch(kernel.step("rows"), grid, (shape.paced(gpu), from, to, option, team))
+            }
         }
-        gpu.launch(kernel, Grid::of(tiles), (planned, from, to, option, totals.address()))
+        Way::Pieces(pieces) => {
+            let count = shape.rows() * pieces;
+            let lag = count.min(pieces + PIECES_BEHIND);
+            let board = Board::for_posts(device, count, 4 * size_of::<T::Real>())?;
+            let arguments = (shape.raw(), from, to, option, board.raw(), pieces, lag);
+            // SAFETY: the kernel takes these arguments. The pieces hold any row, and each has a post.
+            unsafe { gpu.launch(kernel.step("pieces"), Grid::of(count + lag), arguments) }
+        }
+        Way::Tiles => {
+            let (planned, tiles, edges) =
+                (shape.planned(gpu)?, shape.tiles(), edges(device, shape)?);
+            let totals = Buffer::new::<[u8; STATE_BYTES]>(device, tiles)?;
+            let (edges, totals) = (edges.address(), totals.address());
+            // SAFETY: the kernels take these arguments, and both buffers have each tile's states.
+            unsafe {
+                let warps = Grid::covering(WARP * tiles, THREADS);
+                gpu.launch(kernel.step("edges"), warps, (planned, from, option, edges, totals))?;
+                if shape.longest() > WARP_ROW {
+                    join(gpu, kernel, shape, edges, option, totals)?;
+                }
+                gpu.launch(kernel, Grid::of(tiles), (planned, from, to, option, totals))
+            }
+        }
     }
 }
 
-/// The threads that it takes to hold a row, if that is the better way.
-fn team_for(shape: &Shape) -> Option<usize> {
-    let chunks = shape.longest().div_ceil(CHUNK);
-    let team =
-        if chunks <= WARP { chunks.next_power_of_two() } else { chunks.next_multiple_of(WARP) };
-    let busy = || 100 * shape.elements() >= TEAM_FILL_PERCENT * shape.rows() * team * CHUNK;
-    ((LEAST_TEAM..=WIDE_THREADS).contains(&team) && busy()).then_some(team)
+/// How threads share the rows.
+#[derive(Debug, PartialEq)]
+enum Way {
+    /// This many hold each row.
+    Teams(usize),
+    /// This many blocks take each row.
+    Pieces(usize),
+    Tiles,
+}
+
+impl Way {
+    fn for_rows(shape: &Shape) -> Self {
+        let (chunks, pieces) = (shape.longest().div_ceil(CHUNK), shape.longest().div_ceil(TILE));
+        let team =
+            if chunks <= WARP { chunks.next_power_of_two() } else { chunks.next_multiple_of(WARP) };
+        let fill = |room| 100 * shape.elements() >= TEAM_FILL_PERCENT * shape.rows() * room;
+        match team {
+            LEAST_TEAM..=WIDE_THREADS if fill(team * CHUNK) => Self::Teams(team),
+            _ if team > WIDE_THREADS && pieces <= MOST_PIECES && fill(pieces * TILE) => {
+                Self::Pieces(pieces)
+            }
+            _ => Self::Tiles,
+        }
+    }
 }
 
 #[cfg(test)]
@@ -61,13 +91,16 @@ mod tests {
     use crate::{Device, Offsets};
 
     #[test]
-    fn teams_take_only_rows_that_keep_them_busy() {
-        let team = |lengths: &[usize]| {
-            team_for(&Shape::Ragged(Offsets::from_lengths(&Device::cpu(), lengths).unwrap()))
+    fn teams_and_pieces_take_only_rows_that_keep_them_busy() {
+        use Way::{Pieces, Teams, Tiles};
+        let way = |lengths: &[usize]| {
+            Way::for_rows(&Shape::Ragged(Offsets::from_lengths(&Device::cpu(), lengths).unwrap()))
         };
-        assert_eq!(team(&[141, 100]), Some(16));
-        assert_eq!(team(&[141, 40, 20]), None);
-        assert_eq!([64, 65, 513].map(|length| team(&[length])), [None, Some(8), Some(64)]);
-        assert_eq!([16_384, 16_385].map(|length| team(&[length])), [Some(1024), None]);
+        assert_eq!([way(&[141, 100]), way(&[141, 40, 20])], [Teams(16), Tiles]);
+        assert_eq!([way(&[20_000, 9]), way(&[20_000, 9, 9])], [Pieces(5), Tiles]);
+        assert_eq!(
+            [64, 65, 513, 16_384, 16_385, 1 << 20, (1 << 20) + 1].map(|length| way(&[length])),
+            [Tiles, Teams(8), Teams(64), Teams(1024), Pieces(5), Pieces(256), Tiles]
+        );
     }
 }

@@ -8,6 +8,7 @@ mod search;
 mod top;
 mod unique;
 
+pub(super) use cuda::{Keys, argsort};
 use keys::Codec;
 pub use search::Side;
 
@@ -55,11 +56,13 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_argsort(&self, order: Order) -> Result<DeviceArray<u64, L>> {
-        let (mut out, codec) = (self.allocate_like()?, Codec::new::<T>(order));
+        let mut out = self.allocate_like()?;
         match self.device().gpu() {
             // SAFETY: `out` is new, and holds `u64`s in the shape of `self`.
-            Some(gpu) => unsafe { cuda::argsort(gpu, self.placement(), codec, out.placement())? },
-            None => cpu::argsort(self.on_host(), codec, out.on_host_mut()),
+            Some(gpu) => unsafe {
+                argsort(gpu, Keys::new(self, order), out.placement(), size_of::<u64>())?
+            },
+            None => cpu::argsort(self.on_host(), Codec::new::<T>(order), out.on_host_mut()),
         }
         Ok(out)
     }
@@ -90,6 +93,14 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     ) -> Result<DeviceArray<T, L>> {
         let keys = &*keys.on(self.device())?;
         self.expect_same_shape(keys)?;
+        if let Some(gpu) = self.device().gpu() {
+            // The sort may use the room that the result then takes.
+            let positions = Keys::new(keys, order).positions(gpu, size_of::<T>())?;
+            let (from, sorted) = (self.placement(), self.allocate_like()?);
+            // SAFETY: an argsort gives positions within rows as long as these, and `sorted` is new.
+            unsafe { cuda::take(gpu, Some(from), &positions.rows, !0, sorted.placement())? };
+            return Ok(sorted);
+        }
         let positions = keys.row_argsort(order)?;
         let mut sorted = self.allocate_like()?;
         // SAFETY: an argsort gives positions within rows as long as these.

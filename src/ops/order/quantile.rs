@@ -1,6 +1,6 @@
 //! Medians and quantiles. The twin of `kernels/quantile.cu`.
 
-use super::Order;
+use super::{Codec, Order, cuda};
 use crate::device::tuning::THREADS;
 use crate::device::{Grid, Kernel};
 use crate::ops::number::{cast, is_nan};
@@ -64,8 +64,8 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         if let Some(bad) = quantiles.iter().find(|quantile| !(0.0..=1.0).contains(*quantile)) {
             return Err(Error::BadQuantile { quantile: bad.to_string() });
         }
-        let sorted = self.row_sort(Order::Ascending)?;
         let Some(gpu) = self.device().gpu() else {
+            let sorted = self.row_sort(Order::Ascending)?;
             let sorted = sorted.on_host();
             out.on_host_mut().for_each_row(|row, results| {
                 for (result, &quantile) in results.iter_mut().zip(quantiles) {
@@ -74,9 +74,9 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
             });
             return Ok(());
         };
+        let sorted = cuda::sorted_copy(gpu, self.placement(), Codec::new::<T>(Order::Ascending))?;
         let kernel = Kernel::new("quantile", "quantile").of(T::NAME);
-        let (shape, rows, out) =
-            (self.shape().raw(), sorted.placement().raw(), out.placement().raw());
+        let (shape, rows, out) = (self.shape().raw(), sorted.rows.raw(), out.placement().raw());
         for (column, &quantile) in quantiles.iter().enumerate() {
             let arguments = (shape, rows, quantile, out, quantiles.len(), column);
             // SAFETY: the kernel takes these arguments, and writes one of the columns of `out`.

@@ -1,6 +1,6 @@
 //! The greatest or the least few of each row.
 
-use super::{Codec, Order, cpu, cuda, take};
+use super::{Codec, Keys, Order, cpu, cuda, take};
 use crate::device::tuning::SELECTED;
 use crate::rows::{Integers, Rows, Shape, Window};
 use crate::{ArrayRef, DeviceArray, Layout, Number, Result};
@@ -53,9 +53,11 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
                 return Ok((values, positions));
             }
             (Some(gpu), false) => {
-                let all = self.row_argsort(order)?;
+                // A narrow key shares a word with its position, which leaves its own room spare.
+                let spare_per_key = size_of::<T>() % size_of::<u64>();
+                let all = Keys::new(self, order).positions(gpu, spare_per_key)?;
                 // SAFETY: `positions` is new, and its rows are no longer.
-                unsafe { cuda::take(gpu, None, all.placement(), !0, positions.placement())? }
+                unsafe { cuda::take(gpu, None, &all.rows, !0, positions.placement())? }
             }
             (None, true) => cpu::select(self.on_host(), codec, positions.on_host_mut()),
             (None, false) => {

@@ -31,9 +31,9 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     fn unique_rows(&self) -> Result<Counted<T, Ragged>> {
         let (device, codec) = (self.device(), Codec::new::<T>(Order::Ascending));
         Offsets::check_rows(self.rows())?;
-        let sorted = self.row_sort(Order::Ascending)?;
         if let Some(gpu) = device.gpu() {
-            let heads = cuda::Heads::find(gpu, sorted.placement(), codec)?;
+            let sorted = cuda::sorted_copy(gpu, self.placement(), codec)?;
+            let heads = cuda::Heads::find(gpu, &sorted.rows, codec)?;
             let values = DeviceVector::allocate(device, Shape::flat(heads.count()))?;
             let counts = values.allocate_like()?;
             // SAFETY: both are new, with room for every head.
@@ -42,6 +42,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
             return Ok((values, RaggedDeviceArray::from_parts(counts, offsets)?));
         }
 
+        let sorted = self.row_sort(Order::Ascending)?;
         let sorted = sorted.on_host();
         let repeats = |row| cpu::repeats(sorted.row(row), codec);
         let mut lengths = Buffer::new::<u64>(device, self.rows())?;

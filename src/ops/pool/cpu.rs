@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::{Pool, Runs};
-use crate::device::{Address, host_slice};
+use crate::ops::listed::Listed;
 use crate::rows::{HostRows, HostRowsMut, HostShape, join};
 use crate::{Element, PitchedRef};
 
@@ -19,19 +19,38 @@ pub fn pool<T: Element, P: Pool<T>>(
     runs: &Runs,
     out: HostRowsMut<P::Output>,
 ) {
-    let table = runs.table.as_ref().map(|table| table.on_host());
+    let members = Members::new(runs.members);
     let (rows, width) = (array.on_host(), array.width());
-    Traversal { pool, rows, width, table, runs: runs.shape.on_host(), out }
+    Traversal { pool, rows, members, runs: runs.shape.on_host(), out }
         .share(0..runs.shape.rows(), 0..width);
 }
 
 struct Traversal<'a, T, P: Pool<T>> {
     pool: &'a P,
     rows: HostRows<'a, T>,
-    width: usize,
-    table: Option<&'a [Address]>,
+    members: Members<'a>,
     runs: HostShape<'a>,
     out: HostRowsMut<'a, P::Output>,
+}
+
+/// Which of the array's rows each run takes.
+enum Members<'a> {
+    InOrder,
+    Narrow(HostRows<'a, u32>),
+    Wide(HostRows<'a, u64>),
+}
+
+impl<'a> Members<'a> {
+    fn new(listed: Option<Listed<'a>>) -> Self {
+        let Some(Listed { rows, .. }) = listed else { return Self::InOrder };
+        // SAFETY: the rows are borrowed for `'a`, and hold integers of this size.
+        unsafe {
+            match rows.element_bytes {
+                4 => Self::Narrow(HostRows::new(rows)),
+                _ => Self::Wide(HostRows::new(rows)),
+            }
+        }
+    }
 }
 
 fn halves(range: &Range<usize>) -> (Range<usize>, Range<usize>) {
@@ -56,22 +75,31 @@ impl<T: Element, P: Pool<T>> Traversal<'_, T, P> {
     fn finish(&self, runs: Range<usize>, columns: Range<usize>) {
         let mut states = vec![P::identity(); columns.len()];
         for run in runs {
-            let rows = self.runs.begin_of(run)..self.runs.begin_of(run + 1);
-            self.fold(rows.clone(), &columns, &mut states);
+            let length = self.runs.length_of(run);
+            self.fold(run, 0..length, &columns, &mut states);
             let start = self.out.start_of(run);
             for (column, state) in columns.clone().zip(&mut states) {
-                let result = self.pool.finish(std::mem::replace(state, P::identity()), rows.len());
+                let result = self.pool.finish(std::mem::replace(state, P::identity()), length);
                 // SAFETY: `out` has this cell, and no other task has both its run and its column.
                 unsafe { start.add(column).write(result) };
             }
         }
     }
 
-    /// Merges some rows into the states of some columns.
-    fn fold(&self, rows: Range<usize>, columns: &Range<usize>, states: &mut [P::State]) {
+    /// Merges some of a run's rows into the states of some columns.
+    fn fold(
+        &self,
+        run: usize,
+        rows: Range<usize>,
+        columns: &Range<usize>,
+        states: &mut [P::State],
+    ) {
         if rows.len() > GRAIN / columns.len() {
             let ((upper, lower), mut later) = (halves(&rows), vec![P::identity(); columns.len()]);
-            join(|| self.fold(upper, columns, states), || self.fold(lower, columns, &mut later));
+            join(
+                || self.fold(run, upper, columns, states),
+                || self.fold(run, lower, columns, &mut later),
+            );
             states
                 .iter_mut()
                 .zip(later)
@@ -79,18 +107,18 @@ impl<T: Element, P: Pool<T>> Traversal<'_, T, P> {
             return;
         }
         for row in rows {
-            let values = &self.row(row)[columns.clone()];
+            let values = &self.row(run, row)[columns.clone()];
             for ((state, &value), column) in states.iter_mut().zip(values).zip(columns.clone()) {
                 *state = P::merge(*state, self.pool.lift(value, column));
             }
         }
     }
 
-    fn row(&self, row: usize) -> &[T] {
-        match self.table {
-            // SAFETY: the table holds the starts of rows of the array, which is borrowed.
-            Some(table) => unsafe { host_slice(table[row], self.width) },
-            None => self.rows.row(row),
-        }
+    fn row(&self, run: usize, position: usize) -> &[T] {
+        self.rows.row(match self.members {
+            Members::InOrder => self.runs.begin_of(run) + position,
+            Members::Narrow(members) => members.row(run)[position] as usize,
+            Members::Wide(members) => members.row(run)[position] as usize,
+        })
     }
 }

@@ -8,6 +8,8 @@ use crate::device::tuning::{
 };
 use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
 use crate::error::checked_size;
+use crate::ops::listed::{Listed, RawListed};
+use crate::ops::scratch::allowance;
 use crate::rows::{Rows, Shape, Starts};
 use crate::{Error, Number, Result};
 
@@ -36,7 +38,7 @@ impl Kernels {
 struct Pooling {
     base: Address,
     pitch_bytes: usize,
-    table: Address,
+    members: RawListed,
     width: usize,
     out: Address,
     out_pitch_bytes: usize,
@@ -67,7 +69,7 @@ struct Cover {
 }
 
 impl Cover {
-    fn new(runs: &Shape, mut strip_rows: usize, all_lanes: usize) -> Self {
+    fn new(runs: &Shape, mut strip_rows: usize, all_lanes: usize, most_seams: usize) -> Self {
         /// Bands start on whole cache lines.
         const LANES_PER_LINE: usize = 8;
         let rows = runs.elements();
@@ -86,11 +88,12 @@ impl Cover {
         };
         let strips = THREADS / lanes;
         // Longer strips slow narrow rows down, since a warp then reads from many distant places.
-        if runs.rows() == 1 && lanes > WARP / 2 {
-            // The kernels count a stack's rows in 32 bits.
-            let longest = u32::MAX as usize / THREADS;
-            strip_rows = rows.div_ceil(fewest_stacks(bands) * strips).clamp(strip_rows, longest);
-        }
+        let is_wide_run = runs.rows() == 1 && lanes > WARP / 2;
+        let most_stacks =
+            if is_wide_run { fewest_stacks(bands) } else { usize::MAX }.min(most_seams + 1);
+        // The kernels count a stack's rows in 32 bits.
+        strip_rows =
+            rows.div_ceil(most_stacks * strips).clamp(strip_rows, u32::MAX as usize / THREADS);
         let stacks = all_strips(strip_rows).div_ceil(strips);
         Self { stacks, bands, strips, lanes, strip_rows, strip_runs }
     }
@@ -127,8 +130,10 @@ pub unsafe fn pool(
 ) -> Result<()> {
     let (size, width) = (array.element_bytes, array.shape.longest());
     let Kernels { columns, option, centres, .. } = kernels;
+    // Bags can name each row many times. A seam has two states a column, and a little more.
+    let most_seams = allowance(array.shape.elements() * size) / (17 * width + 8);
     let Cover { stacks, bands, strips, lanes, strip_rows, strip_runs } =
-        Cover::new(&runs.shape, STRIP_BYTES / size, width.div_ceil(columns));
+        Cover::new(&runs.shape, STRIP_BYTES / size, width.div_ceil(columns), most_seams);
 
     let seams = if strip_runs == 0 { stacks.saturating_sub(1) } else { 0 };
     let grouped = runs.shape.longest() > SEAMS_PER_GROUP * strips * strip_rows;
@@ -145,7 +150,7 @@ pub unsafe fn pool(
     let job = Pooling {
         base,
         pitch_bytes,
-        table: runs.table.as_ref().map_or(0, Buffer::address),
+        members: runs.members.map(Listed::raw).unwrap_or_default(),
         width,
         out,
         out_pitch_bytes,

@@ -1,7 +1,6 @@
 //! Reductions down the columns of a pitched array: over runs of its rows, over bags of them, or over
 //! them all.
 
-mod bags;
 mod cpu;
 mod cuda;
 mod pools;
@@ -9,12 +8,13 @@ mod pools;
 use cuda::Kernels;
 use pools::{Extreme, Mean, Moment, Sum};
 
-use crate::device::Buffer;
+use super::listed::{Listed, first_not_below};
+use super::locate::locate;
 use crate::error::expect_count;
 use crate::ops::number::Wide;
 use crate::rows::Shape;
 use crate::{
-    DeviceArray, DeviceVector, Element, Index, Layout, Lengths, Number, Offsets,
+    DeviceArray, DeviceVector, Element, Error, Index, Layout, Lengths, Number, Offsets,
     PitchedDeviceArray, PitchedRef, RaggedRef, Result,
 };
 
@@ -31,11 +31,11 @@ trait Pool<T>: Sync {
 }
 
 /// Which rows go into each result.
-struct Runs {
+struct Runs<'a> {
     /// A row for each result, and an element for each row that goes into it.
     shape: Shape,
-    /// Where each of those rows starts, unless they are the array's own in order.
-    table: Option<Buffer>,
+    /// The checked numbers of those rows, unless they are the array's own in order.
+    members: Option<Listed<'a>>,
 }
 
 /// Pooling gives a row for each run of neighbouring rows, whose `lengths` must add up to the number
@@ -98,10 +98,10 @@ impl<T: Number> PitchedRef<T> {
         self.pool(Extreme::<true>, &self.runs(lengths)?)
     }
 
-    fn runs(&self, lengths: &(impl Lengths + ?Sized)) -> Result<Runs> {
+    fn runs(&self, lengths: &(impl Lengths + ?Sized)) -> Result<Runs<'static>> {
         let offsets = Offsets::from_lengths(self.device(), lengths)?;
         expect_count!(RowCount, offsets.elements(), self.rows())?;
-        Ok(Runs { shape: Shape::Ragged(offsets), table: None })
+        Ok(Runs { shape: Shape::Ragged(offsets), members: None })
     }
 }
 
@@ -120,7 +120,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_sum(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T::Total>> {
-        self.pool(Sum, &bags::runs(self, bags)?)
+        self.pool(Sum, &self.bags(bags)?)
     }
 
     /// The mean of the rows that each bag names. An empty bag gives NaN.
@@ -133,7 +133,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_mean(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T::Real>> {
-        self.pool_means(&bags::runs(self, bags)?)
+        self.pool_means(&self.bags(bags)?)
     }
 
     /// As [`pool_min`](Self::pool_min), over the rows that each bag names.
@@ -146,7 +146,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_min(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T>> {
-        self.pool(Extreme::<false>, &bags::runs(self, bags)?)
+        self.pool(Extreme::<false>, &self.bags(bags)?)
     }
 
     /// As [`pool_max`](Self::pool_max), over the rows that each bag names.
@@ -159,7 +159,17 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_max(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T>> {
-        self.pool(Extreme::<true>, &bags::runs(self, bags)?)
+        self.pool(Extreme::<true>, &self.bags(bags)?)
+    }
+
+    fn bags<'a>(&self, bags: &'a RaggedRef<impl Index>) -> Result<Runs<'a>> {
+        self.device().expect_same(bags.device())?;
+        if let Some(entry) = first_not_below(bags, self.rows())? {
+            let (bag, position) = locate(bags.shape(), entry)?;
+            let row = bags.read_element(bag, position)?.widen();
+            return Err(Error::BagOutOfRange { bag, row, rows: self.rows() });
+        }
+        Ok(Runs { shape: bags.shape().clone(), members: Some(Listed::new(bags)) })
     }
 }
 
@@ -243,8 +253,8 @@ impl<T: Number> PitchedRef<T> {
         self.pool(Moment::about(&means, ddof as usize), &self.one_run())
     }
 
-    fn one_run(&self) -> Runs {
-        Runs { shape: Shape::flat(self.rows()), table: None }
+    fn one_run(&self) -> Runs<'static> {
+        Runs { shape: Shape::flat(self.rows()), members: None }
     }
 
     fn pool_means<L: Layout>(&self, runs: &Runs) -> Result<DeviceArray<T::Real, L>> {

@@ -4,7 +4,7 @@ use super::kernel;
 use crate::device::tuning::THREADS;
 use crate::device::{Buffer, Gpu, Grid};
 use crate::rows::{FirstBad, Integers};
-use crate::{Device, DeviceVector, Error, Indices, Offsets, Result};
+use crate::{Device, Error, Indices, Offsets, Result};
 
 impl Offsets {
     /// The offsets of `rows` rows, from the row of each element in order. A row that no element
@@ -36,7 +36,11 @@ fn from_row_ids(ids: &Integers, rows: usize) -> Result<Offsets> {
         None => bounds_on_host(ids, bounds.on_host_mut()),
     };
     let Some(entry) = first_bad else {
-        return Offsets::new(ids.device(), &DeviceVector::<u64>::from_buffer(bounds));
+        return match ids.device().gpu() {
+            // SAFETY: the ids are in order and in range, so their bounds are valid.
+            Some(gpu) => unsafe { Offsets::adopt(gpu, bounds) },
+            None => Offsets::new(ids.device(), bounds.on_host::<u64>()),
+        };
     };
     let index = ids.fetch(entry)?;
     Err(match usize::try_from(index) {

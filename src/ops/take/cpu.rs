@@ -3,14 +3,9 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Scope;
+use crate::ops::listed::{each_row, unsigned};
 use crate::rows::{HostRows, HostRowsMut};
 use crate::{Element, Index};
-
-/// A negative index wraps to one that no array has.
-#[inline]
-fn unsigned(index: impl Index) -> usize {
-    index.widen() as usize
-}
 
 /// Returns the first entry that is out of range.
 pub fn take<T: Element, I: Index>(
@@ -39,24 +34,15 @@ pub fn take<T: Element, I: Index>(
     Some(first_bad.into_inner()).filter(|&entry| entry != usize::MAX)
 }
 
-/// Writes `value(row, position)` at each index, in order. If any is out of range, writes nothing and
-/// returns the first.
+/// Writes `value(row, position)` at each index, in order.
 pub fn scatter<T: Element, I: Index>(
     to: &mut [T],
     indices: HostRows<I>,
     value: impl Fn(usize, usize) -> T,
-) -> Option<usize> {
-    if indices.shape().is_empty() {
-        return None;
-    }
-    let rows = (0..indices.shape().rows()).map(|row| indices.row(row));
-    let first_bad = rows.clone().flatten().position(|&index| unsigned(index) >= to.len());
-    if first_bad.is_none() {
-        for (row, indices) in rows.enumerate() {
-            for (position, &index) in indices.iter().enumerate() {
-                to[unsigned(index)] = value(row, position);
-            }
+) {
+    for (row, indices) in each_row(indices).enumerate() {
+        for (position, &index) in indices.iter().enumerate() {
+            to[unsigned(index)] = value(row, position);
         }
     }
-    first_bad
 }

@@ -4,6 +4,7 @@ mod cpu;
 mod cuda;
 mod scatter;
 
+use super::listed::Listed;
 use super::locate::locate;
 use crate::error::expect_count;
 use crate::rows::sealed::Indices as _;
@@ -113,7 +114,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         let first_bad = match self.device().gpu() {
             // SAFETY: the shapes are as described above, and `out` is borrowed exclusively.
             Some(gpu) => unsafe {
-                let listed = cuda::Listed::new(positions);
+                let listed = Listed::new(positions);
                 cuda::take(gpu, self.placement(), listed, scope, out.placement())?
             },
             None => cpu::take(self.on_host(), positions.on_host(), scope, out.on_host_mut()),

@@ -2,6 +2,7 @@
 
 use super::{Scope, cpu, cuda, out_of_range};
 use crate::device::host_slice_mut;
+use crate::ops::listed::{Listed, first_not_below};
 use crate::{ArrayLike, ArrayRef, DeviceVector, Element, Index, Layout, Result, VectorRef};
 
 /// Each checks all its indices before it writes anything, and so waits.
@@ -62,19 +63,20 @@ impl<T: Element> VectorRef<T> {
         values: &ArrayRef<T, impl Layout>,
         repeat: bool,
     ) -> Result<()> {
-        let first_bad = if let Some(gpu) = self.device().gpu() {
-            let listed = cuda::Listed::new(indices);
+        if let Some(entry) = first_not_below(indices, self.len())? {
+            return Err(out_of_range(self.shape(), indices, Scope::OnlyRow, entry)?);
+        }
+        if let Some(gpu) = self.device().gpu() {
+            let (to, from) = (self.placement(), values.placement());
             // SAFETY: the shapes are as described above, and `self` is borrowed exclusively.
-            unsafe { cuda::scatter(gpu, self.placement(), listed, values.placement(), repeat)? }
-        } else {
-            // SAFETY: these are the vector's own values, on the host and borrowed exclusively.
-            let to = unsafe { host_slice_mut(self.address(), self.len()) };
-            let values = values.on_host();
-            cpu::scatter(to, indices.on_host(), |row, position| {
-                if repeat { values.row(0)[0] } else { values.row(row)[position] }
-            })
-        };
-        let Some(entry) = first_bad else { return Ok(()) };
-        Err(out_of_range(self.shape(), indices, Scope::OnlyRow, entry)?)
+            return unsafe { cuda::scatter(gpu, to, Listed::new(indices), from, repeat) };
+        }
+        // SAFETY: these are the vector's own values, on the host and borrowed exclusively.
+        let to = unsafe { host_slice_mut(self.address(), self.len()) };
+        let values = values.on_host();
+        cpu::scatter(to, indices.on_host(), |row, position| {
+            if repeat { values.row(0)[0] } else { values.row(row)[position] }
+        });
+        Ok(())
     }
 }

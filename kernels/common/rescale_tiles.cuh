@@ -1,7 +1,6 @@
-// The traversals behind operations that rescale each row by its own totals.
+// Rescaling rows of any lengths by their own totals, a tile at a time.
 //
-// Where rows are much alike and not short, `rescale_row` holds each in the registers of a team.
-// Otherwise `rescale_tile` reads once the rows that lie within a tile. For those that may not,
+// `rescale_tile` reads once the rows that lie within a tile. For those that may not,
 // `measure_edges` reads their pieces beforehand and `join_tiles` merges them.
 //
 // An operation is a reduction that also has `apply(values, spread, option)`, in which
@@ -13,47 +12,6 @@
 #include "spread.cuh"
 
 namespace serrate {
-
-// A `team` is a power of two up to a warp, or else the whole block. Its chunks hold any row. `to`
-// is a new array.
-template <class Op, class T>
-INLINE void rescale_row(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
-                        u64 option, u32 team) {
-  const bool in_warp = team <= WARP;
-  const u32 lanes = lesser(team, WARP), lane = lane_id() & (lanes - 1);
-  const u64 wanted = in_warp ? thread_in_grid() >> (31 - __clz(team)) : blockIdx.x;
-  const u64 row = lesser(wanted, shape.rows - 1), begin = shape.begin_of(row);
-  const u32 length = row == wanted ? shape.length_of(row) : 0;
-  const u32 position = in_warp ? lane : warp_id() * WARP * CHUNK + lane;
-
-  // A multiprocessor holds few wide blocks, and memory would idle while they compute.
-  const u32 line = threadIdx.x * (128 / sizeof(T));
-  if (team > WIDE_THREADS / 2 && from.is_native() && from.rows.gapless() && line < length) {
-    prefetch(from.template as<T>().base + begin + u64(shape.tiles_ahead) * TILE + line);
-  }
-
-  LaneShare share = {{row, begin, position}, lanes, lane_count(length - position, lanes)};
-  Chunk<T> values = {};
-  auto total = Op::identity();
-  if (share.count) {
-    values = share.read(from);
-    total = Op::fold({values, 0, share.count, values[0], 0, option});
-  }
-  if (in_warp) {
-    total = warp_scan<Op, WARP, 1>(total, __ballot_sync(ALL_LANES, lane == 0));
-    total = shuffle(total, lane_id() | (lanes - 1));
-  } else {
-    total = block_scan<Op, WIDE_THREADS>(total).total;
-  }
-  const auto spread = [&](auto, const Chunk<T>& items, auto of) {
-    return map_chunk(items, [&](T, u32) { return of(total); });
-  };
-
-  // Memory must read a sector that is only partly written, so the padding is written too.
-  const u32 padded = div_ceil(length, PADDED_TO) * PADDED_TO;
-  if (to.rows.gap_bytes) share.count = lane_count(padded - position, lanes);
-  share.write(to, Op::apply(values, spread, option));
-}
 
 // A warp folds `size` elements of one row, from `cell` on. Its last lane gets the state.
 template <class Op, class T>

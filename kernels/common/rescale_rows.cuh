@@ -1,0 +1,126 @@
+// Rescaling rows that are much alike and not short, with the same threads for each. The operations
+// are those of rescale_tiles.cuh.
+//
+// `rescale_row` holds a row in the registers of a team. A longer row is cut, from its start, into
+// pieces of a tile's size, and `rescale_piece` reads each twice: the second time from the cache.
+#pragma once
+#include "board.cuh"
+#include "lanes.cuh"
+#include "reduce.cuh"
+
+namespace serrate {
+
+// One thread's part of a row of `length` elements. `lanes` threads take them in turn.
+template <class Op, class T, class State = typename Op::State>
+class Holding {
+ public:
+  INLINE Holding(Cell first, u32 lanes, u32 length)
+      : share{first, lanes, lane_count(length - u32(first.position), lanes)}, length(length) {}
+
+  INLINE State read_and_fold(const AnyRows<T>& from, u64 option) {
+    if (share.count == 0) return Op::identity();
+    values = share.read(from);
+    return Op::fold({values, 0, share.count, values[0], 0, option});
+  }
+
+  INLINE void read_again(const AnyRows<T>& from) { values = share.read<true>(from); }
+
+  // `to` is a new array.
+  INLINE void write(const AnyRows<T>& to, State total, u64 option) {
+    const auto spread = [&](auto, const Chunk<T>& items, auto of) {
+      return map_chunk(items, [&](T, u32) { return of(total); });
+    };
+    // Memory must read a sector that is only partly written, so the padding is written too.
+    const u32 padded = div_ceil(length, PADDED_TO) * PADDED_TO;
+    if (to.rows.gap_bytes) share.count = lane_count(padded - u32(share.cell.position), share.lanes);
+    share.write(to, Op::apply(values, spread, option));
+  }
+
+ private:
+  LaneShare share;
+  const u32 length;
+  Chunk<T> values = {};
+};
+
+// This thread's first position, where each warp takes a chunk for each of its lanes.
+INLINE u32 position_in_block() { return warp_id() * WARP * CHUNK + lane_id(); }
+
+// A `team` is a power of two up to a warp, or else the whole block. Its chunks hold any row.
+template <class Op, class T>
+INLINE void rescale_row(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
+                        u64 option, u32 team) {
+  const bool in_warp = team <= WARP;
+  const u32 lanes = lesser(team, WARP), lane = lane_id() & (lanes - 1);
+  const u64 wanted = in_warp ? thread_in_grid() >> (31 - __clz(team)) : blockIdx.x;
+  const u64 row = lesser(wanted, shape.rows - 1), begin = shape.begin_of(row);
+  const u32 length = row == wanted ? shape.length_of(row) : 0;
+
+  // A multiprocessor holds few wide blocks, and memory would idle while they compute.
+  const u32 line = threadIdx.x * (128 / sizeof(T));
+  if (team > WIDE_THREADS / 2 && from.is_native() && from.rows.gapless() && line < length) {
+    prefetch(from.template as<T>().base + begin + u64(shape.tiles_ahead) * TILE + line);
+  }
+
+  Holding<Op, T> holding({row, begin, in_warp ? lane : position_in_block()}, lanes, length);
+  auto total = holding.read_and_fold(from, option);
+  if (in_warp) {
+    total = warp_scan<Op, WARP, 1>(total, __ballot_sync(ALL_LANES, lane == 0));
+    total = shuffle(total, lane_id() | (lanes - 1));
+  } else {
+    total = block_scan<Op, WIDE_THREADS>(total).total;
+  }
+  holding.write(to, total, option);
+}
+
+// The whole block posts the merge of its threads' states.
+template <class Op, class State>
+INLINE void post_total(State state, Post<State>& post) {
+  constexpr u32 WARPS = THREADS / WARP;
+  __shared__ State of_warps[WARPS];
+  state = warp_scan<Op>(state);
+  if (lane_id() == WARP - 1) of_warps[warp_id()] = state;
+  __syncthreads();
+  if (warp_id() > 0) return;
+  state = warp_scan<Op, WARPS>(of_warps[lane_id() % WARPS]);
+  if (lane_id() == WARPS - 1) post.write(state);
+}
+
+// Gives the whole block the merge of some posts. The first warp may still be posting.
+template <class Op, class State>
+INLINE State merge_posts(const Post<State>* posts, u32 count) {
+  __shared__ State total;
+  if (warp_id() == 1) {
+    State state = Op::identity();
+#pragma unroll 1
+    for (u32 i = lane_id(); i < count; i += WARP) state = Op::merge(state, posts[i].wait());
+    state = warp_scan<Op>(state);
+    if (lane_id() == WARP - 1) total = state;
+  }
+  __syncthreads();
+  return total;
+}
+
+// Every row has `pieces`. A block posts the total of one, and rescales the one `lag` before that.
+// The lag is at least a row's pieces, and the grid is longer by it.
+template <class Op, class T, class State = typename Op::State>
+INLINE void rescale_piece(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
+                          u64 option, const Board& board, u32 pieces, u32 lag) {
+  static_assert(sizeof(State) <= 4 * sizeof(T));
+  Post<State>* posts = board.posts<State>();
+  const auto hold = [&](u32 piece) {
+    const u32 row = piece / pieces, position = piece % pieces * TILE + position_in_block();
+    return Holding<Op, T>({row, shape.begin_of(row), position}, WARP, shape.length_of(row));
+  };
+  const u32 ticket = board.take_ticket();
+  if (ticket < gridDim.x - lag) {
+    post_total<Op>(hold(ticket).read_and_fold(from, option), posts[ticket]);
+  }
+  if (ticket < lag) return;
+
+  const u32 piece = ticket - lag;
+  auto holding = hold(piece);
+  holding.read_again(from);
+  holding.write(to, merge_posts<Op>(posts + piece / pieces * pieces, pieces), option);
+}
+
+}  // namespace serrate
