@@ -19,8 +19,8 @@ KERNEL(find_stretches, THREADS, sizeof(T) <= 4 ? 8 : 4)
 }
 
 KERNEL(merge_runs, THREADS, sizeof(T) <= 4 ? MERGE_BLOCKS : 3)
-(const Stretch* stretches, Portion<T> portion, Codec<T> codec, u64 run) {
-  merge_runs(stretches, portion, codec, run);
+(Shape shape, const Stretch* stretches, Portion<T> portion, Codec<T> codec, u64 run) {
+  merge_runs(shape, stretches, portion, codec, run);
 }
 
 KERNEL(cut_parts, THREADS)(Shape shape, Portion<T> portion, Codec<T> codec, u64* cuts) {

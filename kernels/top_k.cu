@@ -128,12 +128,16 @@ KERNEL(select_rows, SELECTION_THREADS, sizeof(T) <= 4 ? 8 : 4)
 (Shape shape, Rows<const T> from, Codec<T> codec, const Node* nodes, Shape kept, Rows<T> values,
  Rows<u64> positions) {
   __shared__ u16 list[SELECTION_ROWS];
+  __shared__ u32 taken;
+  if (threadIdx.x == 0) taken = SELECTION_THREADS;
   const u32 each = div_ceil<u64>(shape.rows, gridDim.x);
   const u64 first_row = lesser(u64(blockIdx.x) * each, shape.rows);
   const u32 rows = list_by_work(shape, first_row, lesser<u64>(shape.rows - first_row, each), list);
 
+  // A warp takes more rows when it is free, since the first may take far longer than the rest.
+  const auto next_turn = [&] { return shuffle(lane_id() ? 0 : atomicAdd(&taken, WARP), 0); };
 #pragma unroll 1
-  for (u32 i = threadIdx.x; i - lane_id() < rows; i += SELECTION_THREADS) {
+  for (u32 i = threadIdx.x; i - lane_id() < rows; i = next_turn() + lane_id()) {
     const u64 row = first_row + list[lesser(i, rows - 1)], begin = shape.begin_of(row);
     const u32 length = i < rows ? shape.length_of(row) : 0;
     const T* source = from.row(row, begin);

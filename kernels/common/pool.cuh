@@ -269,12 +269,11 @@ INLINE void pool_stack(const Shape& runs, const Pooling& job) {
 template <class Op, class State = typename Op::State>
 __device__ __noinline__ State merge_down(State state, const State* next, u64 width, i32 count) {
 #pragma unroll 1
-  for (; count > 0; count -= CHUNK) {
+  for (; count > 0; count -= CHUNK, next += CHUNK * width) {
     Array<State, CHUNK> loaded;
 #pragma unroll
     for (i32 k = 0; k < i32(CHUNK); k++) {
-      loaded[k] = __ldg(next);
-      next = offset_bytes(next, k + 1 < count ? width * sizeof(State) : 0);
+      loaded[k] = __ldg(next + lesser(k, count - 1) * width);
     }
 #pragma unroll
     for (i32 k = 0; k < i32(CHUNK); k++) state = k < count ? Op::merge(state, loaded[k]) : state;
@@ -323,7 +322,8 @@ INLINE void join_stacks(const Shape& runs, const Pooling& job) {
 #define POOLING(name, Op) \
   KERNEL(name, THREADS, 4)(Shape runs, Pooling job) { pool_stack<Op, ELEMENT>(runs, job); }
 
-// Declares `name_group_ELEMENT` and `name_join_ELEMENT`, which finish what it leaves.
-#define POOLING_SEAMS(name, Op)                                        \
-  KERNEL(name##_group, THREADS)(Pooling job) { group_seams<Op>(job); } \
-  KERNEL(name##_join, THREADS)(Shape runs, Pooling job) { join_stacks<Op>(runs, job); }
+// Declares `name_group_ELEMENT` and `name_join_ELEMENT`, which finish what it leaves. With no
+// bound on their blocks, the compiler saves registers by making each load wait for the last.
+#define POOLING_SEAMS(name, Op)                                           \
+  KERNEL(name##_group, THREADS, 4)(Pooling job) { group_seams<Op>(job); } \
+  KERNEL(name##_join, THREADS, 4)(Shape runs, Pooling job) { join_stacks<Op>(runs, job); }

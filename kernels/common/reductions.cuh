@@ -110,6 +110,7 @@ struct Variance : Widening<T> {
 
   // The option is twice the degrees of freedom to take off, plus one for the standard deviation.
   static INLINE T finish(State state, Span, u64 option) {
+    if (state.count == 0) return not_a_number<T>();  // so that an empty row costs only its store
     const T freedom = state.count - T(u32(option / 2));
     const T variance = freedom > 0 ? divide(state.squares, freedom) : not_a_number<T>();
     return option % 2 ? sqrt(variance) : variance;

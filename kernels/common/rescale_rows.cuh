@@ -10,37 +10,39 @@
 
 namespace serrate {
 
-// One thread's part of a row of `length` elements. `lanes` threads take them in turn.
-template <class Op, class T, class State = typename Op::State>
-class Holding {
- public:
-  INLINE Holding(Cell first, u32 lanes, u32 length)
-      : share{first, lanes, lane_count(length - u32(first.position), lanes)}, length(length) {}
+// One thread's part of a row of `length` elements, which `lanes` threads take in turn.
+struct Part {
+  Cell first;
+  u32 lanes, length;
 
-  INLINE State read_and_fold(const AnyRows<T>& from, u64 option) {
-    if (share.count == 0) return Op::identity();
-    values = share.read(from);
-    return Op::fold({values, 0, share.count, values[0], 0, option});
+  template <class T>
+  INLINE LaneShare<T> source(const AnyRows<T>& from) const {
+    return {from, first, lanes, lane_count(length - u32(first.position), lanes)};
   }
 
-  INLINE void read_again(const AnyRows<T>& from) { values = share.read<true>(from); }
-
-  // `to` is a new array.
-  INLINE void write(const AnyRows<T>& to, State total, u64 option) {
-    const auto spread = [&](auto, const Chunk<T>& items, auto of) {
-      return map_chunk(items, [&](T, u32) { return of(total); });
-    };
-    // Memory must read a sector that is only partly written, so the padding is written too.
-    const u32 padded = div_ceil(length, PADDED_TO) * PADDED_TO;
-    if (to.rows.gap_bytes) share.count = lane_count(padded - u32(share.cell.position), share.lanes);
-    share.write(to, Op::apply(values, spread, option));
+  // Memory must read a sector that is only partly written, so a new array's padding is written too.
+  template <class T>
+  INLINE LaneShare<T> target(const AnyRows<T>& to) const {
+    const u32 padded = to.rows.gap_bytes ? div_ceil(length, PADDED_TO) * PADDED_TO : length;
+    return Part{first, lanes, padded}.source(to);
   }
-
- private:
-  LaneShare share;
-  const u32 length;
-  Chunk<T> values = {};
 };
+
+template <class Op, class T>
+INLINE typename Op::State read_and_fold(const LaneShare<T>& source, u64 option, Chunk<T>& values) {
+  values = {};
+  if (source.count == 0) return Op::identity();
+  values = source.read();
+  return Op::fold({values, 0, source.count, values[0], 0, option});
+}
+
+template <class Op, class T>
+INLINE Chunk<T> rescaled(const Chunk<T>& values, typename Op::State total, u64 option) {
+  const auto spread = [&](auto, const Chunk<T>& items, auto of) {
+    return map_chunk(items, [&](T, u32) { return of(total); });
+  };
+  return Op::apply(values, spread, option);
+}
 
 // This thread's first position, where each warp takes a chunk for each of its lanes.
 INLINE u32 position_in_block() { return warp_id() * WARP * CHUNK + lane_id(); }
@@ -61,15 +63,17 @@ INLINE void rescale_row(const Shape& shape, const AnyRows<T>& from, const AnyRow
     prefetch(from.template as<T>().base + begin + u64(shape.tiles_ahead) * TILE + line);
   }
 
-  Holding<Op, T> holding({row, begin, in_warp ? lane : position_in_block()}, lanes, length);
-  auto total = holding.read_and_fold(from, option);
+  const Part part = {{row, begin, in_warp ? lane : position_in_block()}, lanes, length};
+  const LaneShare<T> target = part.target(to);
+  Chunk<T> values;
+  auto total = read_and_fold<Op>(part.source(from), option, values);
   if (in_warp) {
     total = warp_scan<Op, WARP, 1>(total, __ballot_sync(ALL_LANES, lane == 0));
     total = shuffle(total, lane_id() | (lanes - 1));
   } else {
     total = block_scan<Op, WIDE_THREADS>(total).total;
   }
-  holding.write(to, total, option);
+  target.write(rescaled<Op>(values, total, option));
 }
 
 // The whole block posts the merge of its threads' states.
@@ -107,20 +111,22 @@ INLINE void rescale_piece(const Shape& shape, const AnyRows<T>& from, const AnyR
                           u64 option, const Board& board, u32 pieces, u32 lag) {
   static_assert(sizeof(State) <= 4 * sizeof(T));
   Post<State>* posts = board.posts<State>();
-  const auto hold = [&](u32 piece) {
+  const auto part_of = [&](u32 piece) {
     const u32 row = piece / pieces, position = piece % pieces * TILE + position_in_block();
-    return Holding<Op, T>({row, shape.begin_of(row), position}, WARP, shape.length_of(row));
+    return Part{{row, shape.begin_of(row), position}, WARP, u32(shape.length_of(row))};
   };
   const u32 ticket = board.take_ticket();
   if (ticket < gridDim.x - lag) {
-    post_total<Op>(hold(ticket).read_and_fold(from, option), posts[ticket]);
+    Chunk<T> values;
+    post_total<Op>(read_and_fold<Op>(part_of(ticket).source(from), option, values), posts[ticket]);
   }
   if (ticket < lag) return;
 
   const u32 piece = ticket - lag;
-  auto holding = hold(piece);
-  holding.read_again(from);
-  holding.write(to, merge_posts<Op>(posts + piece / pieces * pieces, pieces), option);
+  const Part part = part_of(piece);
+  const Chunk<T> values = part.source(from).template read<true>();
+  const State total = merge_posts<Op>(posts + piece / pieces * pieces, pieces);
+  part.target(to).write(rescaled<Op>(values, total, option));
 }
 
 }  // namespace serrate

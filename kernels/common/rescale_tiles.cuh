@@ -22,7 +22,7 @@ INLINE typename Op::State measure(const AnyRows<T>& from, u64 option, Cell cell,
 #pragma unroll 1
   for (i32 left = size - lane_id(); left > 0; left -= WARP * CHUNK) {
     const u32 count = lane_count(left, WARP);
-    const Chunk<T> values = LaneShare{cell, WARP, count}.read(from);
+    const Chunk<T> values = LaneShare(from, cell, WARP, count).read();
     state = Op::merge(state, Op::fold({values, 0, count, values[0], 0, option}));
     cell.position += WARP * CHUNK;
   }

@@ -93,8 +93,8 @@ constexpr u32 SELECTION_FAN = 8;
 constexpr u32 SELECTION_ROWS = 8 * SELECTION_THREADS;
 
 // Top-k gives a block more rows than threads only if that leaves this many blocks. More rows make
-// its warps more alike, but a quarter as many blocks take up to a tenth longer.
-constexpr u32 SELECTION_BLOCKS = 8192;
+// its warps more alike, but a third as many blocks take up to a tenth longer.
+constexpr u32 SELECTION_BLOCKS = 12288;
 
 // Neighbouring columns that a pooling thread takes, or half as many of an 8-byte type.
 constexpr u32 POOL_COLUMNS = 4;

@@ -8,7 +8,7 @@ namespace serrate {
 
 // The stretch that holds a tile's first slot.
 struct Stretch {
-  u64 row, part_begin, part_length;
+  u64 part_begin, part_length;
   u64 cuts[MERGE_WAYS];  // how much of each run comes before the stretch's end
 };
 
@@ -85,7 +85,7 @@ INLINE void find_stretches(const Shape& shape, const Portion<T>& portion, const 
   Stretch& stretch = stretches[index];
   const u32 way = lane_id() % MERGE_WAYS;
   stretch.cuts[way] = cut;
-  if (way == 0) stretch.row = row, stretch.part_begin = begin, stretch.part_length = length;
+  if (way == 0) stretch.part_begin = begin, stretch.part_length = length;
 }
 
 // Writes the stretch from position `first` on. `before` and `after` are the cuts at its two ends.
@@ -104,19 +104,22 @@ INLINE void merge_stretch(const T* from, T* to, u64 length, u64 first, u64 run, 
 // Writes the stretches that end in this block's tile: the one that holds its first slot, and the
 // next if the row ends here too.
 template <class T>
-INLINE void merge_runs(const Stretch* stretches, const Portion<T>& portion, const Codec<T>& codec,
-                       u64 run) {
+INLINE void merge_runs(const Shape& shape, const Stretch* stretches, const Portion<T>& portion,
+                       const Codec<T>& codec, u64 run) {
   const Stretch& stretch = stretches[blockIdx.x];
   const u32 way = lane_id() % MERGE_WAYS;
   u64 before = stretches[greater(blockIdx.x, 1u) - 1].cuts[way];
   const u64 after = stretch.cuts[way];
-  const u64 row = stretch.row, begin = stretch.part_begin, length = stretch.part_length;
+  const u64 begin = stretch.part_begin, length = stretch.part_length;
   if (length <= run) return;
   if (threadIdx.x == 0) prefetch(&stretch + THREADS);
 
+  // New ragged rows lie back to back, and are found without their numbers.
+  const u32 tile = portion.first_tile + blockIdx.x;
+  const u64 row = shape.ragged ? 0 : UniformRows(shape, tile).first;
   const T* from = portion.place(row, {begin, length}, run);
   T* to = portion.place(row, {begin, length}, run * MERGE_WAYS);
-  const u64 position = u64(portion.first_tile + blockIdx.x) * TILE - begin;
+  const u64 position = u64(tile) * TILE - begin;
 #pragma unroll 1
   for (u64 first = position / TILE * TILE;; first += TILE, before = after) {
     merge_stretch(from, to, length, first, run, before, after, codec);

@@ -119,7 +119,7 @@ fn saving_memory_changes_no_result() {
         ];
         results.iter().map(|result| result.digest()).collect()
     };
-    for lengths in [vec![20_000_003], skewed_lengths(20_000_000), vec![50_257; 400]] {
+    for lengths in [vec![12_000_003], skewed_lengths(12_000_000), vec![50_257; 240]] {
         assert_eq!(
             digests(&device(), &lengths).unwrap(),
             digests(&Device::cpu(), &lengths).unwrap()

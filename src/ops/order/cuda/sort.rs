@@ -26,7 +26,7 @@ struct Portion {
 }
 
 /// The size of `Stretch` in `kernels/order/merge.cuh`.
-type Stretch = [u64; 3 + MERGE_WAYS];
+type Stretch = [u64; 2 + MERGE_WAYS];
 
 /// `out` is like `rows`. Takes as much again in spare room.
 pub unsafe fn sort(gpu: &Gpu, rows: &Rows, codec: Codec, out: &Rows) -> Result<()> {
@@ -117,7 +117,7 @@ unsafe fn sort_portion(
         for run in levels(TILE, MERGE_WAYS, longest) {
             let lanes = Grid::covering(tiles.len() * MERGE_WAYS, THREADS);
             gpu.launch(kernel("find_stretches"), lanes, (planned, portion, codec, run, stretches))?;
-            gpu.launch(kernel("merge_runs"), grid, (stretches, portion, codec, run))?;
+            gpu.launch(kernel("merge_runs"), grid, (planned, stretches, portion, codec, run))?;
         }
     }
     if tiles.start == 0 {
