@@ -33,11 +33,11 @@ macro_rules! check {
     )*};
 }
 
-/// The least size at which a second copy would show.
+/// The least size at which a second copy would show, once the sort's small buffers are added.
 #[test]
 fn a_median_takes_one_copy() {
     alone(|| {
-        let x = random_rows(&[LEAST_ALLOWANCE / size_of::<f32>() + 5000]);
+        let x = random_rows(&[LEAST_ALLOWANCE / size_of::<f32>()]);
         check!(x; 4: x.row_median(),);
     });
 }

@@ -54,7 +54,8 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
             }
             (Some(gpu), false) => {
                 // A narrow key shares a word with its position, which leaves its own room spare.
-                let spare_per_key = size_of::<T>() % size_of::<u64>();
+                let spare_per_key =
+                    if size_of::<T>() < size_of::<u64>() { size_of::<T>() } else { 0 };
                 let all = Keys::new(self, order).positions(gpu, spare_per_key)?;
                 // SAFETY: `positions` is new, and its rows are no longer.
                 unsafe { cuda::take(gpu, None, &all.rows, !0, positions.placement())? }

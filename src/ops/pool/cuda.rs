@@ -130,8 +130,9 @@ pub unsafe fn pool(
 ) -> Result<()> {
     let (size, width) = (array.element_bytes, array.shape.longest());
     let Kernels { columns, option, centres, .. } = kernels;
-    // Bags can name each row many times. A seam has two states a column, and a little more.
-    let most_seams = allowance(array.shape.elements() * size) / (17 * width + 8);
+    // Bags can name each row many times. A seam has two states a column, and its share of a group's.
+    let seam_bytes = (2 * size_of::<u64>() + 1) * width + size_of::<u64>();
+    let most_seams = allowance(array.shape.elements() * size) / seam_bytes;
     let Cover { stacks, bands, strips, lanes, strip_rows, strip_runs } =
         Cover::new(&runs.shape, STRIP_BYTES / size, width.div_ceil(columns), most_seams);
 

@@ -57,8 +57,8 @@ pub unsafe fn take(
 }
 
 /// # Safety
-/// `to` is a vector that may be written, and every index lies within it. `from` has its type of element, and is a vector of one if
-/// `repeat` is set, or else has the row lengths of `listed`.
+/// `to` is a vector that may be written, and every index lies within it. `from` has its type of
+/// element, and is a vector of one if `repeat` is set, or else has the row lengths of `listed`.
 pub unsafe fn scatter(
     gpu: &Gpu,
     to: &Rows,

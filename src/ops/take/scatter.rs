@@ -68,7 +68,8 @@ impl<T: Element> VectorRef<T> {
         }
         if let Some(gpu) = self.device().gpu() {
             let (to, from) = (self.placement(), values.placement());
-            // SAFETY: the shapes are as described above, and `self` is borrowed exclusively.
+            // SAFETY: the indices are in range, the shapes are as described above, and `self` is
+            // borrowed exclusively.
             return unsafe { cuda::scatter(gpu, to, Listed::new(indices), from, repeat) };
         }
         // SAFETY: these are the vector's own values, on the host and borrowed exclusively.

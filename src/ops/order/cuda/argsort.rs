@@ -1,10 +1,9 @@
 //! An argsort sorts words that hold a key above its position. Keys too wide for that take several
 //! rounds, from their lowest bits up.
 
-use super::sort::sort_within;
+use super::sort::{sort_within, spare_allowance};
 use super::{Codec, Packed, kernel, optional, take};
 use crate::device::{Gpu, Grid};
-use crate::ops::scratch::allowance;
 use crate::rows::Rows;
 use crate::{ArrayRef, Layout, Number, Order, Result};
 
@@ -36,9 +35,16 @@ impl<'a> Keys<'a> {
     }
 }
 
-/// `out` holds `u64`s, in the shape of the keys. Its sorts may allocate `spare_per_key` bytes for each
-/// key, and unless that holds a `u64`, its rows must be packed.
+/// `out` holds `u64`s, in the shape of the keys. Its sorts may allocate `spare_per_key` bytes for
+/// each key, and unless that holds a `u64`, its rows must be packed.
 pub unsafe fn argsort(gpu: &Gpu, keys: Keys, out: &Rows, spare_per_key: usize) -> Result<()> {
+    let spare_bytes = keys.rows.shape.elements() * spare_per_key + spare_allowance(keys.rows);
+    // SAFETY: the caller's promise.
+    unsafe { argsort_within(gpu, keys, out, spare_bytes) }
+}
+
+/// `spare_bytes` is as for [`sort_within`].
+unsafe fn argsort_within(gpu: &Gpu, keys: Keys, out: &Rows, spare_bytes: usize) -> Result<()> {
     let Keys { rows, codec, bits } = keys;
     let shape = &rows.shape;
     if shape.elements() == 0 {
@@ -47,8 +53,6 @@ pub unsafe fn argsort(gpu: &Gpu, keys: Keys, out: &Rows, spare_per_key: usize) -
     let position_bits = shape.longest().next_power_of_two().ilog2();
     let shifts = (0..bits).step_by((u64::BITS - position_bits) as usize);
     let other = (shifts.len() > 1).then(|| Packed::like(rows, size_of::<u64>())).transpose()?;
-    let spare_bytes =
-        shape.elements() * spare_per_key + allowance(shape.elements() * rows.element_bytes);
     let (planned, ascending) = (shape.planned(gpu)?, Codec::new::<u64>(Order::Ascending));
 
     let mut order = None;
@@ -73,4 +77,35 @@ pub unsafe fn argsort(gpu: &Gpu, keys: Keys, out: &Rows, spare_per_key: usize) -
         order = Some(tagged);
     }
     Ok(())
+}
+
+#[cfg(all(test, feature = "cuda"))]
+mod tests {
+    use super::*;
+    use crate::device::tuning::TILE;
+    use crate::{Device, RaggedDeviceArray};
+
+    fn check<T: Number + Ord>(mut key: impl FnMut() -> T) {
+        let device = Device::cuda(0).unwrap();
+        let rows: [Vec<T>; _] =
+            [3, 6 * TILE, 0, 2 * TILE + 7].map(|n| (0..n).map(|_| key()).collect());
+        let keys = RaggedDeviceArray::from_rows(&device, &rows).unwrap();
+        let (gpu, positions) = (device.gpu().unwrap(), keys.allocate_like::<u64>().unwrap());
+        let (keys, least_spare) = (Keys::new(&keys, Order::Ascending), 4 * TILE * size_of::<u64>());
+        // SAFETY: `positions` is new, and packed.
+        unsafe { argsort_within(gpu, keys, positions.placement(), least_spare).unwrap() };
+        let expected = rows.map(|row| {
+            let mut order: Vec<_> = (0..row.len() as u64).collect();
+            order.sort_by_key(|&at| row[at as usize]);
+            order
+        });
+        assert!(positions.to_rows().unwrap() == expected);
+    }
+
+    #[test]
+    fn portions_keep_equal_keys_in_order_through_one_round_or_two() {
+        let mut random = fastrand::Rng::with_seed(1);
+        check(|| random.u8(..));
+        check(|| random.u64(..9) << 60 | random.u64(..9));
+    }
 }

@@ -37,14 +37,19 @@ pub unsafe fn sort(gpu: &Gpu, rows: &Rows, codec: Codec, out: &Rows) -> Result<(
 /// Takes little more memory than it gives.
 pub fn sorted_copy(gpu: &Gpu, rows: &Rows, codec: Codec) -> Result<Packed> {
     let copy = Packed::like(rows, rows.element_bytes)?;
-    let spare_bytes = allowance(rows.shape.elements() * rows.element_bytes);
     // SAFETY: the copy is new, and packed.
-    unsafe { sort_within(gpu, rows, codec, &copy.rows, spare_bytes, |_| Ok(()))? };
+    unsafe { sort_within(gpu, rows, codec, &copy.rows, spare_allowance(rows), |_| Ok(()))? };
     Ok(copy)
 }
 
-/// Allocates at most `spare_bytes` of spare room. If that is less than `out` takes, its rows must be
-/// packed. It may be `rows`, if `fill` writes each range of tiles that it is called with.
+/// The bytes of spare room that leave enough of the allowance for stretches and cuts.
+pub fn spare_allowance(keys: &Rows) -> usize {
+    allowance(keys.shape.elements() * keys.element_bytes) / 4 * 3
+}
+
+/// Allocates at most `spare_bytes` of spare room, which must hold four tiles. If that is less than
+/// `out` takes, its rows must be packed. It may be `rows`, if `fill` writes each range of tiles that
+/// it is called with.
 pub unsafe fn sort_within(
     gpu: &Gpu,
     rows: &Rows,
@@ -72,8 +77,9 @@ fn reach_back(tile: usize) -> usize {
 }
 
 /// Each but the last is followed by more whole tiles than it has. The last needs at most
-/// `spare_elements`, which is at least four tiles.
+/// `spare_elements`.
 fn portions(elements: usize, spare_elements: usize) -> impl Iterator<Item = Range<usize>> {
+    debug_assert!(spare_elements >= 4 * TILE);
     let tiles = elements.div_ceil(TILE);
     let from = move |first: usize| {
         let fits = elements - reach_back(first) <= spare_elements;
