@@ -1,6 +1,8 @@
 //! Writes results, to standard output or to a file in the format that its name gives.
 
 mod columnar;
+#[cfg(unix)]
+mod interrupt;
 mod npy;
 mod replace;
 mod text;

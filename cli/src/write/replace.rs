@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+/// A failure or a signal leaves the earlier file as it was, and no other.
 pub fn replace(
     path: &Path,
     write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
@@ -26,9 +27,13 @@ pub fn replace(
     // A link keeps pointing at the file.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     // Made as any new file is, where `tempfile` alone would make it private.
-    let successor = tempfile::Builder::new()
-        .prefix(".serrate-")
-        .make_in(path.parent().unwrap_or(&path), |path| File::create_new(path))?;
+    let create = |draft: &Path| {
+        #[cfg(unix)]
+        super::interrupt::remove_at_end(draft)?;
+        File::create_new(draft)
+    };
+    let folder = path.parent().unwrap_or(&path);
+    let successor = tempfile::Builder::new().prefix(".serrate-").make_in(folder, create)?;
     if let Some(permissions) = permissions {
         successor.as_file().set_permissions(permissions)?;
     }
