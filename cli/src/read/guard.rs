@@ -1,7 +1,7 @@
-//! Runs other crates' readers, which may panic on a damaged file, or allocate whatever it claims.
+//! Runs other crates' code, which may panic on a damaged file, or allocate more than there is.
 //!
 //! A failed allocation aborts and cannot be caught, so the allocator itself ends the command, with
-//! the usual message and status. Nothing has been written by then.
+//! the usual message and status.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -23,7 +23,19 @@ thread_local! {
     static LIMIT: Cell<Option<u64>> = const { Cell::new(None) };
     /// The bytes that the reader holds.
     static HELD: Cell<u64> = const { Cell::new(0) };
-    static FILE_NAME: Cell<String> = const { Cell::new(String::new()) };
+    /// Whether a failed allocation on this thread ends the command.
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+    /// What its last message then starts with.
+    static SUBJECT: Cell<String> = const { Cell::new(String::new()) };
+}
+
+/// Calls `work`. If memory runs out, the command exits with a message about `subject`.
+pub fn exit_if_out_of_memory<T>(subject: String, work: impl FnOnce() -> T) -> T {
+    SUBJECT.set(subject);
+    IS_GUARDED.set(true);
+    let outcome = work();
+    IS_GUARDED.set(false);
+    outcome
 }
 
 /// Calls `read`. A panic becomes an error. An allocation of more than `limit` bytes becomes an exit,
@@ -39,10 +51,9 @@ pub fn run<T>(file_name: String, limit: u64, read: impl FnOnce() -> Result<T>) -
         }));
     });
 
-    FILE_NAME.set(file_name);
     HELD.set(0);
     LIMIT.set(Some(limit));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(read));
+    let outcome = exit_if_out_of_memory(file_name, || panic::catch_unwind(AssertUnwindSafe(read)));
     LIMIT.set(None);
     outcome.unwrap_or_else(|panic| {
         let formatted = panic.downcast_ref::<String>().map(String::as_str);
@@ -56,8 +67,8 @@ struct Limited;
 #[global_allocator]
 static ALLOCATOR: Limited = Limited;
 
-// SAFETY: each call goes to the system's allocator unchanged, or ends the process. `LIMIT` and `HELD`
-// need no allocation or destructor, so using them neither recurses nor unwinds.
+// SAFETY: each call goes to the system's allocator unchanged, or ends the process. `LIMIT`, `HELD` and
+// `IS_GUARDED` need no allocation or destructor, so using them neither recurses nor unwinds.
 unsafe impl GlobalAlloc for Limited {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: our caller makes the promises that `System` needs.
@@ -88,13 +99,14 @@ fn release(bytes: usize) {
 }
 
 fn within_limit(bytes: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
-    let Some(limit) = LIMIT.get() else { return allocate() };
-    HELD.set(HELD.get().saturating_add(bytes as u64));
-    if bytes as u64 > limit || HELD.get() / LARGEST_AT_ONCE > limit {
-        give_up(&expansion::refusal(limit));
+    if let Some(limit) = LIMIT.get() {
+        HELD.set(HELD.get().saturating_add(bytes as u64));
+        if bytes as u64 > limit || HELD.get() / LARGEST_AT_ONCE > limit {
+            give_up(&expansion::refusal(limit));
+        }
     }
     let block = allocate();
-    if block.is_null() {
+    if block.is_null() && IS_GUARDED.get() {
         give_up(&memory::OUT_OF_MEMORY);
     }
     block
@@ -106,6 +118,7 @@ fn within_limit(bytes: usize, allocate: impl FnOnce() -> *mut u8) -> *mut u8 {
 #[allow(improper_ctypes_definitions, reason = "only Rust calls it")]
 extern "C" fn give_up(cause: &dyn Display) -> ! {
     LIMIT.set(None);
-    let _ = writeln!(io::stderr(), "error: {}: {cause}", FILE_NAME.take());
+    IS_GUARDED.set(false);
+    let _ = writeln!(io::stderr(), "error: {}: {cause}", SUBJECT.take());
     process::exit(1)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-pub const OUT_OF_MEMORY: &str = "there is not enough memory to read this file";
+pub const OUT_OF_MEMORY: &str = "there is not enough memory for this file";
 
 #[inline]
 pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {

@@ -28,6 +28,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBar;
 
 use format::{Binary, Text};
+pub use guard::exit_if_out_of_memory;
 use lines::Lines;
 pub use number::Element;
 pub use options::{DecimalMark, Nulls, Options};

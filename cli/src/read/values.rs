@@ -1,7 +1,5 @@
 //! The element types that a file can be read as.
 
-use std::mem::discriminant;
-
 use anyhow::{Context, Result};
 
 use super::memory;
@@ -32,7 +30,7 @@ pub enum Values {
 }
 
 impl Values {
-    pub(super) fn empty(dtype: Dtype) -> Self {
+    pub fn empty(dtype: Dtype) -> Self {
         match dtype {
             Dtype::F32 => Self::F32(Vec::new()),
             Dtype::F64 => Self::F64(Vec::new()),
@@ -44,16 +42,26 @@ impl Values {
         }
     }
 
+    pub fn dtype(&self) -> Dtype {
+        match self {
+            Self::F32(_) => Dtype::F32,
+            Self::F64(_) => Dtype::F64,
+            Self::I32(_) => Dtype::I32,
+            Self::I64(_) => Dtype::I64,
+            Self::U32(_) => Dtype::U32,
+            Self::U64(_) => Dtype::U64,
+            Self::U8(_) => Dtype::U8,
+        }
+    }
+
     /// The same numbers as `dtype`, if one is asked for. `place` says where the n-th value stands.
     pub(super) fn into_dtype(
         self,
         dtype: Option<Dtype>,
         place: &dyn Fn(usize) -> String,
     ) -> Result<Self> {
-        let mut converted = match dtype.map(Self::empty) {
-            Some(empty) if discriminant(&empty) != discriminant(&self) => empty,
-            _ => return Ok(self),
-        };
+        let Some(dtype) = dtype.filter(|&dtype| dtype != self.dtype()) else { return Ok(self) };
+        let mut converted = Self::empty(dtype);
         with_vec!(&self, from => with_vec!(&mut converted, to => convert(from, to, place)))?;
         Ok(converted)
     }

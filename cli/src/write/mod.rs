@@ -1,9 +1,10 @@
 //! Writes results, to standard output or to a file in the format that its name gives.
 
-mod columnar;
+mod arrow;
 #[cfg(unix)]
 mod interrupt;
 mod npy;
+mod parquet;
 mod replace;
 mod text;
 
@@ -12,7 +13,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::read::Values;
+use crate::read::{self, Values};
+pub use replace::replace;
 pub use text::json_lines;
 
 /// What an operation gave.
@@ -61,9 +63,9 @@ impl Output {
         let writer: Writer = match extension.as_str() {
             "jsonl" | "ndjson" => |results, out| text::json_lines(results, out),
             "csv" => |results, out| text::csv(results, out),
-            "parquet" => columnar::parquet,
-            "arrow" | "feather" => columnar::arrow_file,
-            "arrows" => columnar::arrow_stream,
+            "parquet" => parquet::parquet,
+            "arrow" | "feather" => arrow::file,
+            "arrows" => arrow::stream,
             "npy" => |results, out| npy::npy(results, out),
             _ => {
                 return Err("the name must end in .jsonl, .csv, .parquet, .arrow, .arrows or .npy");
@@ -74,7 +76,8 @@ impl Output {
 
     /// If this fails, any earlier file of that name is as it was.
     pub fn write(&self, results: Results) -> Result<()> {
-        replace::replace(&self.path, |out| (self.writer)(results, out))
-            .with_context(|| format!("cannot write {}", self.path.display()))
+        let failure = format!("cannot write {}", read::name_of(&self.path));
+        let write = || replace(&self.path, |out| (self.writer)(results, out));
+        read::exit_if_out_of_memory(failure.clone(), write).context(failure)
     }
 }

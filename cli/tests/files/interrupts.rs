@@ -71,3 +71,16 @@ fn a_limit_on_file_size_leaves_nothing() {
     assert_eq!(out, "XFSZ\n");
     assert_eq!(names(&folder), ["row.npy"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_row_fits_in_parquet_or_fails_with_a_message() {
+    let folder = long_row(20_000_000);
+    // With one arena, the room that is left does not depend on the threads.
+    let within =
+        |kib| format!("ulimit -v {kib}; MALLOC_ARENA_MAX=1 apply scan row.npy -o a.parquet");
+    folder.assert_fails(&within(520_000), "cannot write a.parquet: there is not enough memory");
+    assert_eq!(names(&folder), ["row.npy"]);
+    folder.printed(&within(750_000));
+    assert_eq!(folder.printed("apply sum a.parquet"), "200000010000000\n");
+}

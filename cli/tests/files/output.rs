@@ -71,3 +71,32 @@ fn a_closed_pipe_ends_the_command_quietly() {
     let script = "{ apply sum rows.txt; echo $? > status; } | head -n 1; cat status";
     assert_eq!(folder.printed(script), "123456789\n0\n");
 }
+
+#[test]
+fn parquet_lists_keep_their_type_and_every_bit() {
+    for (dtype, least, greatest) in [
+        ("u8", "0", "255"),
+        ("i32", "-2147483648", "2147483647"),
+        ("u32", "0", "4294967295"),
+        ("i64", "-9223372036854775808", "9223372036854775807"),
+        ("u64", "0", "18446744073709551615"),
+        ("f32", "-0.1", "16777216.0"),
+        ("f64", "-0.1", "9007199254740992.0"),
+    ] {
+        let folder = Folder::with("rows.txt", format!("\n{greatest} {least}\n\n{least}\n"));
+        let script =
+            format!("apply sort rows.txt --dtype {dtype} -o a.parquet; apply sort a.parquet");
+        assert_eq!(folder.printed(&script), format!("[]\n[{least}, {greatest}]\n[]\n[{least}]\n"));
+        assert!(folder.printed(r#""$0" info a.parquet"#).contains(&format!("3 {dtype}\n")));
+    }
+}
+
+#[test]
+fn parquet_lists_span_batches_and_row_groups() {
+    let long_row = "1 ".repeat(70_000) + "\n";
+    let rows = ["2 3\n".repeat(40_000), long_row, "\n".repeat(1 << 20), "4 5\n".into()].concat();
+    let folder = Folder::with("rows.txt", rows);
+    let printed = folder.printed("apply scan rows.txt -o a.parquet; apply max a.parquet | uniq -c");
+    let counts: Vec<_> = printed.split_whitespace().collect();
+    assert_eq!(counts, ["40000", "5", "1", "70000", "1048576", "null", "1", "9"]);
+}

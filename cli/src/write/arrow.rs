@@ -1,13 +1,10 @@
-//! Parquet and Arrow: one column, named after the operation.
+//! Arrow: one column, named after the operation.
 
 use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::Result;
 use arrow_ipc::writer::{FileWriter, StreamWriter};
-use parquet::arrow::ArrowWriter;
-use parquet::basic::Compression;
-use parquet::file::properties::WriterProperties;
 use serrate::arrow_60::arrow_array::{
     ArrayRef, Float32Array, Float64Array, Int32Array, Int64Array, LargeListArray, RecordBatch,
     UInt8Array, UInt32Array, UInt64Array,
@@ -18,30 +15,21 @@ use serrate::arrow_60::arrow_schema::Field;
 use super::{Results, Shape};
 use crate::read::Values;
 
-pub fn parquet(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
-    let batch = batch(results)?;
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    let mut writer = ArrowWriter::try_new(out, batch.schema(), Some(properties))?;
-    writer.write(&batch)?;
-    writer.close()?;
-    Ok(())
-}
-
-pub fn arrow_file(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
+pub fn file(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
     let batch = batch(results)?;
     let mut writer = FileWriter::try_new(out, &batch.schema())?;
     writer.write(&batch)?;
     Ok(writer.finish()?)
 }
 
-pub fn arrow_stream(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
+pub fn stream(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
     let batch = batch(results)?;
     let mut writer = StreamWriter::try_new(out, &batch.schema())?;
     writer.write(&batch)?;
     Ok(writer.finish()?)
 }
 
-fn batch(Results { name, values, shape }: Results) -> Result<RecordBatch> {
+pub fn batch(Results { name, values, shape }: Results) -> Result<RecordBatch> {
     let valid: Option<NullBuffer> = match shape {
         Shape::UnlessEmpty(offsets) | Shape::Positions(offsets) => {
             Some((0..offsets.len() - 1).map(|row| !shape.is_null(row)).collect())
