@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
+use serrate::bytemuck::{Pod, cast, cast_vec};
 use serrate::{DeviceArray, DeviceVector, Layout, Order, Position, RaggedDeviceArray, RaggedRef};
 
 use crate::device;
@@ -65,6 +66,11 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let device = arguments.device.open()?;
     let Table { offsets, values, .. } =
         input::load(&arguments.file, arguments.dtype, &arguments.reading)?;
+    let values = match (arguments.op, values) {
+        (Op::Softmax, Values::I64(values)) => less_row_max(values, &offsets),
+        (Op::Softmax, Values::U64(values)) => less_row_max(values, &offsets),
+        (_, values) => values,
+    };
     let values = with_values!(values, |values| {
         let rows = RaggedDeviceArray::from_offsets(&device, &values, &offsets)?;
         drop(values);
@@ -82,6 +88,17 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         Some(output) => output.write(results),
         None => write::json_lines(results, out),
     }
+}
+
+/// A softmax depends only on differences, which large integers would lose in becoming floats.
+fn less_row_max<T: Pod + Into<i128>>(mut values: Vec<T>, offsets: &[usize]) -> Values {
+    for &[start, end] in offsets.array_windows() {
+        let row = &mut values[start..end];
+        let max = row.iter().map(|&value| value.into()).max().unwrap_or(0);
+        // Each float takes its integer's place, so this needs no more memory.
+        row.iter_mut().for_each(|value| *value = cast(((*value).into() - max) as f64));
+    }
+    Values::F64(cast_vec(values))
 }
 
 fn apply<T>(op: Op, rows: &RaggedRef<T>) -> Result<Values>

@@ -62,6 +62,15 @@ fn apply_has_every_operation() {
 }
 
 #[test]
+fn softmax_keeps_the_differences_of_large_integers() {
+    let small = lines("apply softmax rows.txt", "\n0.0 1.0\n");
+    assert!(small.starts_with("[] [0.268941421369995"), "{small}");
+    for large in [-1_700_000_000_000_000_001, 1 << 53, i128::from(u64::MAX) - 1] {
+        assert_eq!(lines("apply softmax rows.txt", &format!("\n{large} {}\n", large + 1)), small);
+    }
+}
+
+#[test]
 fn apply_spells_what_json_cannot() {
     let text = "0.1 0.2\n1 nan\ninf 2\n-inf\n";
     assert_eq!(lines("apply sum rows.txt", text), "0.30000000000000004 NaN Infinity -Infinity");

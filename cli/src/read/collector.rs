@@ -68,10 +68,6 @@ impl Collector {
         text: &'a [u8],
         ends: impl Fn(u8) -> bool,
     ) -> Option<&'a [u8]> {
-        let must_be_whole = self.declared == Declared::Integers && !self.type_was_asked_for;
-        if must_be_whole && matches!(self.values, Values::F64(_)) {
-            return None;
-        }
         with_vec!(&mut self.values, items => {
             let (value, rest) = Element::parse_plain(text)?;
             // Growing may fail, so it is left to `push`.
@@ -120,7 +116,13 @@ impl Collector {
             }
             (_, Err(_), Err(_)) => Err(beyond_64_bits(word)),
             // Parsed again to keep the sign of `-0`.
-            _ => push_as(self.widen_to_f64()?, word),
+            (Values::F64(_), ..) => push_as(self.widen_to_f64()?, word),
+            // Floats might hold each of them, but would round their sums.
+            _ => bail!(
+                "no integer type holds both negative numbers and those above {}; \
+                 pass --dtype f64 to round them",
+                i64::MAX
+            ),
         }
     }
 

@@ -100,3 +100,17 @@ fn parquet_lists_span_batches_and_row_groups() {
     let counts: Vec<_> = printed.split_whitespace().collect();
     assert_eq!(counts, ["40000", "5", "1", "70000", "1048576", "null", "1", "9"]);
 }
+
+#[test]
+fn every_format_keeps_large_integers_and_none_wraps_them() {
+    let folder = Folder::with("rows.txt", "9007199254740993 18446744073709551615\n");
+    for name in ["a.jsonl", "a.csv", "a.parquet", "a.arrow", "a.npy"] {
+        folder.printed(&format!("apply sort rows.txt -o {name}"));
+        let sorted = folder.printed(&format!("apply sort {name}"));
+        assert_eq!(sorted, "[9007199254740993, 18446744073709551615]\n");
+        for dtype in ["u8", "i32", "u32", "i64"] {
+            let script = format!("apply max {name} --dtype {dtype}");
+            folder.assert_fails(&script, &format!("does not fit {dtype}"));
+        }
+    }
+}

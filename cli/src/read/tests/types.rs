@@ -7,7 +7,7 @@ fn the_default_type_loses_nothing() {
         ("1 18446744073709551615 2", Values::U64(vec![1, u64::MAX, 2])),
         ("1 .5 2 0e-999", Values::F64(vec![1.0, 0.5, 2.0, 0.0])),
         ("3.0", Values::F64(vec![3.0])),
-        ("-1 9223372036854775808", Values::F64(vec![-1.0, 2f64.powi(63)])),
+        ("-1.5 9223372036854775808", Values::F64(vec![-1.5, 2f64.powi(63)])),
     ] {
         assert_eq!(read_as(text, None).unwrap().values, values);
     }
@@ -19,6 +19,8 @@ fn numbers_that_no_type_holds_are_refused() {
     for (text, place) in [
         ("9007199254740993\n0.5", "line 1, column 1"),
         ("0.5\n9007199254740993", "line 2, column 1"),
+        ("-1 9223372036854775808", "line 1, column 2"),
+        ("9223372036854775808 -1", "line 1, column 2"),
         ("-1 18446744073709551615", "line 1, column 2"),
         ("1 18446744073709551616", "line 1, column 2"),
         ("1 -9223372036854775809", "line 1, column 2"),
