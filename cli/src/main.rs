@@ -9,6 +9,7 @@ mod input;
 mod read;
 mod write;
 
+use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -34,7 +35,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    let outcome = match Cli::parse().command {
+    let outcome = match parse_arguments().command {
         Some(Command::Bench(arguments)) => bench::run(&arguments, &mut out),
         Some(Command::Apply(arguments)) => apply::run(&arguments, &mut out),
         Some(Command::Info(arguments)) => info::run(&arguments, &mut out),
@@ -42,11 +43,19 @@ fn main() -> ExitCode {
     };
     match outcome.and_then(|()| Ok(out.flush()?)) {
         Err(error) if !is_closed_pipe(&error) => {
-            let _ = writeln!(io::stderr(), "error: {error:#}");
+            let _ = writeln!(io::stderr(), "error: {}", read::printable(&format!("{error:#}")));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// An error repeats the argument at fault, which may be a file's name with escape codes in it.
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let shown = env::args_os().map(|argument| read::printable(&argument.to_string_lossy()));
+        Cli::try_parse_from(shown).err().unwrap_or(error).exit()
+    })
 }
 
 /// A reader such as `head` has seen all that it wants.

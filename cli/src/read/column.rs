@@ -1,10 +1,14 @@
-//! What formats with named lists share: choosing one, and reporting its nulls.
+//! What the formats share: choosing a list by name, and reporting nulls.
 
 use anyhow::{Result, bail};
+
+use super::lines::quote;
 
 pub const NULLS_HINT: &str = "pass --nulls drop to leave nulls out";
 /// A struct or an object lends its name to each member, so a long one would take quadratic time.
 pub const MAX_NAME_BYTES: usize = 1024;
+const MAX_LISTED: usize = 20;
+const MAX_LISTED_BYTES: usize = 60;
 
 /// Which of `names` to read: the one that is asked for, or else the only one.
 pub fn choose(names: &[&str], asked_for: Option<&str>) -> Result<usize> {
@@ -13,22 +17,27 @@ pub fn choose(names: &[&str], asked_for: Option<&str>) -> Result<usize> {
         _ if names.is_empty() => bail!("it has no column that holds lists of numbers"),
         (None, _) if names.len() == 1 => Ok(0),
         (None, _) => {
-            bail!("it has several list columns; pass --column with one of: {}", list(names))
+            bail!("it has several list columns; pass --column with one of: {}", list(names, None))
         }
         (Some(name), _) => {
-            bail!("no list of numbers is named {name:?}; there are: {}", list(names))
+            bail!("no list of numbers is named {name:?}; there are: {}", list(names, asked_for))
         }
     }
 }
 
-/// Names come from the file, so whatever a terminal would act on is spelled out.
-pub fn list(names: &[&str]) -> String {
+/// The first few, starting with those that contain what was asked for. Names come from the file,
+/// so odd or long ones are quoted.
+pub fn list(names: &[&str], asked_for: Option<&str>) -> String {
+    let (mut names, part) = (names.to_vec(), asked_for.unwrap_or_default().to_lowercase());
+    names.sort_by_cached_key(|name| !name.to_lowercase().contains(&part));
     let is_plain = |c: char| c.is_alphanumeric() || "_.-".contains(c);
     let show = |name: &&str| {
-        let is_plain = !name.is_empty() && name.chars().all(is_plain);
-        if is_plain { name.to_string() } else { format!("{name:?}") }
+        let is_plain = (1..=MAX_LISTED_BYTES).contains(&name.len()) && name.chars().all(is_plain);
+        if is_plain { name.to_string() } else { quote(name.as_bytes()) }
     };
-    names.iter().map(show).collect::<Vec<_>>().join(", ")
+    let listed = names.iter().take(MAX_LISTED).map(show).collect::<Vec<_>>().join(", ");
+    let more = ", and more; give --column a part of a name to find it";
+    listed + if names.len() > MAX_LISTED { more } else { "" }
 }
 
 /// The nulls that `--nulls drop` has met.

@@ -13,6 +13,7 @@ mod memory;
 mod number;
 mod numpy;
 mod options;
+mod printable;
 mod sparse;
 #[cfg(test)]
 mod tests;
@@ -32,6 +33,7 @@ pub use guard::exit_if_out_of_memory;
 use lines::Lines;
 pub use number::Element;
 pub use options::{DecimalMark, Nulls, Options};
+pub use printable::printable;
 pub use values::{Dtype, Values};
 
 /// The rows of a file: row `r` is `values[offsets[r]..offsets[r + 1]]`.
@@ -77,7 +79,7 @@ pub fn read(
 
 /// What messages call the file.
 pub fn name_of(path: &Path) -> String {
-    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+    if path == "-" { "standard input".to_owned() } else { printable(&path.to_string_lossy()) }
 }
 
 /// `seekable` is the file behind the stream, unless that is a pipe.

@@ -3,6 +3,7 @@
 
 mod interrupts;
 mod limits;
+mod messages;
 mod output;
 
 use std::fs;

@@ -17,13 +17,20 @@ use walk::{is_bare_row, skip_list, walk};
 
 pub fn read(mut lines: Lines<impl Read>, dtype: Option<Dtype>, options: &Options) -> Result<Table> {
     // Lines wait here until one of them shows which key is the column.
-    let (mut survey, mut waiting) = (Survey::default(), Vec::new());
-    while options.column.is_none() && !survey.has_numbers() && lines.advance()? {
+    let (mut survey, mut waiting, mut records) = (Survey::default(), Vec::new(), 0);
+    while options.column.is_none()
+        && (!survey.has_numbers() || (records == 1 && survey.has_nested_list()))
+        && lines.advance()?
+    {
         if !is_blank(lines.text()) {
             survey.add_line(lines.text(), lines.number())?;
+            records += 1;
         }
         memory::extend(&mut waiting, lines.text())?;
         memory::push(&mut waiting, b'\n')?;
+    }
+    if records == 1 {
+        survey.expect_no_table()?;
     }
     let is_void = |text: &[u8]| is_blank(text) || is_null(text);
     let column = match &options.column {
@@ -148,7 +155,8 @@ impl<'a> Rows<'a> {
         }
         if self.options.nulls == Nulls::Error {
             let names = self.others.as_ref().map(Survey::names).filter(|names| !names.is_empty());
-            let others = names.map(|names| format!(", only {}", column::list(&names)));
+            let others =
+                names.map(|names| format!(", only {}", column::list(&names, Some(column))));
             let others = others.unwrap_or_default();
             bail!("line {line}: there is no list {column:?}{others}; {NULLS_HINT}");
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use jiter::Peek;
 
 use super::walk::{is_bare_row, skip_list, walk};
@@ -19,6 +19,8 @@ pub struct Survey {
     of_numbers: BTreeSet<String>,
     /// These may yet turn out to hold something else.
     empty: BTreeSet<String>,
+    /// The first list of lists or objects.
+    nested: Option<String>,
 }
 
 impl Survey {
@@ -34,6 +36,10 @@ impl Survey {
             };
             let names = match skip_list(json)? {
                 Some(item) if item.is_num() => &mut self.of_numbers,
+                Some(Peek::Array | Peek::Object) => {
+                    self.nested.get_or_insert_with(|| name.to_owned());
+                    return Ok(true);
+                }
                 Some(_) => return Ok(true),
                 None => &mut self.empty,
             };
@@ -50,6 +56,23 @@ impl Survey {
 
     pub fn has_numbers(&self) -> bool {
         self.has_bare_row || !self.of_numbers.is_empty()
+    }
+
+    pub fn has_nested_list(&self) -> bool {
+        self.nested.is_some()
+    }
+
+    /// For a file of one line. If that is a whole table, its only flat list is an index or a column.
+    pub fn expect_no_table(&self) -> Result<()> {
+        let (Some(nested), names @ [_, ..]) = (&self.nested, &self.names()[..]) else {
+            return Ok(());
+        };
+        bail!(
+            "its one line could be a whole table, with the rows in {}, and those need a line each; \
+             --column would read just one flat list, as a single row: {}",
+            column::list(&[nested], None),
+            column::list(names, None)
+        )
     }
 
     pub fn names(&self) -> Vec<&str> {

@@ -32,8 +32,8 @@ fn several_lists_need_a_name_even_if_one_comes_late() {
     }
     let text = "{\"a\": [1], \"b\": {\"c\": [2]}}";
     assert_eq!(rows(json(text, &column("b.c"))), "[[2]]");
-    assert_refused(json(text, &column("c")), &["no list \"c\", only a, b.c"]);
-    assert_refused(json(text, &dropping(column("c"))), &["there are: a, b.c"]);
+    assert_refused(json(text, &column("c")), &["no list \"c\", only b.c, a"]);
+    assert_refused(json(text, &dropping(column("c"))), &["there are: b.c, a"]);
 }
 
 #[test]
@@ -81,4 +81,30 @@ fn bad_lines_give_their_place_even_when_nulls_are_dropped() {
         let text = format!("{{\"v\": [0]}}\n{line}\n");
         assert_refused(json(&text, &dropping(Options::default())), &[cause]);
     }
+}
+
+#[test]
+fn a_whole_table_on_one_line_does_not_pass_for_its_index() {
+    for table in [
+        r#"{"columns": ["x"], "index": [0, 1], "data": [[1.5], [2]]}"#,
+        r#"{"columns": [0], "index": [0, 1], "data": [[1.5], [2]]}"#,
+        r#"{"data": [{"x": 1.5}, {"x": 2}], "index": [0, 1]}"#,
+    ] {
+        let text = format!("\n{table}\n\n");
+        assert_refused(json(&text, &Options::default()), &["the rows in data", "--column"]);
+        assert_eq!(rows(json(&text, &column("index"))), "[[0, 1]]");
+    }
+    let records = "{\"v\": [1], \"spans\": [[0, 1]]}\n".repeat(3);
+    assert_eq!(rows(json(&records, &Options::default())), "[[1], [1], [1]]");
+}
+
+#[test]
+fn a_list_of_names_is_short_and_starts_with_the_likely_ones() {
+    let keys = (0..400).map(|key| format!("\"k{key:03}{}\": [1]", "x".repeat(key)));
+    let text = format!("{{{}}}", keys.collect::<Vec<_>>().join(", "));
+    let message = format!("{:#}", json(&text, &Options::default()).unwrap_err());
+    assert!(message.contains("k000, k001x, ") && message.contains(", and more"), "{message}");
+    assert!(!message.contains("k020"), "{message}");
+    let cut = format!("there are: \"k399{}\"..., k000", "x".repeat(56));
+    assert_refused(json(&text, &dropping(column("K399"))), &[&cut]);
 }
