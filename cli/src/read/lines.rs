@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{BufRead, BufReader, Read};
+use std::mem::take;
 
 use anyhow::{Context, Result, ensure};
 
@@ -11,17 +12,21 @@ const MAX_LINE_MIB: usize = 256;
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// The lines of a stream, each ended by LF, CRLF or CR. The last line end starts no line.
+///
+/// More CRs before an LF are part of the same end: Python's `csv` writes CR CR LF on Windows.
 pub struct Lines<R> {
     reader: BufReader<R>,
     text: Vec<u8>,
     number: usize,
     ended_with_cr: bool,
+    /// The empty lines whose CRs have been read, in looking for an LF.
+    empty_lines_ahead: usize,
 }
 
 impl<R: Read> Lines<R> {
     pub fn new(reader: R) -> Self {
         let reader = BufReader::with_capacity(BUFFER_BYTES, reader);
-        Self { reader, text: Vec::new(), number: 0, ended_with_cr: false }
+        Self { reader, text: Vec::new(), number: 0, ended_with_cr: false, empty_lines_ahead: 0 }
     }
 
     /// The current line, without its end.
@@ -45,8 +50,12 @@ impl<R: Read> Lines<R> {
     #[inline(always)]
     fn read_line(&mut self) -> Result<bool> {
         self.text.clear();
-        if self.ended_with_cr && self.reader.fill_buf()?.starts_with(b"\n") {
-            self.reader.consume(1);
+        if take(&mut self.ended_with_cr) {
+            self.empty_lines_ahead = self.read_past_crs()?;
+        }
+        if self.empty_lines_ahead > 0 {
+            self.empty_lines_ahead -= 1;
+            return Ok(true);
         }
         loop {
             let buffer = self.reader.fill_buf()?;
@@ -67,6 +76,22 @@ impl<R: Read> Lines<R> {
             }
             self.reader.consume(length);
         }
+    }
+
+    /// Reads the rest of a line end that began with CR, and counts the empty lines in it.
+    #[inline]
+    fn read_past_crs(&mut self) -> Result<usize> {
+        let mut count = 0;
+        loop {
+            match self.reader.fill_buf()?.first() {
+                Some(b'\r') => count += 1,
+                Some(b'\n') => break,
+                _ => return Ok(count),
+            }
+            self.reader.consume(1);
+        }
+        self.reader.consume(1);
+        Ok(0)
     }
 }
 
