@@ -12,7 +12,7 @@ use std::{env, fs, slice};
 use clap::ValueEnum;
 use indicatif::ProgressBar;
 
-use read::{DecimalMark, Dtype, Nulls, Options, Table, Values};
+use read::{DecimalMark, Dtype, Nulls, Options, Table, Thousands, Values};
 
 /// Where each input is put. Its extension picks the format.
 static FILE: LazyLock<PathBuf> =
@@ -56,6 +56,8 @@ fn options(choice: u8) -> Options {
         4 => options.decimal = Some(DecimalMark::Comma),
         5 => options.decimal = Some(DecimalMark::Point),
         6 => options.skip_lines = Some(1),
+        7 => options.skip_columns = Some(1),
+        8 => options.thousands = Some(Thousands::Space),
         _ => {}
     }
     options

@@ -32,7 +32,7 @@ use format::{Binary, Text};
 pub use guard::exit_if_out_of_memory;
 use lines::Lines;
 pub use number::Element;
-pub use options::{DecimalMark, Nulls, Options};
+pub use options::{DecimalMark, Nulls, Options, Thousands};
 pub use printable::printable;
 pub use values::{Dtype, Values};
 

@@ -14,9 +14,15 @@ pub struct Options {
     /// Skip exactly N lines at the top of a text file [default: skip a title or header]
     #[arg(long, value_name = "N")]
     pub skip_lines: Option<usize>,
+    /// Skip exactly N columns at the left of a text file [default: skip a column of labels]
+    #[arg(long, value_name = "N")]
+    pub skip_columns: Option<usize>,
     /// The decimal mark of a text file [default: as the file shows]
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<DecimalMark>,
+    /// What marks thousands in a text file [default: none, unless the file leaves a doubt]
+    #[arg(long, value_name = "MARK")]
+    pub thousands: Option<Thousands>,
     /// Let a compressed file expand to N times its size [default: 100]
     #[arg(long, value_name = "N")]
     pub max_expansion: Option<u64>,
@@ -38,6 +44,19 @@ pub enum DecimalMark {
     Comma,
 }
 
+/// What stands between groups of three digits.
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq)]
+pub enum Thousands {
+    Space,
+    None,
+}
+
+impl Options {
+    pub(super) fn commas_may_separate(&self) -> bool {
+        self.decimal != Some(DecimalMark::Comma)
+    }
+}
+
 /// A flag that had no effect would leave the user with other rows than they believe.
 impl Options {
     pub(super) fn expect_no_column(&self, format: &str) -> Result<()> {
@@ -46,10 +65,14 @@ impl Options {
     }
 
     pub(super) fn expect_no_text_flags(&self, format: &str) -> Result<()> {
-        ensure!(
-            self.skip_lines.is_none() && self.decimal.is_none(),
-            "--skip-lines and --decimal are for CSV and text, and this is {format}"
-        );
+        for (flag, is_given) in [
+            ("--skip-lines", self.skip_lines.is_some()),
+            ("--skip-columns", self.skip_columns.is_some()),
+            ("--decimal", self.decimal.is_some()),
+            ("--thousands", self.thousands.is_some()),
+        ] {
+            ensure!(!is_given, "{flag} is for CSV and text, and this is {format}");
+        }
         Ok(())
     }
 }

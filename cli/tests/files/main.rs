@@ -4,6 +4,7 @@
 mod interrupts;
 mod limits;
 mod messages;
+mod misread;
 mod output;
 
 use std::fs;

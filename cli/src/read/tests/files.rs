@@ -64,9 +64,9 @@ fn a_byte_order_mark_gives_the_encoding() {
 
 #[test]
 fn lines_and_their_ends_may_straddle_reads() {
-    let text = "12\r\n345\r\n".repeat(100_000) + &"7 ".repeat(100_000);
+    let text = "12\r\n345\r\r\n6\r\r".repeat(100_000) + &"7 ".repeat(100_000);
     let table = read_as(text, None).unwrap();
-    assert_eq!((table.offsets.len(), table.offsets.last()), (200_002, Some(&300_000)));
+    assert_eq!((table.offsets.len(), table.offsets.last()), (400_002, Some(&400_000)));
 }
 
 #[test]
@@ -91,6 +91,8 @@ fn no_change_of_one_byte_causes_a_panic() {
         "%%MatrixMarket matrix array real symmetric\n2 2\n1\n2e1\n3\n",
         "a;b\n\"1,5\";2;\n\n-3,250\n",
         "1,5 1.234,5\n",
+        ",0,1\n\"a\"\"\",NA,1 200\r\r\n",
+        "\"a\" \"b\"\n\"1\" 2 3\n",
         "{\"a\": {\"b\": []}}\n{\"a\": {\"b\": [1, -2e3]}, \"c\": [\"x\"]}\n",
     ];
     for sample in samples {

@@ -3,6 +3,7 @@
 mod columnar;
 mod files;
 mod json_lines;
+mod labels;
 mod matrix_market;
 mod numpy;
 mod text;
@@ -27,6 +28,18 @@ fn read_file(
 
 fn read_as(contents: impl AsRef<[u8]>, dtype: Option<Dtype>) -> Result<Table> {
     read_file("sample.txt", contents, dtype, &Options::default())
+}
+
+fn with(text: &str, options: &Options) -> Result<Table> {
+    read_file("sample.txt", text, None, options)
+}
+
+fn with_decimal(text: &str, mark: DecimalMark) -> Result<Table> {
+    with(text, &Options { decimal: Some(mark), ..Options::default() })
+}
+
+fn skipping(text: &str, count: usize) -> Result<Table> {
+    with(text, &Options { skip_lines: Some(count), ..Options::default() })
 }
 
 /// Reads bytes as if from a pipe.

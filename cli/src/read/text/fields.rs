@@ -9,24 +9,32 @@ use crate::read::collector::Collector;
 use crate::read::lines::Place;
 
 pub struct Field<'a> {
-    /// Without its quotes, and never empty.
+    /// Without its quotes.
     pub text: &'a [u8],
     pub place: Place,
     pub quoted: bool,
     /// Whether only spaces or tabs part it from the field before.
     pub after_blank: bool,
+    /// How many empty fields stand just before it.
+    pub holes_before: usize,
 }
 
 pub struct Fields<'a> {
     rest: &'a [u8],
-    /// The place of the last field returned, with column 0 before the first.
+    /// The place of the last field returned.
     place: Place,
+    start_column: usize,
     commas_separate: bool,
 }
 
 impl<'a> Fields<'a> {
-    pub fn new(text: &'a [u8], line: usize, commas_separate: bool) -> Self {
-        Self { rest: text, place: Place { line, column: 0 }, commas_separate }
+    /// `start` is the place before the first field: column 0, or that of the last label.
+    pub fn new(text: &'a [u8], start: Place, commas_separate: bool) -> Self {
+        Self { rest: text, place: start, start_column: start.column, commas_separate }
+    }
+
+    pub fn place(&self) -> Place {
+        self.place
     }
 
     /// Moves the next fields into `values`, for as long as each is a plain number after one separator.
@@ -37,7 +45,7 @@ impl<'a> Fields<'a> {
         let mut has_blanks = false;
         loop {
             let (mut text, after_blank) = match rest {
-                _ if self.place.column == 0 => (rest, false),
+                _ if self.place.column == self.start_column => (rest, false),
                 [first, text @ ..] if line.separates(*first) => (text, first.is_ascii_whitespace()),
                 _ => break,
             };
@@ -53,19 +61,16 @@ impl<'a> Fields<'a> {
         has_blanks
     }
 
-    /// The next field. Empty fields are padding at the end of a line, and an error before it.
+    /// The next field that is not empty. Those at the end of a line are padding.
     #[inline]
     pub fn next(&mut self) -> Result<Option<Field<'a>>> {
-        let is_first = self.place.column == 0;
-        self.place.column += 1;
-        let place = self.place;
-
-        let (mut marks, mut tabs, mut empty_quotes) = (0, 0, false);
+        let is_first = self.place.column == self.start_column;
+        let (mut marks, mut tabs, mut empty_quotes) = (0, 0, 0);
         loop {
             self.rest = match self.rest {
                 [] => return Ok(None),
                 [b'"', b'"', rest @ ..] => {
-                    empty_quotes = true;
+                    empty_quotes += 1;
                     rest
                 }
                 [byte, rest @ ..] if self.separates(*byte) => {
@@ -78,14 +83,13 @@ impl<'a> Fields<'a> {
         }
         // Beside a comma or a semicolon, tabs only align.
         let separators = if marks > 0 { marks } else { tabs };
+        let holes_before = separators.saturating_sub(usize::from(!is_first)).max(empty_quotes);
+        self.place.column += holes_before + 1;
 
         let quoted = self.rest[0] == b'"';
         let text = if quoted { self.take_quoted()? } else { self.take_bare() };
-        ensure!(
-            separators <= usize::from(!is_first) && !empty_quotes && !text.is_empty(),
-            "{place}: the value is missing; write nan in the hole, or close it up"
-        );
-        Ok(Some(Field { text, place, quoted, after_blank: !is_first && marks == 0 }))
+        let after_blank = !is_first && marks == 0;
+        Ok(Some(Field { text, place: self.place, quoted, after_blank, holes_before }))
     }
 
     fn separates(&self, byte: u8) -> bool {

@@ -1,4 +1,4 @@
-//! What the commas and points in one word could mean.
+//! What the commas, points and zeros in one word could mean.
 
 use crate::read::number::{is_digits, is_number, without_sign};
 
@@ -26,4 +26,9 @@ pub fn is_grouped(word: &[u8]) -> bool {
     groups.next().is_some_and(|first| is_digits(first) && first.len() <= 3 && first[0] != b'0')
         && groups.all(|group| is_digits(group) && group.len() == 3)
         && parts.all(is_digits)
+}
+
+/// Whether `word` is like `05` or `000`, as programs write the end of a number but not a whole one.
+pub fn has_leading_zero(word: &[u8]) -> bool {
+    matches!(word, [b'0', b'0'..=b'9', ..])
 }

@@ -1,36 +1,15 @@
 //! Works out what a file's commas and points mean, and refuses to guess.
-//!
-//! A doubt is raised only at the end of the file, because any later line may settle it.
 
 use anyhow::{Result, bail, ensure};
 
 use super::fields::Field;
-use super::marks::{could_be_one_number, is_grouped, is_mark};
+use super::marks::{could_be_one_number, has_leading_zero, is_grouped, is_mark};
+use super::question::Question;
 use crate::read::lines::{Place, quote};
-use crate::read::number::is_number;
+use crate::read::number::{is_digits, is_number, without_sign};
 use crate::read::{DecimalMark, memory};
 
-/// What the file has shown so far about one question.
-#[derive(Default)]
-struct Question {
-    /// The message for the first text that could be read in two ways.
-    doubt: Option<String>,
-    settled: bool,
-}
-
-impl Question {
-    fn observe(&mut self, is_ambiguous: bool, message: impl FnOnce() -> String) {
-        if is_ambiguous {
-            self.doubt.get_or_insert_with(message);
-        } else {
-            self.settled = true;
-        }
-    }
-
-    fn open_doubt(&self) -> Option<&String> {
-        self.doubt.as_ref().filter(|_| !self.settled)
-    }
-}
+const SPACES_HINT: &str = "if spaces mark thousands, pass --thousands space";
 
 /// A line in which any bare number between separators can be read with no further question.
 pub struct PlainLine<'a> {
@@ -56,16 +35,32 @@ pub struct Punctuation {
     /// Of the numbers with a point that stand alone above any semicolon, the one that says most.
     lone_number: Option<(Vec<u8>, Place)>,
     first_mark: Option<(DecimalMark, Place)>,
-    /// Is `1,5` two numbers, in a file that also separates with blanks?
+    /// Is `1,5` two numbers?
     commas_separate: Question,
     /// Is the mark in `"1,234"`, or in `1.234` between semicolons, a decimal one?
     mark_is_decimal: Question,
+    /// Is the point in `1.234` a decimal one, between tabs and beside whole numbers?
+    point_is_decimal: Question,
     rewritten: Vec<u8>,
 }
 
 impl Punctuation {
     pub fn new(asked_for: Option<DecimalMark>) -> Self {
         Self { asked_for, ..Self::default() }
+    }
+
+    /// The file has shown that it may not separate with commas.
+    pub fn suspect_commas(&mut self) {
+        self.commas_separate.is_live = true;
+    }
+
+    /// Takes the separator between a line's labels and its values.
+    pub fn observe_separator(&mut self, separator: u8, line: usize) -> Result<()> {
+        self.observe_blank_separators(separator.is_ascii_whitespace(), line);
+        if separator == b';' && !self.has_semicolons {
+            self.switch_to_semicolons(line)?;
+        }
+        Ok(())
     }
 
     /// Says whether commas outside quotes separate the fields of this line.
@@ -78,6 +73,9 @@ impl Punctuation {
         }
         if !self.commas_separate.settled && memchr::memchr(b',', text).is_some() {
             self.observe_commas(text, line);
+        }
+        if !self.point_is_decimal.settled && self.asked_for.is_none() {
+            self.observe_points(text, line);
         }
         if self.first_line_split_at_commas.or(self.first_line_split_at_blanks).is_none() {
             self.observe_lone_number(text.trim_ascii(), line);
@@ -96,12 +94,18 @@ impl Punctuation {
         if let Some(earlier) = self.first_line_split_at_blanks {
             bail!(
                 "line {line}: semicolons separate the numbers here, but blanks on line {earlier}; \
-                 thousands separators are not supported"
+                 {SPACES_HINT}"
             );
         }
         self.has_semicolons = true;
         if let Some((text, place)) = self.lone_number.take() {
-            self.check_mark(&Field { text: &text, place, quoted: false, after_blank: false })?;
+            self.check_mark(&Field {
+                text: &text,
+                place,
+                quoted: false,
+                after_blank: false,
+                holes_before: 0,
+            })?;
         }
         Ok(())
     }
@@ -123,12 +127,32 @@ impl Punctuation {
         for word in words.filter(|word| word.contains(&b',')) {
             self.first_line_split_at_commas.get_or_insert(line);
             let is_ambiguous = self.asked_for.is_none() && could_be_one_number(word);
+            self.commas_separate.is_live |= word.split(|&byte| byte == b',').any(has_leading_zero);
             self.commas_separate.observe(is_ambiguous, || {
+                let thousands = "; if it has thousands, save it without their separator";
                 format!(
                     "line {line}: {} could be one number or several; pass --decimal comma if it \
-                     has a decimal comma, or --decimal point if commas separate numbers",
-                    quote(word)
+                     has a decimal comma, or --decimal point if commas separate numbers{}",
+                    quote(word),
+                    if is_grouped(word) { thousands } else { "" }
                 )
+            });
+        }
+    }
+
+    /// Spreadsheets separate with tabs in every country, so tabs say nothing of the decimal mark.
+    fn observe_points(&mut self, text: &[u8], line: usize) {
+        let question = &mut self.point_is_decimal;
+        let cells = || text.split(|&byte| byte == b'\t').map(<[u8]>::trim_ascii);
+        if !question.is_live && memchr::memchr(b'\t', text).is_some() {
+            question.is_live = cells().any(|cell| is_digits(without_sign(cell)));
+        }
+        if memchr::memchr(b'.', text).is_none() {
+            return;
+        }
+        for cell in cells().filter(|cell| cell.contains(&b'.')) {
+            question.observe(is_grouped(cell), || {
+                format!("line {line}: {}", thousands_or_fraction(cell, DecimalMark::Point))
             });
         }
     }
@@ -160,6 +184,7 @@ impl Punctuation {
     pub fn observe_blank_separators(&mut self, found: bool, line: usize) {
         if found {
             self.first_line_split_at_blanks.get_or_insert(line);
+            self.suspect_commas();
         }
     }
 
@@ -178,8 +203,7 @@ impl Punctuation {
         let &Field { text, place, .. } = field;
         ensure!(
             !(self.has_semicolons && field.after_blank),
-            "{place}: only blanks come before {}, in a file separated by semicolons; \
-             thousands separators are not supported",
+            "{place}: only blanks come before {}, in a file separated by semicolons; {SPACES_HINT}",
             quote(text)
         );
         let Some(position) = text.iter().position(is_mark) else { return Ok(text) };
@@ -201,22 +225,14 @@ impl Punctuation {
         ensure!(
             mark == first_mark,
             "{place}: {} has another decimal mark than {first_place}; \
-             thousands separators are not supported",
+             save it without thousands separators",
             quote(text)
         );
 
         let is_ambiguous = self.asked_for.is_none() && is_grouped(text);
-        self.mark_is_decimal.observe(is_ambiguous, || {
-            let remedy = match mark {
-                DecimalMark::Point => "pass --decimal point",
-                DecimalMark::Comma => "separate with semicolons or tabs, and pass --decimal comma",
-            };
-            format!(
-                "{place}: {} could be thousands or a fraction; for thousands, save it without \
-                 the separator; for a fraction, {remedy}",
-                quote(text)
-            )
-        });
+        self.mark_is_decimal.is_live = true;
+        self.mark_is_decimal
+            .observe(is_ambiguous, || format!("{place}: {}", thousands_or_fraction(text, mark)));
         Ok(&self.rewritten)
     }
 
@@ -228,12 +244,27 @@ impl Punctuation {
 
     /// Fails if the whole file has left a doubt.
     pub fn finish(&self) -> Result<()> {
-        let has_blanks = self.first_line_split_at_blanks.is_some();
-        let about_commas = self.commas_separate.open_doubt().filter(|_| has_blanks);
         let about_mark = self.mark_is_decimal.open_doubt().filter(|_| !self.mark_is_certain());
-        match about_commas.or(about_mark) {
+        match self
+            .commas_separate
+            .open_doubt()
+            .or(about_mark)
+            .or(self.point_is_decimal.open_doubt())
+        {
             Some(doubt) => bail!("{doubt}"),
             None => Ok(()),
         }
     }
+}
+
+fn thousands_or_fraction(word: &[u8], mark: DecimalMark) -> String {
+    let remedy = match mark {
+        DecimalMark::Point => "pass --decimal point",
+        DecimalMark::Comma => "separate with semicolons or tabs, and pass --decimal comma",
+    };
+    format!(
+        "{} could be thousands or a fraction; for thousands, save it without the separator; \
+         for a fraction, {remedy}",
+        quote(word)
+    )
 }

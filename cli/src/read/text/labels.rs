@@ -1,0 +1,122 @@
+//! Columns of labels at the left, which are not data.
+
+use anyhow::{Result, ensure};
+
+use super::cells::{BLANKS, separator_of, split_first, unquoted};
+use super::header::Header;
+use super::words::{is_blank, is_name, words};
+use crate::read::Options;
+use crate::read::lines::{Place, quote};
+use crate::read::number::{is_digits, is_number};
+
+const REMEDY: &str =
+    "pass --skip-columns 1 if the first column holds labels, or --skip-columns 0 if it is data";
+
+pub struct Labels {
+    pub columns: usize,
+    pub separator: u8,
+    commas_separate: bool,
+    shown_by: Sign,
+}
+
+enum Sign {
+    Flag,
+    /// The header has this many cells, and the first is empty.
+    EmptyHeaderCell(usize),
+    Quotes,
+}
+
+impl Labels {
+    /// The labels that `--skip-columns` gives, or else that the top of the file shows.
+    pub fn find(
+        header: Option<&Header>,
+        first_row: &[u8],
+        line: usize,
+        options: &Options,
+    ) -> Result<Option<Self>> {
+        let commas_separate = options.commas_may_separate();
+        let above_labels = header.filter(|header| header.unnamed > 0);
+        let separator = above_labels
+            .map_or_else(|| separator_of(first_row, commas_separate), |header| header.separator);
+        let (first, rest) = split_first(first_row, separator);
+        let (columns, shown_by) = match (options.skip_columns, above_labels) {
+            (Some(columns), _) => (columns, Sign::Flag),
+            (None, Some(&Header { line: above, unnamed, width, .. })) => {
+                ensure!(
+                    unnamed == 1,
+                    "line {above}: the header starts with {unnamed} empty cells; \
+                     pass --skip-columns with the number of columns that hold labels"
+                );
+                ensure!(
+                    rest.is_some() || words(first).count() < 2,
+                    "line {line}: the header starts with an empty cell, but has other separators \
+                     than this row; {REMEDY}"
+                );
+                (1, Sign::EmptyHeaderCell(width))
+            }
+            (None, None) => (usize::from(is_row_name(first, rest)), Sign::Quotes),
+        };
+        Ok((columns > 0).then_some(Self { columns, separator, commas_separate, shown_by }))
+    }
+
+    /// What the user should be told, unless they asked for it.
+    pub fn note(&self, first_row: &[u8]) -> Option<String> {
+        let first = quote(unquoted(split_first(first_row, self.separator).0));
+        let note = format!("left out the first column as labels, starting with {first}");
+        (!matches!(self.shown_by, Sign::Flag)).then_some(note)
+    }
+
+    /// The line without its labels.
+    pub fn cut<'a>(&mut self, mut text: &'a [u8], line: usize) -> Result<&'a [u8]> {
+        if is_blank(text) {
+            return Ok(&[]);
+        }
+        if self.separator == BLANKS {
+            // The rows so far may have had a label and nothing else.
+            self.separator = separator_of(text, self.commas_separate);
+        }
+        for column in 1..=self.columns {
+            let (label, rest) = split_first(text, self.separator);
+            let (place, is_quoted) = (Place { line, column }, label.starts_with(b"\""));
+            let quotes = memchr::memchr_iter(b'"', label).count();
+            ensure!(!is_quoted || quotes.is_multiple_of(2), "{place}: the quote is never closed");
+            ensure!(
+                is_quoted || !matches!(self.shown_by, Sign::Quotes),
+                "{place}: {} is not in quotes, as the labels above are; {REMEDY}",
+                quote(label)
+            );
+            let Some(rest) = rest else {
+                // A footer, or a row with other separators, must not pass for the label of no values.
+                let is_label = match self.shown_by {
+                    Sign::Flag => !words(label).skip(1).any(is_number),
+                    Sign::EmptyHeaderCell(_) | Sign::Quotes => is_digits(label),
+                };
+                ensure!(
+                    is_label || (is_quoted && label.ends_with(b"\"")),
+                    "{place}: {} lacks the separator of the lines above",
+                    quote(label)
+                );
+                return Ok(&[]);
+            };
+            text = if self.separator == b'\t' { rest } else { rest.trim_ascii_start() };
+        }
+        Ok(text)
+    }
+
+    /// A header that leaves later columns unnamed too may be a title that stands off to the right.
+    pub fn check_last_value(&self, place: Place) -> Result<()> {
+        ensure!(
+            !matches!(self.shown_by, Sign::EmptyHeaderCell(width) if place.column > width),
+            "{place}: the header names neither this column nor the first; {REMEDY}"
+        );
+        Ok(())
+    }
+}
+
+/// R quotes the name of a row and not its numbers. A cell with a comma needs its quotes anyway.
+fn is_row_name(first: &[u8], rest: Option<&[u8]>) -> bool {
+    let name = unquoted(first);
+    first.starts_with(b"\"")
+        && (is_digits(name) || (is_name(name) && !name.contains(&b',')))
+        && rest.is_some_and(|rest| !is_blank(rest) && !rest.trim_ascii_start().starts_with(b"\""))
+}
