@@ -1,11 +1,12 @@
-// Softmax and the other operations that rescale each row by its own totals. The twins of
-// src/ops/normalize/.
+// Softmax and the other operations that rescale each row by its own totals, and the
+// log-sum-exp that softmax rests on. The twins of src/ops/normalize/.
 #include "common/reductions.cuh"
 #include "common/rescale_rows.cuh"
 #include "common/rescale_tiles.cuh"
 
 using namespace serrate;
-using T = ELEMENT;
+using Element = ELEMENT;
+using T = Work<Element>;
 
 // Passes over NaNs, which the sums that follow do not.
 struct Peak {
@@ -18,7 +19,7 @@ struct Peak {
 INLINE T over(T value, T scale) { return value / (scale == 0 ? 1 : scale); }
 
 // With the option set, its logarithm.
-struct Softmax : LogSumExp<T> {
+struct Softmax : LogSumExp<Element> {
   template <class Spread>
   static INLINE Chunk<T> apply(const Chunk<T>& values, Spread spread, u64 logarithm) {
     // An infinity leaves the whole row NaN, wherever the row lies.
@@ -37,12 +38,14 @@ struct Softmax : LogSumExp<T> {
 };
 
 // Within a tile, values are scaled down first, so that their squares cannot overflow.
-struct UnitNorm : Norm<T> {
+struct UnitNorm : Norm<Element> {
   template <class Spread>
   static INLINE Chunk<T> apply(const Chunk<T>& values, Spread spread, u64 option) {
     // Any other row is scaled by its norm, or as much of that as a `T` holds.
     const auto norm = [&](State sum) { return option == L2 ? sqrt(sum) : sum; };
-    const auto scale = [&](State sum) { return T(fmin(norm(sum), f64(LogSumExp<T>::LARGEST))); };
+    const auto scale = [&](State sum) {
+      return T(fmin(norm(sum), f64(LogSumExp<Element>::LARGEST)));
+    };
     const auto rest = [&](State sum) {
       const f64 ratio = sum == 0 ? 0 : norm(sum) / scale(sum) + 0 * sum;  // NaN if it is infinite
       return T(option == L2 ? ratio * ratio : ratio);
@@ -60,7 +63,7 @@ struct UnitNorm : Norm<T> {
   }
 };
 
-struct Standardize : Variance<T> {
+struct Standardize : Variance<Element> {
   template <class Spread>
   static INLINE Chunk<T> apply(const Chunk<T>& values, Spread spread, u64) {
     const Chunk<T> pivots = spread(Peak{}, values, [](State row) { return row.pivot; });
@@ -79,29 +82,32 @@ struct Standardize : Variance<T> {
   }
 };
 
-#define NORMALIZATION(name, Op, BLOCKS)                                                         \
-  KERNEL(name##_edges, THREADS, sizeof(T) == 4 ? 4 : 3)                                         \
-  (Shape shape, AnyRows<T> from, u64 option, Edges<Op::State> * edges, Op::State * totals) {    \
-    measure_edges<Op>(shape, from, option, edges, totals);                                      \
-  }                                                                                             \
-  KERNEL(name##_join, WIDE_THREADS)(Shape shape, Edges<Op::State> * edges, u64 grouping, u64,   \
-                                    Op::State * totals) {                                       \
-    join_tiles<Op>(shape, edges, grouping,                                                      \
-                   [&](u64, Op::State state, Span) { totals[thread_in_grid()] = state; });      \
-  }                                                                                             \
-  KERNEL(name##_rows, WIDE_THREADS, sizeof(T) == 4 && BLOCKS > 4 ? 2 : 1)(                      \
-      Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, u64 team) {                      \
-    rescale_row<Op>(shape, from, to, option, team);                                             \
-  }                                                                                             \
-  KERNEL(name##_pieces, THREADS, sizeof(T) == 4 ? BLOCKS + 1 : 3)                               \
-  (Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, Board board, u64 pieces, u64 lag) { \
-    rescale_piece<Op>(shape, from, to, option, board, pieces, lag);                             \
-  }                                                                                             \
-  KERNEL(name, THREADS, sizeof(T) == 4 ? BLOCKS : 2)                                            \
-  (Shape shape, AnyRows<T> from, AnyRows<T> to, u64 option, const Op::State* totals) {          \
-    rescale_tile<Op>(shape, from, to, option, totals);                                          \
+#define NORMALIZATION(name, Op, BLOCKS)                                                            \
+  KERNEL(name##_edges, THREADS, sizeof(T) == 4 ? 4 : 3)                                            \
+  (Shape shape, Rows<const Element> from, u64 option, Edges<Op::State> * edges,                    \
+   Op::State * totals) {                                                                           \
+    measure_edges<Op>(shape, from, option, edges, totals);                                         \
+  }                                                                                                \
+  KERNEL(name##_join, WIDE_THREADS)(Shape shape, Edges<Op::State> * edges, u64 grouping, u64,      \
+                                    Op::State * totals) {                                          \
+    join_tiles<Op>(shape, edges, grouping,                                                         \
+                   [&](u64, Op::State state, Span) { totals[thread_in_grid()] = state; });         \
+  }                                                                                                \
+  KERNEL(name##_rows, WIDE_THREADS, sizeof(T) == 4 && BLOCKS > 4 ? 2 : 1)(                         \
+      Shape shape, Rows<const Element> from, Rows<Element> to, u64 option, u64 team) {             \
+    rescale_row<Op>(shape, from, to, option, team);                                                \
+  }                                                                                                \
+  KERNEL(name##_pieces, THREADS, sizeof(T) == 4 ? BLOCKS + 1 : 3)                                  \
+  (Shape shape, Rows<const Element> from, Rows<Element> to, u64 option, Board board, u64 pieces,   \
+   u64 lag) {                                                                                      \
+    rescale_piece<Op>(shape, from, to, option, board, pieces, lag);                                \
+  }                                                                                                \
+  KERNEL(name, THREADS, sizeof(T) == 4 ? BLOCKS : 2)                                               \
+  (Shape shape, Rows<const Element> from, Rows<Element> to, u64 option, const Op::State* totals) { \
+    rescale_tile<Op>(shape, from, to, option, totals);                                             \
   }
 
+REDUCTION(row_log_sum_exp, LogSumExp<Element>)
 NORMALIZATION(softmax, Softmax, 5)
 NORMALIZATION(unit_norm, UnitNorm, 4)
 NORMALIZATION(standardize, Standardize, 3)

@@ -28,14 +28,8 @@ UNTYPED_KERNEL(number_cells, THREADS)(Shape shape, Rule rule, Rows<u64> to) {
   }
 }
 
-UNTYPED_KERNEL(count_up, THREADS)(u64 first, u64 count, u64 element_bytes, void* out) {
-  for (u64 i = thread_in_grid(); i < count; i += threads_in_grid()) {
-    if (element_bytes == sizeof(u64)) {
-      ((u64*)out)[i] = first + i;
-    } else {
-      ((u32*)out)[i] = first + i;
-    }
-  }
+UNTYPED_KERNEL(count_up, THREADS)(u64 first, u64 count, IndexType type, void* out) {
+  for (u64 i = thread_in_grid(); i < count; i += threads_in_grid()) type.write(out, i, first + i);
 }
 
 // Sets where each row with elements ends. `bounds` and `not_first` start as zeros, and the latter

@@ -19,7 +19,7 @@ struct Extreme : Reduction<T>, GreatestKey<T> {
   using Output = T;
   using GreatestKey::lift;
 
-  static INLINE T finish(State key, Span, u64 flip) { return from_order_key<T>(key, flip); }
+  static INLINE T finish(State key, Span, u64 reverse) { return from_order_key<T>(key, reverse); }
 };
 
 REDUCTION(row_sum, Sum)

@@ -26,7 +26,7 @@ INLINE void copy_element(const Word* from, Word* to, u64 words) {
 }  // namespace serrate
 
 // Entries with the same index write the same bits, so they need no order.
-KERNEL(scatter_one, THREADS)(Batch batch, const Word* value, Word* to, u64 words) {
+KERNEL(scatter_repeated, THREADS)(Batch batch, const Word* value, Word* to, u64 words) {
   for (u64 i = thread_in_grid(); i < batch.count; i += threads_in_grid()) {
     copy_element(value, to + batch[i] * words, words);
   }

@@ -4,7 +4,7 @@
 using namespace serrate;
 using T = ELEMENT;
 
-ELEMENTWISE(select, sizeof(T) <= 4 ? 6 : 4) {
+ELEMENTWISE(select, sizeof(T) <= 4 ? 6 : 4, u32) {
   for_each_batch<3>(shape, inputs, [&](const Places& places) {
     const auto mask = places.read<u8>(inputs[0]);
     const auto if_set = places.read<T>(inputs[1]), otherwise = places.read<T>(inputs[2]);

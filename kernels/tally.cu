@@ -4,21 +4,24 @@
 using namespace serrate;
 using T = ELEMENT;
 
-struct Product : Widening<T>, Multiplication<T> {
-  using Output = T;
-  static INLINE T finish(State product, Span, u64) { return product; }
+struct Product : HeavyReduction<T>, Multiplication<T> {
+  using Output = Total<T>;
+  static INLINE Output finish(State product, Span, u64) { return product; }
 };
 
-struct Dot : Widening<T>, Addition<T> {
-  using Output = T;
-  static constexpr u32 BLOCKS = resident_blocks<T> / 2;
+// Integers widen before they multiply.
+using Term = Choice<Number<T>::FLOAT, Work<T>, u64>::Type;
+
+struct Dot : HeavyReduction<Term>, Addition<Term> {
+  using Output = Total<T>;
+  static constexpr u32 BLOCKS = resident_blocks<Term> / 2;
 
   struct Source {
-    AnyRows<T> left, right;
+    OneArray<T, Term> left, right;
 
-    INLINE Chunk<T> load(const Shape& shape, u32 tile) const {
+    INLINE Chunk<Term> load(const Shape& shape, u32 tile) const {
       const Chunk<T> a = left.load(shape, tile), b = right.load(shape, tile);
-      return map_chunk(a, [&](T value, u32 k) { return value * b[k]; });
+      return map_chunk(a, [&](T value, u32 k) { return Term(value) * Term(b[k]); });
     }
 
     INLINE void prefetch(const Shape& shape, u32 tile) const {
@@ -27,22 +30,21 @@ struct Dot : Widening<T>, Addition<T> {
     }
   };
 
-  static INLINE T finish(State sum, Span, u64) { return sum; }
+  static INLINE Output finish(State sum, Span, u64) { return sum; }
 };
 
 // Where the first greatest key is.
-struct ArgExtreme : Widening<T> {
-  using Item = Bits<T>;
+struct ArgExtreme : HeavyReduction<T, Bits<Work<T>>> {
   struct State {
     Item key;
     Array<u32, 2> element;  // a `u64` would bring padding, which costs registers
   };
   using Output = u64;
-  static constexpr u32 BLOCKS = sizeof(T) == 4 ? 6 : 4;
+  static constexpr u32 BLOCKS = sizeof(T) <= 4 ? 6 : 4;
   static constexpr bool SIFTS = true;
 
   // Adding zero makes the two zeros equal.
-  static INLINE Item lift(T value, u64 flip) { return order_key(value + T(0), flip); }
+  static INLINE Item lift(Work<T> value, u64 reverse) { return order_key(value + 0, reverse); }
   static INLINE State found(Item key, u64 element) {
     return {key, bit_cast<Array<u32, 2>>(element)};
   }
@@ -70,10 +72,9 @@ struct ArgExtreme : Widening<T> {
 };
 
 // Counts non-zeros, or with the option set zeros.
-struct Count : Widening<T>, Addition<u8> {
-  using Item = u8;
+struct Count : HeavyReduction<T, u8>, Addition<u8> {
   using Output = u64;
-  static INLINE u8 lift(T value, u64 zeros) { return (value != 0) != zeros; }
+  static INLINE u8 lift(Work<T> value, u64 zeros) { return (value != 0) != zeros; }
   static INLINE u64 finish(u64 count, Span, u64) { return count; }
 };
 

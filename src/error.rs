@@ -22,6 +22,10 @@ pub enum Error {
     #[error("this program was built without serrate's `cuda` feature")]
     CudaDisabled,
 
+    #[error("a GPU needs the NVIDIA driver, version 550 or later, which did not open: {cause}")]
+    #[non_exhaustive]
+    NoDriver { cause: String },
+
     #[error(
         "there is no GPU {ordinal}: the driver reports {count}, numbered from 0. See nvidia-smi and CUDA_VISIBLE_DEVICES"
     )]
@@ -137,9 +141,9 @@ pub enum Error {
     #[non_exhaustive]
     ValueCount { expected: usize, found: usize },
 
-    #[error("expected {expected} rows, found {found}")]
+    #[error("expected {expected} rows, found {found}{}", advice.map_or(String::new(), |advice| format!(": {advice}")))]
     #[non_exhaustive]
-    RowCount { expected: usize, found: usize },
+    RowCount { expected: usize, found: usize, advice: Option<&'static str> },
 
     #[error("expected {expected} elements in row {row}, found {found}")]
     #[non_exhaustive]
@@ -175,6 +179,10 @@ pub enum Error {
     #[non_exhaustive]
     IndexTooLarge { index: usize, index_type: &'static str },
 
+    #[error("there is no element type {name:?}: the types are {known}")]
+    #[non_exhaustive]
+    NoSuchDType { name: String, known: String },
+
     #[error("a quantile must be from 0 to 1, not {quantile}")]
     #[non_exhaustive]
     BadQuantile { quantile: String },
@@ -195,8 +203,8 @@ pub enum Error {
     NeedsCpu { device: String },
 
     #[error(
-        "compiling CUDA source needs NVRTC, which did not open: {cause}. It comes with the CUDA \
-         toolkit, with conda-forge's `cuda-nvrtc` and with pip's `nvidia-cuda-nvrtc-cu12`. Add its \
+        "compiling CUDA source needs NVRTC 11.8 or later, and none suits: {cause}. It comes with \
+         the CUDA toolkit, with conda-forge's `cuda-nvrtc` and with pip's `nvidia-cuda-nvrtc-cu12`. Add its \
          folder to LD_LIBRARY_PATH"
     )]
     #[non_exhaustive]
@@ -269,10 +277,13 @@ pub enum Error {
 
 /// Fails with the given variant unless two counts agree.
 macro_rules! expect_count {
-    ($variant:ident, $expected:expr, $found:expr) => {
+    (RowCount, $expected:expr, $found:expr) => {
+        $crate::error::expect_count!(RowCount { advice: None }, $expected, $found)
+    };
+    ($variant:ident $({ $($rest:tt)* })?, $expected:expr, $found:expr) => {
         match ($expected, $found) {
             (expected, found) if expected == found => Ok(()),
-            (expected, found) => Err($crate::Error::$variant { expected, found }),
+            (expected, found) => Err($crate::Error::$variant { expected, found, $($($rest)*)? }),
         }
     };
 }

@@ -84,7 +84,7 @@ impl<A: GraphArrays> Graph<A> {
     /// That of `work`, where any call that would wait, or that uses none of the arrays that it is
     /// given or has made, gives [`NotInGraph`](crate::Error::NotInGraph).
     /// [`OutlivesCapture`](crate::Error::OutlivesCapture) if it keeps an array or its device for later.
-    /// The CPU checks neither. After an error, the arrays hold whatever `work` had done by then.
+    /// The CPU refuses the same. After an error, the arrays hold whatever `work` had done by then.
     pub fn capture(
         device: &Device,
         mut arrays: A,
@@ -153,7 +153,8 @@ impl<'b, T: Element, L: Layout> Lend<'b> for View<'_, T, L> {
         place: &impl Fn(Placement) -> Result<Placement, E>,
     ) -> Result<Self::Lent, E> {
         let Placement(rows) = place(Placement(self.placement().clone()))?;
-        Ok((**self).lend(rows))
+        // SAFETY: the caller's promise.
+        Ok(unsafe { (**self).lend(rows) })
     }
 }
 
@@ -165,7 +166,8 @@ impl<'b, T: Element, L: Layout> Lend<'b> for ViewMut<'_, T, L> {
         place: &impl Fn(Placement) -> Result<Placement, E>,
     ) -> Result<Self::Lent, E> {
         let Placement(rows) = place(Placement(self.placement().clone()))?;
-        Ok(self.lend_mut(rows))
+        // SAFETY: the caller's promise.
+        Ok(unsafe { self.lend_mut(rows) })
     }
 }
 
@@ -176,7 +178,10 @@ impl<'b, T: Number, I: Number> Lend<'b> for SparseMatrix<'_, T, I> {
         &'b mut self,
         place: &impl Fn(Placement) -> Result<Placement, E>,
     ) -> Result<Self::Lent, E> {
-        self.placed_again(|rows| place(Placement(rows.clone())).map(|Placement(rows)| rows))
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.placed_again(|rows| place(Placement(rows.clone())).map(|Placement(rows)| rows))
+        }
     }
 }
 

@@ -1,8 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+// First, since the others use its table of types.
+#[macro_use]
+mod device;
+
 mod array;
 pub mod custom;
-mod device;
 mod error;
 mod graph;
 mod interop;
@@ -26,7 +29,7 @@ pub use array::{
 };
 pub use array::{BatchOutput, PinnedArray, Pipeline};
 pub use device::{CopyScope, copy_scope};
-pub use device::{Device, DevicePtr, Element, Fallback};
+pub use device::{DType, Device, DevicePtr, Element, Fallback};
 pub use error::{Error, Result};
 pub use graph::{Graph, GraphArrays, Lent};
 #[cfg(feature = "arrow-60")]

@@ -2,12 +2,12 @@
 #pragma once
 #include "types.cuh"
 
-struct f16 {
+struct Float16 {
   u16 bits;
 
-  f16() = default;
+  Float16() = default;
 
-  INLINE explicit f16(f32 value) {
+  INLINE explicit Float16(f32 value) {
 #ifdef __CUDA_ARCH__
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
 #else
@@ -27,12 +27,12 @@ struct f16 {
 };
 
 // The upper half of an `f32`.
-struct bf16 {
+struct BrainFloat16 {
   u16 bits;
 
-  bf16() = default;
+  BrainFloat16() = default;
 
-  INLINE explicit bf16(f32 value) {
+  INLINE explicit BrainFloat16(f32 value) {
     const u32 word = __float_as_uint(value);
     const u32 to_nearest_even = word + 0x7FFF + (word >> 16 & 1);
     bits = (value == value ? to_nearest_even : word | 0x400000) >> 16;

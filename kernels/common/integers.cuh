@@ -7,26 +7,50 @@ namespace serrate {
 // No index or length is this large, so it stands for every negative one.
 constexpr u64 INVALID = 1ull << 63;
 
-struct Integers {
-  enum Kind : u64 { SEQUENCE, U32, I32, WIDE };
-  Kind kind;
-  const void* values;
-  u64 first, step;  // of a sequence
+// Any integer type, as a kernel needs to know it.
+struct IndexType {
+  u32 bytes;  // zero if there is no list
+  u32 is_signed;
 
-  INLINE u64 operator[](u64 i) const {
-    if (kind == WIDE) return ((const u64*)values)[i];
-    if (kind == SEQUENCE) return first + i * step;
-    const u32 word = ((const u32*)values)[i];
-    return kind == I32 ? u64(i64(i32(word))) : word;
+  // A negative one wraps.
+  INLINE u64 read(const void* values, u64 i) const {
+    if (bytes == 8) return ((const u64*)values)[i];
+    if (bytes == 4) return widened<u32, i32>(values, i);
+    return bytes == 2 ? widened<u16, i16>(values, i) : widened<u8, i8>(values, i);
   }
 
-  // Calls `use` with a copy whose kind the compiler knows, so that loads need not wait in turn.
+  INLINE void write(void* values, u64 i, u64 value) const {
+    if (bytes == 8) ((u64*)values)[i] = value;
+    if (bytes == 4) ((u32*)values)[i] = value;
+    if (bytes == 2) ((u16*)values)[i] = value;
+    if (bytes == 1) ((u8*)values)[i] = value;
+  }
+
+ private:
+  template <class Unsigned, class Signed>
+  INLINE u64 widened(const void* values, u64 i) const {
+    const Unsigned word = ((const Unsigned*)values)[i];
+    return is_signed ? u64(Signed(word)) : word;
+  }
+};
+
+// A list, or else a sequence.
+struct Integers {
+  IndexType index_type;
+  const void* values;
+  u64 first, step;
+
+  INLINE u64 operator[](u64 i) const {
+    return index_type.bytes ? index_type.read(values, i) : first + i * step;
+  }
+
+  // Calls `use` with a copy whose size the compiler knows, if that is a common one, so that loads
+  // need not wait in turn.
   template <class Use>
   INLINE void specialized(Use use) const {
-    if (kind == WIDE) return use(Integers{WIDE, values, 0, 0});
-    if (kind == U32) return use(Integers{U32, values, 0, 0});
-    if (kind == I32) return use(Integers{I32, values, 0, 0});
-    use(Integers{SEQUENCE, nullptr, first, step});
+    if (index_type.bytes == 8) return use(Integers{{8, false}, values, 0, 0});
+    if (index_type.bytes == 4) return use(Integers{{4, index_type.is_signed}, values, 0, 0});
+    use(*this);
   }
 };
 

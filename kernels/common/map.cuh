@@ -4,18 +4,6 @@
 
 namespace serrate {
 
-// The twin of src/ops/elementwise/function.rs.
-// clang-format off
-enum class Function : u32 {
-  ADD, SUB, MUL, DIV, REM, MINIMUM, MAXIMUM, CLAMP, NEG, ABS, SQUARE,
-  EQUAL, NOT_EQUAL, LESS, LESS_EQUAL, IS_NAN, IS_INFINITE, IS_FINITE, AND, OR,
-  TO_F16, TO_BF16, TO_F32, TO_F64, TO_I32, TO_I64, TO_U32, TO_U64, TO_U8,
-  POW, ATAN2, RECIP, SQRT, EXP, EXP_M1, LN, LN_1P, LOG2, LOG10, SIN, COS, TAN, ASIN, ACOS, ATAN,
-  SINH, COSH, TANH, SIGMOID, FLOOR, CEIL, ROUND, TRUNC,
-  SELECT,
-};
-// clang-format on
-
 // An array, a value for each row, or a scalar. Without a table, the value for an element is at
 // `base + element * element_bytes + row * row_bytes`.
 struct Operand {
@@ -149,6 +137,7 @@ INLINE void for_each_batch(const Shape& shape, const Inputs& inputs, Visit visit
 
 }  // namespace serrate
 
-// Declares `name_ELEMENT`. Every elementwise kernel takes the same parameters.
-#define ELEMENTWISE(name, BLOCKS) \
-  KERNEL(name, THREADS, BLOCKS)(Shape shape, Function function, Inputs inputs, Operand out)
+// Declares `name_ELEMENT`. Every elementwise kernel takes the same parameters, of which
+// `option` is one word.
+#define ELEMENTWISE(name, BLOCKS, option) \
+  KERNEL(name, THREADS, BLOCKS)(Shape shape, option, Inputs inputs, Operand out)

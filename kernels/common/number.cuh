@@ -5,33 +5,54 @@
 namespace serrate {
 
 template <class T>
-struct Number;
+INLINE T infinity() {
+  return __builtin_huge_valf();
+}
 
 // Work: what arithmetic on single values is done in. Subtotal: holds the sum of one chunk.
 // Carry: holds any sum; unsigned for integers, so that it wraps. Total: a sum, as the user gets it.
 // Real: a mean, as the user gets it.
-#define NUMBER(T, WORK, SUBTOTAL, CARRY, TOTAL, REAL, LOWEST, HIGHEST)            \
-  template <>                                                                     \
-  struct Number<T> {                                                              \
-    using Work = WORK;                                                            \
-    using Subtotal = SUBTOTAL;                                                    \
-    using Carry = CARRY;                                                          \
-    using Total = TOTAL;                                                          \
-    using Real = REAL;                                                            \
-    static constexpr bool FLOAT = CARRY(0.5) != 0, SIGNED = TOTAL(-1) < TOTAL(1); \
-    static INLINE Work lowest() { return LOWEST; }                                \
-    static INLINE Work highest() { return HIGHEST; }                              \
-  }
+template <class W>
+struct FloatNumber {
+  using Work = W;
+  using Subtotal = W;
+  using Carry = f64;
+  using Total = W;
+  using Real = W;
+  static constexpr bool FLOAT = true, SIGNED = true;
+  static INLINE Work lowest() { return -infinity<W>(); }
+  static INLINE Work highest() { return infinity<W>(); }
+};
 
-NUMBER(f16, f32, f32, f64, f32, f32, -__builtin_huge_valf(), __builtin_huge_valf());
-NUMBER(bf16, f32, f32, f64, f32, f32, -__builtin_huge_valf(), __builtin_huge_valf());
-NUMBER(f32, f32, f32, f64, f32, f32, -__builtin_huge_valf(), __builtin_huge_valf());
-NUMBER(f64, f64, f64, f64, f64, f64, -__builtin_huge_val(), __builtin_huge_val());
-NUMBER(i32, i32, u64, u64, i64, f64, -0x7FFFFFFF - 1, 0x7FFFFFFF);
-NUMBER(i64, i64, u64, u64, i64, f64, -0x7FFFFFFFFFFFFFFF - 1, 0x7FFFFFFFFFFFFFFF);
-NUMBER(u32, u32, u64, u64, u64, f64, 0, ~0u);
-NUMBER(u64, u64, u64, u64, u64, f64, 0, ~0ull);
-NUMBER(u8, u32, u32, u64, u64, f64, 0, 0xFF);
+template <class T, class Word, class Long>
+struct IntegerNumber {
+  using Work = Wider<Word, T>;
+  using Subtotal = typename Choice<sizeof(T) < sizeof(Word), Word, u64>::Type;
+  using Carry = u64;
+  using Total = Long;
+  using Real = f64;
+  static constexpr bool FLOAT = false, SIGNED = Same<Long, i64>;
+  static INLINE Work lowest() { return T(~highest()); }
+  static INLINE Work highest() { return Bits<T>(~0ull) >> SIGNED; }
+};
+
+// The classes that the table of types names.
+template <class T>
+using HalfClass = FloatNumber<f32>;
+template <class T>
+using FloatClass = FloatNumber<T>;
+template <class T>
+using SignedClass = IntegerNumber<T, i32, i64>;
+template <class T>
+using UnsignedClass = IntegerNumber<T, u32, u64>;
+
+template <class T>
+struct Number;
+
+#define NUMBER(name, Type, class) \
+  template <>                     \
+  struct Number<name> : class##Class<name> {};
+FOR_EACH_DTYPE(NUMBER)
 #undef NUMBER
 
 template <class T>
@@ -50,6 +71,11 @@ INLINE bool is_nan(T value) {
   return value != value;
 }
 
+template <class T>
+INLINE bool is_finite(T value) {
+  return fabs(value) < infinity<T>();
+}
+
 // The greater or the lesser of two values: a NaN if either is one, and the earlier of equals.
 template <class T>
 INLINE T maximum(T earlier, T later) {
@@ -61,30 +87,45 @@ INLINE T minimum(T earlier, T later) {
   return earlier <= later || is_nan(earlier) ? earlier : later;
 }
 
-// An unsigned integer that orders as the value does, with NaN the greatest, once the bits of `flip`
-// are inverted: the sign of a signed integer, and all of them to reverse the order of the rest.
+// Rust's `as`: a float saturates at an integer's bounds, and NaN gives zero.
+template <class To, class W>
+INLINE To cast(W value) {
+  if constexpr (Number<W>::FLOAT && !Number<To>::FLOAT) {
+    const auto lowest = Number<To>::lowest(), highest = Number<To>::highest();
+    return is_nan(value)         ? 0
+           : value <= W(lowest)  ? lowest
+           : value >= W(highest) ? highest
+                                 : To(value);
+  } else {
+    return To(Work<To>(value));
+  }
+}
+
+// An unsigned integer that orders as the value does, with NaN the greatest. `reverse` has no bits
+// set, or all of them to reverse the order of the rest.
 template <class T>
-INLINE Bits<T> order_key(T value, u64 flip) {
+INLINE Bits<T> order_key(T value, u64 reverse) {
   constexpr Bits<T> ALL = Bits<T>(~0ull), SIGN = ALL - ALL / 2;
 #ifdef __CUDA_ARCH__
   if constexpr (Same<T, f32>) {
     // Multiplying reverses the order, and makes every NaN 0x7FFFFFFF, on a unit that is otherwise
     // idle.
     const u32 bits =
-        __float_as_uint(__fmul_rn(value, __uint_as_float(0x3F800000 | (u32(flip) & SIGN))));
+        __float_as_uint(__fmul_rn(value, __uint_as_float(0x3F800000 | (u32(reverse) & SIGN))));
     return bits ^ (u32(i32(bits) >> 31) | SIGN);
   }
 #endif
   const Bits<T> bits = bit_cast<Bits<T>>(value);
-  if (!Number<T>::FLOAT) return bits ^ flip;
-  return is_nan(value) ? ALL : bits ^ (bits & SIGN ? ALL : SIGN) ^ Bits<T>(flip);
+  if (!Number<T>::FLOAT) return bits ^ (Number<T>::SIGNED ? SIGN : 0) ^ reverse;
+  return is_nan(value) ? ALL : bits ^ (bits & SIGN ? ALL : SIGN) ^ Bits<T>(reverse);
 }
 
 template <class T>
-INLINE T from_order_key(Bits<T> key, u64 flip) {
+INLINE T from_order_key(Bits<T> key, u64 reverse) {
   constexpr Bits<T> ALL = Bits<T>(~0ull), SIGN = ALL - ALL / 2;
-  key ^= flip;
-  return bit_cast<T>(Bits<T>(Number<T>::FLOAT ? key ^ (key & SIGN ? SIGN : ALL) : key));
+  key ^= reverse;
+  const bool negative_float = Number<T>::FLOAT && !(key & SIGN);
+  return bit_cast<T>(Bits<T>(key ^ (negative_float ? ALL : Number<T>::SIGNED ? SIGN : 0)));
 }
 
 template <class T>

@@ -79,13 +79,15 @@ class Lane {
     Array<const T*, DEPTH> rows;
     if (job.members) {
       const u64 begin = runs.begin_of(run);
-      const u32 wide = job.members.kind == Integers::WIDE;
-      const u32* members = job.members.row(run, begin) + ((first - begin) << wide);
+      const Integers members = {job.members.index_type, job.members.row(run, begin)};
+      Array<u64, DEPTH> numbers;
+      members.specialized([&](Integers known) {
+#pragma unroll
+        for (u32 k = 0; k < DEPTH; k++) numbers[k] = known[first - begin + lesser(k, count - 1)];
+      });
 #pragma unroll
       for (u32 k = 0; k < DEPTH; k++) {
-        const u32* member = members + (lesser(k, count - 1) << wide);
-        const u64 row = bit_cast<u64>(uint2{member[0], wide ? member[1] : 0});
-        rows[k] = (const T*)(job.base + row * job.pitch_bytes) + column;
+        rows[k] = (const T*)(job.base + numbers[k] * job.pitch_bytes) + column;
       }
     } else {
       const T* row = (const T*)(job.base + first * job.pitch_bytes) + column;

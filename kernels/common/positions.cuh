@@ -7,22 +7,28 @@ namespace serrate {
 
 // An array of indices in any layout. The twin of `Listed` in src/ops/listed.rs.
 struct Listed {
-  Rows<const u32> rows;
-  Integers::Kind kind;
+  Rows<const char> rows;
+  IndexType index_type;
 
-  INLINE explicit operator bool() const { return kind != Integers::SEQUENCE; }
+  INLINE explicit operator bool() const { return index_type.bytes; }
 
-  INLINE const u32* row(u64 row, u64 begin) const {
-    return rows.row(row, kind == Integers::WIDE ? 2 * begin : begin);
+  INLINE const char* row(u64 row, u64 begin) const {
+    return rows.row(row, begin * index_type.bytes);
   }
 
   INLINE u64 operator[](Cell cell) const {
-    return Integers{kind, row(cell.row, cell.row_begin), 0, 0}[cell.position];
+    return index_type.read(row(cell.row, cell.row_begin), cell.position);
+  }
+
+  // The slow way to a slot, as `Tile::address` is.
+  INLINE u64 in(const Tile& tile, u32 slot) const {
+    return rows.gapless() ? index_type.read(rows.base, tile.begin + slot)
+                          : (*this)[tile.cell(slot)];
   }
 
   INLINE void prefetch(const Tile& tile) const {
-    kind == Integers::WIDE ? prefetch_values(tile.shape, tile.index, bit_cast<Rows<u64>>(rows))
-                           : prefetch_values(tile.shape, tile.index, rows);
+    if (index_type.bytes == 8) prefetch_values(tile.shape, tile.index, bit_cast<Rows<u64>>(rows));
+    if (index_type.bytes == 4) prefetch_values(tile.shape, tile.index, bit_cast<Rows<u32>>(rows));
   }
 };
 

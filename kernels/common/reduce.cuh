@@ -3,6 +3,7 @@
 // `reduce_tile` finishes the rows that lie within a tile, and `join_tiles` those that may span
 // tiles. An operation `Op` is a monoid (see block.cuh) that also has
 //   Source                       the arrays that it reads,
+//   Room                         the wider of their values and the items,
 //   lift(value, option)          an `Item` for each of their values,
 //   fold(run)                    the state of at most CHUNK neighbouring items,
 //   finish(state, span, option)  the row's `Output`.
@@ -58,28 +59,31 @@ struct Share {
   INLINE u32 end_row(const Tile& tile) const { return lesser(tile.rows, first_row + CROWD); }
 };
 
-// The values of one array.
-template <class T>
+// The values of one array, which pass through a staging area for a tile of `Room`.
+template <class T, class Room = T>
 struct OneArray {
   Rows<const T> rows;
 
-  INLINE Chunk<T> load(const Shape& shape, u32 tile) const { return load_chunk(shape, tile, rows); }
+  INLINE Chunk<T> load(const Shape& shape, u32 tile) const {
+    return load_chunk<T, Room>(shape, tile, rows);
+  }
 
   INLINE void prefetch(const Shape& shape, u32 tile) const { prefetch_values(shape, tile, rows); }
 };
 
-// What most operations have in common.
-template <class T>
+// What most operations have in common: they read one array of `T`, and convert its values.
+template <class T, class I = T>
 struct Reduction {
-  using Source = OneArray<T>;
-  using Item = T;
-  static constexpr u32 BLOCKS = resident_blocks<T>;
+  using Item = I;
+  using Room = Wider<T, Item>;
+  using Source = OneArray<T, Room>;
+  static constexpr u32 BLOCKS = resident_blocks<Room>;
   // Whether memory would idle while it computes, even on long rows. If not, prefetching values
   // costs more than it gains, unless rows are very short.
   static constexpr bool HEAVY = false;
   // Whether `fold` and `finish` cost enough that threads should pass over empty rows.
   static constexpr bool SIFTS = false;
-  static INLINE T lift(T value, u64) { return value; }
+  static INLINE Item lift(T value, u64) { return value; }
 };
 
 // Gives each thread a whole row, if none is over SHORT_ROW. Nothing is then carried between
@@ -108,13 +112,13 @@ INLINE void reduce_short_rows(const Tile& tile, const Share& share,
   }
 }
 
-// `put(row, state, span)` takes each finished row. The source's values are as wide as `Room`.
-template <class Op, class Room, class Put>
+// `put(row, state, span)` takes each finished row.
+template <class Op, class Put>
 INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u64 option,
                         Edges<typename Op::State>* edges, Put put) {
   using Item = typename Op::Item;
   using State = typename Op::State;
-  Staged<Item>& staged = staging<Item, Room>();
+  Staged<Item>& staged = staging<Item, typename Op::Room>();
   __shared__ Carries<Op> carries;
 
   const Share share = Share::of_block(shape);
@@ -122,7 +126,7 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   const bool short_rows = shape.rows_ahead > 2 * THREADS * shape.tiles_ahead;
   if (Op::HEAVY || short_rows) source.prefetch(shape, share.tile);
   const Chunk<Item> items = map_chunk(source.load(shape, share.tile),
-                                      [&](Room value, u32) { return Op::lift(value, option); });
+                                      [&](auto value, u32) { return Op::lift(value, option); });
   const Tile tile(shape, share.tile);
   tile.prefetch_plan();
 
@@ -186,7 +190,7 @@ struct Results {
 #define REDUCTION(name, Op)                                                                  \
   KERNEL(name, THREADS, Op::BLOCKS)                                                          \
   (Shape shape, Op::Source source, u64 option, Edges<Op::State> * edges, Op::Output * out) { \
-    reduce_tile<Op, ELEMENT>(shape, source, option, edges, Results<Op>{out, option});        \
+    reduce_tile<Op>(shape, source, option, edges, Results<Op>{out, option});                 \
   }                                                                                          \
   KERNEL(name##_join, WIDE_THREADS)                                                          \
   (Shape shape, Edges<Op::State> * edges, u64 grouping, u64 option, Op::Output * out) {      \

@@ -1,14 +1,12 @@
-// Reductions that more than one family builds on. `T` is a type that kernels compute in.
+// Reductions that more than one family builds on. `T` is the element type.
 #pragma once
+#include "number.cuh"
 #include "reduce.cuh"
-#include "widen.cuh"
 
 namespace serrate {
 
-// Reads one array of any type that widens to `T`.
-template <class T>
-struct Widening : Reduction<T> {
-  using Source = AnyRows<T>;
+template <class T, class Item = T>
+struct HeavyReduction : Reduction<T, Item> {
   static constexpr bool HEAVY = true;
 };
 
@@ -30,7 +28,7 @@ struct Multiplication {
 
   static INLINE State fold(const Run<T>& run) {
     State product = 1;
-    run.each([&](T value, u32) { product *= value; });
+    run.each([&](Work<T> value, u32) { product *= value; });
     return product;
   }
 };
@@ -41,7 +39,7 @@ struct GreatestKey : Greatest<Wider<Bits<T>, u32>> {
   using Item = Bits<T>;
   using State = Wider<Item, u32>;
 
-  static INLINE Item lift(T value, u64 flip) { return order_key(value, flip); }
+  static INLINE Item lift(T value, u64 reverse) { return order_key(value, reverse); }
   static INLINE State identity() { return Number<T>::FLOAT ? lift(T(Number<T>::lowest()), 0) : 0; }
 
   static INLINE State fold(const Run<Item>& run) {
@@ -52,8 +50,8 @@ struct GreatestKey : Greatest<Wider<Bits<T>, u32>> {
 };
 
 // A norm, or a mean. Squares of `f32` overflow too soon, so it works in `f64`.
-template <class T>
-struct Norm : Widening<T>, Add<f64> {
+template <class Element, class T = Real<Element>>
+struct Norm : HeavyReduction<Element, T>, Add<f64> {
   enum Option : u64 { MEAN, L1, L2 };
   using Output = T;
   static constexpr u32 BLOCKS = 4;
@@ -74,8 +72,8 @@ struct Norm : Widening<T>, Add<f64> {
 
 // Deviations are taken from one of the values, so that a large mean costs no precision, and equal
 // values give exactly zero.
-template <class T>
-struct Variance : Widening<T> {
+template <class Element, class T = Real<Element>>
+struct Variance : HeavyReduction<Element, T> {
   struct alignas(16) State {
     T count, pivot;
     T mean;     // less the pivot
@@ -119,8 +117,8 @@ struct Variance : Widening<T> {
 
 // The sum of exponentials, as a multiple of the greatest. That is kept finite, so that infinities
 // need no cases of their own.
-template <class T>
-struct LogSumExp : Widening<T> {
+template <class Element, class T = Real<Element>>
+struct LogSumExp : HeavyReduction<Element, T> {
   struct alignas(2 * sizeof(T)) State {
     T greatest, sum;
   };

@@ -11,25 +11,27 @@
 namespace serrate {
 
 // One thread's part of a row of `length` elements, which `lanes` threads take in turn.
+template <class W>
 struct Part {
   Cell first;
   u32 lanes, length;
 
   template <class T>
-  INLINE LaneShare<T> source(const AnyRows<T>& from) const {
-    return {from, first, lanes, lane_count(length - u32(first.position), lanes)};
+  INLINE LaneShare<T, W> source(const Rows<T>& from) const {
+    return {from.at(first), lanes, lane_count(length - u32(first.position), lanes)};
   }
 
   // Memory must read a sector that is only partly written, so a new array's padding is written too.
   template <class T>
-  INLINE LaneShare<T> target(const AnyRows<T>& to) const {
-    const u32 padded = to.rows.gap_bytes ? div_ceil(length, PADDED_TO) * PADDED_TO : length;
+  INLINE LaneShare<T, W> target(const Rows<T>& to) const {
+    const u32 padded = to.gap_bytes ? div_ceil(length, PADDED_TO) * PADDED_TO : length;
     return Part{first, lanes, padded}.source(to);
   }
 };
 
-template <class Op, class T>
-INLINE typename Op::State read_and_fold(const LaneShare<T>& source, u64 option, Chunk<T>& values) {
+template <class Op, class T, class W>
+INLINE typename Op::State read_and_fold(const LaneShare<T, W>& source, u64 option,
+                                        Chunk<W>& values) {
   values = {};
   if (source.count == 0) return Op::identity();
   values = source.read();
@@ -48,8 +50,8 @@ INLINE Chunk<T> rescaled(const Chunk<T>& values, typename Op::State total, u64 o
 INLINE u32 position_in_block() { return warp_id() * WARP * CHUNK + lane_id(); }
 
 // A `team` is a power of two up to a warp, or else the whole block. Its chunks hold any row.
-template <class Op, class T>
-INLINE void rescale_row(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
+template <class Op, class T, class W = typename Op::Item>
+INLINE void rescale_row(const Shape& shape, const Rows<const T>& from, const Rows<T>& to,
                         u64 option, u32 team) {
   const bool in_warp = team <= WARP;
   const u32 lanes = lesser(team, WARP), lane = lane_id() & (lanes - 1);
@@ -59,13 +61,13 @@ INLINE void rescale_row(const Shape& shape, const AnyRows<T>& from, const AnyRow
 
   // A multiprocessor holds few wide blocks, and memory would idle while they compute.
   const u32 line = threadIdx.x * (128 / sizeof(T));
-  if (team > WIDE_THREADS / 2 && from.is_native() && from.rows.gapless() && line < length) {
-    prefetch(from.template as<T>().base + begin + u64(shape.tiles_ahead) * TILE + line);
+  if (team > WIDE_THREADS / 2 && from.gapless() && line < length) {
+    prefetch(from.base + begin + u64(shape.tiles_ahead) * TILE + line);
   }
 
-  const Part part = {{row, begin, in_warp ? lane : position_in_block()}, lanes, length};
-  const LaneShare<T> target = part.target(to);
-  Chunk<T> values;
+  const Part<W> part = {{row, begin, in_warp ? lane : position_in_block()}, lanes, length};
+  const LaneShare<T, W> target = part.target(to);
+  Chunk<W> values;
   auto total = read_and_fold<Op>(part.source(from), option, values);
   if (in_warp) {
     total = warp_scan<Op, WARP, 1>(total, __ballot_sync(ALL_LANES, lane == 0));
@@ -106,25 +108,25 @@ INLINE State merge_posts(const Post<State>* posts, u32 count) {
 
 // Every row has `pieces`. A block posts the total of one, and rescales the one `lag` before that.
 // The lag is at least a row's pieces, and the grid is longer by it.
-template <class Op, class T, class State = typename Op::State>
-INLINE void rescale_piece(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
+template <class Op, class T, class W = typename Op::Item, class State = typename Op::State>
+INLINE void rescale_piece(const Shape& shape, const Rows<const T>& from, const Rows<T>& to,
                           u64 option, const Board& board, u32 pieces, u32 lag) {
-  static_assert(sizeof(State) <= 4 * sizeof(T));
+  static_assert(sizeof(State) <= 4 * sizeof(W));
   Post<State>* posts = board.posts<State>();
   const auto part_of = [&](u32 piece) {
     const u32 row = piece / pieces, position = piece % pieces * TILE + position_in_block();
-    return Part{{row, shape.begin_of(row), position}, WARP, u32(shape.length_of(row))};
+    return Part<W>{{row, shape.begin_of(row), position}, WARP, u32(shape.length_of(row))};
   };
   const u32 ticket = board.take_ticket();
   if (ticket < gridDim.x - lag) {
-    Chunk<T> values;
+    Chunk<W> values;
     post_total<Op>(read_and_fold<Op>(part_of(ticket).source(from), option, values), posts[ticket]);
   }
   if (ticket < lag) return;
 
   const u32 piece = ticket - lag;
-  const Part part = part_of(piece);
-  const Chunk<T> values = part.source(from).template read<true>();
+  const Part<W> part = part_of(piece);
+  const Chunk<W> values = part.source(from).template read<true>();
   const State total = merge_posts<Op>(posts + piece / pieces * pieces, pieces);
   part.target(to).write(rescaled<Op>(values, total, option));
 }

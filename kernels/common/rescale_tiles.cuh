@@ -10,19 +10,20 @@
 #include "lanes.cuh"
 #include "reduce.cuh"
 #include "spread.cuh"
+#include "store.cuh"
 
 namespace serrate {
 
 // A warp folds `size` elements of one row, from `cell` on. Its last lane gets the state.
 template <class Op, class T>
-INLINE typename Op::State measure(const AnyRows<T>& from, u64 option, Cell cell, u32 size) {
+INLINE typename Op::State measure(const Rows<const T>& from, u64 option, Cell cell, u32 size) {
   auto state = Op::identity();
   if (size == 0) return state;
   cell.position += lane_id();
 #pragma unroll 1
   for (i32 left = size - lane_id(); left > 0; left -= WARP * CHUNK) {
     const u32 count = lane_count(left, WARP);
-    const Chunk<T> values = LaneShare(from, cell, WARP, count).read();
+    const auto values = LaneShare<const T, typename Op::Item>{from.at(cell), WARP, count}.read();
     state = Op::merge(state, Op::fold({values, 0, count, values[0], 0, option}));
     cell.position += WARP * CHUNK;
   }
@@ -32,7 +33,7 @@ INLINE typename Op::State measure(const AnyRows<T>& from, u64 option, Cell cell,
 // A warp per tile, from the last to the first, which the next kernel then finds in the cache. If no
 // row is over WARP_ROW, it reads all of the tile's first row, and leaves nothing to join.
 template <class Op, class T, class State>
-INLINE void measure_edges(const Shape& shape, const AnyRows<T>& from, u64 option,
+INLINE void measure_edges(const Shape& shape, const Rows<const T>& from, u64 option,
                           Edges<State>* edges, State* totals) {
   const u32 warp = thread_in_grid() / WARP;
   if (warp >= shape.tiles) return;
@@ -61,11 +62,13 @@ INLINE void measure_edges(const Shape& shape, const AnyRows<T>& from, u64 option
 
 // `totals` has, for each tile in which a row ends, the state of the first such row.
 template <class Op, class T, class State>
-INLINE void rescale_tile(const Shape& shape, const AnyRows<T>& from, const AnyRows<T>& to,
+INLINE void rescale_tile(const Shape& shape, const Rows<const T>& from, const Rows<T>& to,
                          u64 option, const State* totals) {
   __shared__ State of_first_row, of_open_row;
-  from.prefetch(shape, blockIdx.x);
-  const Chunk<T> values = from.load(shape, blockIdx.x);
+  using W = typename Op::Item;
+  prefetch_values(shape, blockIdx.x, from);
+  const Chunk<W> values =
+      map_chunk(load_chunk(shape, blockIdx.x, from), [](W value, u32) { return value; });
   const Tile tile(shape, blockIdx.x);
   tile.prefetch_plan();
 
@@ -80,11 +83,12 @@ INLINE void rescale_tile(const Shape& shape, const AnyRows<T>& from, const AnyRo
   }
   const Spreader spreader(tile);
   if (tile.rows == 0) __syncthreads();
-  const auto spread = [&](auto monoid, const Chunk<T>& items, auto of) {
-    const T open = of(of_open_row);
+  const auto spread = [&](auto monoid, const Chunk<W>& items, auto of) {
+    const W open = of(of_open_row);
     return spreader.totals<decltype(monoid)>(items, tile.rows ? of(of_first_row) : open, open);
   };
-  to.store(shape, tile.index, Op::apply(values, spread, option));
+  const Chunk<W> results = Op::apply(values, spread, option);
+  store_chunk(shape, tile.index, to, map_chunk(results, [](W value, u32) { return T(value); }));
 }
 
 }  // namespace serrate

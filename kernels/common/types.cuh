@@ -1,14 +1,18 @@
 // Element types, and how a module names its kernels.
 #pragma once
+#include "dtypes.cuh"
 
-using u8 = unsigned char;
-using u16 = unsigned short;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-using i32 = int;
-using i64 = long long;
-using f32 = float;
-using f64 = double;
+struct Float16;
+struct BrainFloat16;
+
+#define ALIAS(name, Type, ...) using name = Type;
+FOR_EACH_DTYPE(ALIAS)
+#undef ALIAS
+
+// Makes a table's names into those of an enum.
+#define ENUMERATE(name, ...) name,
+
+enum class DType : u32 { FOR_EACH_DTYPE(ENUMERATE) };
 
 // Sixteen bytes: the widest single access.
 struct alignas(16) u128 {

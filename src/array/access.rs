@@ -1,5 +1,7 @@
 //! Single rows and elements, from the host.
 
+use std::ops::RangeBounds;
+
 use super::{ArrayRef, TwoDimensional, VectorView, VectorViewMut};
 use crate::device::{host_collect, host_extend};
 use crate::rows::{Rows, Shape, Starts};
@@ -18,7 +20,7 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row(&self, row: usize) -> Result<VectorView<'_, T>> {
-        Ok(self.lend(self.placement().part_of_row(row, ..)?))
+        self.part_of_row(row, ..)
     }
 
     /// One row that may be written.
@@ -31,7 +33,7 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_mut(&mut self, row: usize) -> Result<VectorViewMut<'_, T>> {
-        Ok(self.lend_mut(self.placement().part_of_row(row, ..)?))
+        self.part_of_row_mut(row, ..)
     }
 
     /// Overwrites one row.
@@ -135,24 +137,47 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// ```
     pub fn row_table(&self) -> Result<VectorView<'_, DevicePtr<T>>> {
         let starts = Starts::Packed { base: self.placement().table()? };
-        Ok(self.lend(Rows::new(
-            self.device(),
-            Shape::flat(self.rows()),
-            starts,
-            size_of::<DevicePtr<T>>(),
-        )))
+        // SAFETY: the table has a pointer for each row, never changes, and lives as long as `self`.
+        Ok(unsafe {
+            self.lend(Rows::new(
+                self.device(),
+                Shape::flat(self.rows()),
+                starts,
+                size_of::<DevicePtr<T>>(),
+            ))
+        })
     }
 }
 
 impl<T: Element, L> ArrayRef<T, L> {
     pub(crate) fn read_element(&self, row: usize, position: usize) -> Result<T> {
-        let element: VectorView<T> = self.lend(self.element(row, position)?);
+        // SAFETY: it is one checked element.
+        let element: VectorView<T> = unsafe { self.lend(self.element(row, position)?) };
         Ok(element.to_vec()?[0])
     }
 
     pub(super) fn write_element(&mut self, row: usize, position: usize, value: T) -> Result<()> {
-        let mut element: VectorViewMut<T> = self.lend_mut(self.element(row, position)?);
+        // SAFETY: it is one checked element.
+        let mut element: VectorViewMut<T> = unsafe { self.lend_mut(self.element(row, position)?) };
         element.upload(&[value])
+    }
+
+    pub(super) fn part_of_row(
+        &self,
+        row: usize,
+        positions: impl RangeBounds<usize>,
+    ) -> Result<VectorView<'_, T>> {
+        // SAFETY: it is a checked part of one row.
+        Ok(unsafe { self.lend(self.placement().part_of_row(row, positions)?) })
+    }
+
+    pub(super) fn part_of_row_mut(
+        &mut self,
+        row: usize,
+        positions: impl RangeBounds<usize>,
+    ) -> Result<VectorViewMut<'_, T>> {
+        // SAFETY: it is a checked part of one row.
+        Ok(unsafe { self.lend_mut(self.placement().part_of_row(row, positions)?) })
     }
 
     fn element(&self, row: usize, position: usize) -> Result<Rows> {

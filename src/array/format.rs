@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::fmt::{self, Debug, Display, Formatter};
 use std::ops::Range;
 
-use super::{ArrayRef, DeviceArray, Layout, VectorView, View, ViewMut};
+use super::{ArrayRef, DeviceArray, Layout, View, ViewMut};
 use crate::rows::{Shape, Starts};
 use crate::{Element, Result};
 
@@ -46,7 +46,7 @@ impl<T: Element + Display, L: Layout> Display for ArrayRef<T, L> {
 
 impl<T: Element, L: Layout> ArrayRef<T, L> {
     fn shown_values(&self, row: usize, abbreviate: bool) -> Result<Vec<Vec<T>>> {
-        let row: VectorView<T> = self.lend(self.placement().part_of_row(row, ..)?);
+        let row = self.part_of_row(row, ..)?;
         shown(row.len(), abbreviate).into_iter().map(|part| row.slice(part)?.to_vec()).collect()
     }
 }

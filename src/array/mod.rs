@@ -21,7 +21,6 @@ use std::{ptr, slice};
 
 pub use layout::{Flat, Layout, Pitched, Ragged, TwoDimensional};
 pub use like::ArrayLike;
-pub(crate) use moves::word_kernel;
 pub use pinned::PinnedArray;
 pub use pipeline::{BatchOutput, Pipeline};
 pub use pitched::Pitch;
@@ -182,16 +181,23 @@ impl<T: Element, L: Layout> DeviceArray<T, L> {
     pub(crate) fn allocate(device: &Device, shape: Shape) -> Result<Self> {
         if !L::PADDED {
             let memory = Buffer::new::<T>(device, shape.elements())?;
-            return Ok(Self::own(shape, Starts::Packed { base: memory.address() }, memory));
+            // SAFETY: the memory is new, and holds all the elements.
+            return Ok(unsafe {
+                Self::own(shape, Starts::Packed { base: memory.address() }, memory)
+            });
         }
         let padded_width = pitched::padded_width(shape.longest())?;
         let memory = Buffer::new::<T>(device, checked_size(shape.rows(), padded_width)?)?;
         let pitch_bytes = checked_size(padded_width, size_of::<T>())?;
-        Ok(Self::own(shape, Starts::Pitched { base: memory.address(), pitch_bytes }, memory))
+        // SAFETY: the memory is new, and has these rows at this pitch.
+        Ok(unsafe {
+            Self::own(shape, Starts::Pitched { base: memory.address(), pitch_bytes }, memory)
+        })
     }
 
-    /// The rows must lie within `memory`, and not overlap.
-    fn own(shape: Shape, starts: Starts, memory: Buffer) -> Self {
+    /// # Safety
+    /// The rows suit `L`, lie within `memory`, are aligned for `T` and do not overlap.
+    unsafe fn own(shape: Shape, starts: Starts, memory: Buffer) -> Self {
         let rows = Rows::new(memory.device(), shape, starts, size_of::<T>());
         Self { rows, memory, marker: PhantomData }
     }
@@ -221,13 +227,16 @@ impl<T: Element, L> ArrayRef<T, L> {
         &self.placement().shape
     }
 
-    /// `rows` must lie within this array's rows, or other memory that it keeps alive.
-    pub(crate) fn lend<U, M>(&self, rows: Rows) -> View<'_, U, M> {
+    /// # Safety
+    /// The rows hold `U`s, have a shape and starts that suit `M`, and lie within this array's rows
+    /// or in other memory that it keeps alive and unwritten.
+    pub(crate) unsafe fn lend<U, M>(&self, rows: Rows) -> View<'_, U, M> {
         View { rows, marker: PhantomData }
     }
 
-    /// `rows` must lie within this array's rows, and not overlap.
-    pub(crate) fn lend_mut<M>(&mut self, rows: Rows) -> ViewMut<'_, T, M> {
+    /// # Safety
+    /// The rows suit `M`, lie within this array's rows, and do not overlap.
+    pub(crate) unsafe fn lend_mut<M>(&mut self, rows: Rows) -> ViewMut<'_, T, M> {
         ViewMut { rows, marker: PhantomData }
     }
 

@@ -141,7 +141,10 @@ impl<T: Element> PitchedDeviceArray<T> {
             return Self::allocate(device, shape);
         }
         let (memory, pitch_bytes) = Buffer::pitched::<T>(device, rows, padded_width(width)?)?;
-        Ok(Self::own(shape, Starts::Pitched { base: memory.address(), pitch_bytes }, memory))
+        // SAFETY: the memory is new, and has these rows at this pitch.
+        Ok(unsafe {
+            Self::own(shape, Starts::Pitched { base: memory.address(), pitch_bytes }, memory)
+        })
     }
 }
 
@@ -177,7 +180,8 @@ impl<T: Element> PitchedRef<T> {
         rows: impl RangeBounds<usize>,
         columns: impl RangeBounds<usize>,
     ) -> Result<PitchedView<'_, T>> {
-        Ok(self.lend(self.columns(columns)?.slice(rows)?))
+        // SAFETY: they are a checked part of this rectangle.
+        Ok(unsafe { self.lend(self.columns(columns)?.slice(rows)?) })
     }
 
     /// As [`slice`](Self::slice), for writing.
@@ -194,7 +198,8 @@ impl<T: Element> PitchedRef<T> {
         rows: impl RangeBounds<usize>,
         columns: impl RangeBounds<usize>,
     ) -> Result<PitchedViewMut<'_, T>> {
-        Ok(self.lend_mut(self.columns(columns)?.slice(rows)?))
+        // SAFETY: they are a checked part of this rectangle.
+        Ok(unsafe { self.lend_mut(self.columns(columns)?.slice(rows)?) })
     }
 
     /// The start of each row, as a ragged view. Waits, unless given [`Offsets`].
@@ -209,7 +214,8 @@ impl<T: Element> PitchedRef<T> {
     /// # Errors
     /// [`Error::RowCount`], or [`Error::SpanOutOfRange`] for a length above the width.
     pub fn with_lengths(&self, lengths: &(impl Lengths + ?Sized)) -> Result<RaggedView<'_, T>> {
-        Ok(self.lend(self.shortened(lengths)?))
+        // SAFETY: each is the start of one of these rows, and was checked to be no longer.
+        Ok(unsafe { self.lend(self.shortened(lengths)?) })
     }
 
     /// As [`with_lengths`](Self::with_lengths), for writing.
@@ -225,7 +231,8 @@ impl<T: Element> PitchedRef<T> {
         &mut self,
         lengths: &(impl Lengths + ?Sized),
     ) -> Result<RaggedViewMut<'_, T>> {
-        Ok(self.lend_mut(self.shortened(lengths)?))
+        // SAFETY: each is the start of one of these rows, and was checked to be no longer.
+        Ok(unsafe { self.lend_mut(self.shortened(lengths)?) })
     }
 
     /// Copies what [`with_lengths`](Self::with_lengths) views into a new ragged array.

@@ -112,7 +112,8 @@ impl<T: Element> RaggedDeviceArray<T> {
     pub fn from_parts(values: DeviceVector<T>, offsets: Offsets) -> Result<Self> {
         values.device().expect_same(offsets.device())?;
         expect_count!(ValueCount, offsets.elements(), values.len())?;
-        Ok(Self::own(Shape::Ragged(offsets), values.rows.starts, values.memory))
+        // SAFETY: the rows lie back to back, and were checked to take just these values.
+        Ok(unsafe { Self::own(Shape::Ragged(offsets), values.rows.starts, values.memory) })
     }
 
     /// Takes the array apart again, with no copy.
@@ -126,14 +127,21 @@ impl<T: Element> RaggedDeviceArray<T> {
     /// ```
     pub fn into_parts(self) -> (DeviceVector<T>, Offsets) {
         let offsets = self.offsets().clone();
-        (DeviceVector::own(Shape::flat(offsets.elements()), self.rows.starts, self.memory), offsets)
+        // SAFETY: an owner's rows lie back to back, and so make one.
+        (
+            unsafe {
+                DeviceVector::own(Shape::flat(offsets.elements()), self.rows.starts, self.memory)
+            },
+            offsets,
+        )
     }
 
     /// The same values in the `Resized` of some layout: still ragged, or as a vector.
     pub(crate) fn into_resized<L: Layout>(self) -> DeviceArray<T, L> {
         assert!(!L::PADDED);
         let shape = if L::FLAT { Shape::flat(self.elements()) } else { self.rows.shape };
-        DeviceArray::own(shape, self.rows.starts, self.memory)
+        // SAFETY: an owner's rows lie back to back, which suits both layouts that are not padded.
+        unsafe { DeviceArray::own(shape, self.rows.starts, self.memory) }
     }
 
     /// Rows of these lengths, with every byte zero. Waits, unless given [`Offsets`].
@@ -174,7 +182,8 @@ impl<T: Element> RaggedDeviceArray<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn values(&self) -> VectorView<'_, T> {
-        self.lend(self.pool())
+        // SAFETY: the pool is an owner's rows, back to back.
+        unsafe { self.lend(self.pool()) }
     }
 
     /// As [`values`](Self::values), for writing.
@@ -188,7 +197,8 @@ impl<T: Element> RaggedDeviceArray<T> {
     /// ```
     pub fn values_mut(&mut self) -> VectorViewMut<'_, T> {
         let pool = self.pool();
-        self.lend_mut(pool)
+        // SAFETY: the pool is an owner's rows, back to back.
+        unsafe { self.lend_mut(pool) }
     }
 
     fn pool(&self) -> Rows {

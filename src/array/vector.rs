@@ -48,11 +48,14 @@ impl<T: Element> DeviceVector<T> {
 
     /// The buffer must have been made for `T`.
     pub(crate) fn from_buffer(memory: Buffer) -> Self {
-        Self::own(
-            Shape::flat(memory.bytes() / size_of::<T>()),
-            Starts::Packed { base: memory.address() },
-            memory,
-        )
+        // SAFETY: the one row is no longer than the memory, which is aligned for `T` on any device.
+        unsafe {
+            Self::own(
+                Shape::flat(memory.bytes() / size_of::<T>()),
+                Starts::Packed { base: memory.address() },
+                memory,
+            )
+        }
     }
 
     #[cfg(feature = "cuda")]
@@ -126,7 +129,7 @@ impl<T: Element> VectorRef<T> {
     /// # Errors
     /// [`Error::RangeOutOfBounds`].
     pub fn slice(&self, positions: impl RangeBounds<usize>) -> Result<VectorView<'_, T>> {
-        Ok(self.lend(self.placement().part_of_row(0, positions)?))
+        self.part_of_row(0, positions)
     }
 
     /// As [`slice`](Self::slice), for writing.
@@ -142,7 +145,7 @@ impl<T: Element> VectorRef<T> {
         &mut self,
         positions: impl RangeBounds<usize>,
     ) -> Result<VectorViewMut<'_, T>> {
-        Ok(self.lend_mut(self.placement().part_of_row(0, positions)?))
+        self.part_of_row_mut(0, positions)
     }
 
     /// The values, cut into rows of these lengths. Waits, unless given [`Offsets`].
@@ -157,7 +160,8 @@ impl<T: Element> VectorRef<T> {
     /// # Errors
     /// [`Error::ValueCount`] unless the rows take all the values.
     pub fn with_lengths(&self, lengths: &(impl Lengths + ?Sized)) -> Result<RaggedView<'_, T>> {
-        Ok(self.lend(self.cut(lengths)?))
+        // SAFETY: the rows lie back to back, and were checked to take just these values.
+        Ok(unsafe { self.lend(self.cut(lengths)?) })
     }
 
     /// As [`with_lengths`](Self::with_lengths), for writing.
@@ -173,7 +177,8 @@ impl<T: Element> VectorRef<T> {
         &mut self,
         lengths: &(impl Lengths + ?Sized),
     ) -> Result<RaggedViewMut<'_, T>> {
-        Ok(self.lend_mut(self.cut(lengths)?))
+        // SAFETY: the rows lie back to back, and were checked to take just these values.
+        Ok(unsafe { self.lend_mut(self.cut(lengths)?) })
     }
 
     /// Rows that start anywhere: row `r` is `lengths[r]` values from `starts[r]` on. Waits.
@@ -201,16 +206,11 @@ impl<T: Element> VectorRef<T> {
         starts: &(impl Indices + ?Sized),
         lengths: &(impl Indices + ?Sized),
     ) -> Result<RaggedView<'_, T>> {
+        self.device().refuse_in_graph("`spans`")?;
         let device = self.device();
         let (starts, lengths) = (starts.list().on(device)?, lengths.list().on(device)?);
         let rows = Integers::repeating(device, 0, starts.len());
-        Ok(self.lend(self.placement().through(&Window {
-            rows,
-            starts,
-            lengths,
-            cut_back: 0,
-            clip: false,
-        })?))
+        self.through(&Window { rows, starts, lengths, cut_back: 0, clip: false })
     }
 
     /// A rectangle whose rows start `pitch_elements` apart. With that equal to `width`, it is dense.
@@ -230,7 +230,8 @@ impl<T: Element> VectorRef<T> {
         width: usize,
         pitch_elements: usize,
     ) -> Result<PitchedView<'_, T>> {
-        Ok(self.lend(self.folded(rows, width, pitch_elements)?))
+        // SAFETY: the rows were checked to lie within these values, a width or more apart.
+        Ok(unsafe { self.lend(self.folded(rows, width, pitch_elements)?) })
     }
 
     /// As [`as_pitched`](Self::as_pitched), for writing.
@@ -248,7 +249,8 @@ impl<T: Element> VectorRef<T> {
         width: usize,
         pitch_elements: usize,
     ) -> Result<PitchedViewMut<'_, T>> {
-        Ok(self.lend_mut(self.folded(rows, width, pitch_elements)?))
+        // SAFETY: the rows were checked to lie within these values, a width or more apart.
+        Ok(unsafe { self.lend_mut(self.folded(rows, width, pitch_elements)?) })
     }
 
     pub(crate) fn address(&self) -> Address {

@@ -3,7 +3,7 @@
 use std::ops::RangeBounds;
 
 use super::{ArrayRef, RaggedView, RaggedViewMut, TwoDimensional, View, ViewMut};
-use crate::rows::{Integers, Rows, Window};
+use crate::rows::{Integers, Window};
 use crate::{Element, Indices, Result};
 
 /// A ragged view has new offsets, so making one waits once. Rows that may overlap are read-only.
@@ -20,7 +20,8 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// # Errors
     /// [`RangeOutOfBounds`](crate::Error::RangeOutOfBounds).
     pub fn slice_rows(&self, rows: impl RangeBounds<usize>) -> Result<View<'_, T, L>> {
-        Ok(self.lend(self.placement().slice(rows)?))
+        // SAFETY: they are a checked range of these rows, in the same layout.
+        Ok(unsafe { self.lend(self.placement().slice(rows)?) })
     }
 
     /// As [`slice_rows`](Self::slice_rows), for writing.
@@ -33,7 +34,8 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn slice_rows_mut(&mut self, rows: impl RangeBounds<usize>) -> Result<ViewMut<'_, T, L>> {
-        Ok(self.lend_mut(self.placement().slice(rows)?))
+        // SAFETY: they are a checked range of these rows, in the same layout.
+        Ok(unsafe { self.lend_mut(self.placement().slice(rows)?) })
     }
 
     /// The rows with these numbers, in this order. A row may be picked many times.
@@ -48,8 +50,9 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// # Errors
     /// [`RowOutOfRange`](crate::Error::RowOutOfRange).
     pub fn select_rows(&self, rows: &(impl Indices + ?Sized)) -> Result<RaggedView<'_, T>> {
+        self.device().refuse_in_graph("`select_rows`")?;
         let window = Window::clipped(rows.list().on(self.device())?, 0, 0, usize::MAX);
-        Ok(self.lend(self.placement().through(&window)?))
+        self.through(&window)
     }
 
     /// Each row without its first `front` and last `back` elements. A row with no more is left empty.
@@ -61,7 +64,8 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn trim_rows(&self, front: usize, back: usize) -> Result<RaggedView<'_, T>> {
-        Ok(self.lend(self.clipped(front, back, usize::MAX)?))
+        self.device().refuse_in_graph("`trim_rows`")?;
+        self.through(&self.clipping(front, back, usize::MAX))
     }
 
     /// As [`trim_rows`](Self::trim_rows), for writing.
@@ -74,7 +78,8 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn trim_rows_mut(&mut self, front: usize, back: usize) -> Result<RaggedViewMut<'_, T>> {
-        Ok(self.lend_mut(self.clipped(front, back, usize::MAX)?))
+        self.device().refuse_in_graph("`trim_rows_mut`")?;
+        self.clipped_mut(front, back, usize::MAX)
     }
 
     /// The first `length` elements of each row, or all of a shorter one.
@@ -86,7 +91,8 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn truncate_rows(&self, length: usize) -> Result<RaggedView<'_, T>> {
-        Ok(self.lend(self.clipped(0, 0, length)?))
+        self.device().refuse_in_graph("`truncate_rows`")?;
+        self.through(&self.clipping(0, 0, length))
     }
 
     /// As [`truncate_rows`](Self::truncate_rows), for writing.
@@ -99,11 +105,30 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn truncate_rows_mut(&mut self, length: usize) -> Result<RaggedViewMut<'_, T>> {
-        Ok(self.lend_mut(self.clipped(0, 0, length)?))
+        self.device().refuse_in_graph("`truncate_rows_mut`")?;
+        self.clipped_mut(0, 0, length)
     }
 
-    fn clipped(&self, front: usize, back: usize, longest: usize) -> Result<Rows> {
-        let every_row = Integers::counting(self.device(), self.rows());
-        self.placement().through(&Window::clipped(every_row, front, back, longest))
+    fn clipping(&self, front: usize, back: usize, longest: usize) -> Window<'_> {
+        Window::clipped(Integers::counting(self.device(), self.rows()), front, back, longest)
+    }
+
+    fn clipped_mut(
+        &mut self,
+        front: usize,
+        back: usize,
+        longest: usize,
+    ) -> Result<RaggedViewMut<'_, T>> {
+        let rows = self.placement().through(&self.clipping(front, back, longest))?;
+        // SAFETY: each is a checked part of a different row.
+        Ok(unsafe { self.lend_mut(rows) })
+    }
+}
+
+impl<T: Element, L> ArrayRef<T, L> {
+    /// Waits.
+    pub(crate) fn through(&self, window: &Window) -> Result<RaggedView<'_, T>> {
+        // SAFETY: each is a checked part of a row.
+        Ok(unsafe { self.lend(self.placement().through(window)?) })
     }
 }

@@ -22,12 +22,14 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
 
     /// A view of the whole.
     pub fn view(&self) -> View<'_, T, L> {
-        self.lend(self.placement().clone())
+        // SAFETY: they are these very rows.
+        unsafe { self.lend(self.placement().clone()) }
     }
 
     /// A writable view of the whole.
     pub fn view_mut(&mut self) -> ViewMut<'_, T, L> {
-        self.lend_mut(self.placement().clone())
+        // SAFETY: they are these very rows.
+        unsafe { self.lend_mut(self.placement().clone()) }
     }
 
     /// Copies the values into a new array from the pool. A view's rows come to lie in order, with no
@@ -59,7 +61,8 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         let mut flat = DeviceVector::allocate(self.device(), Shape::flat(self.elements()))?;
         let starts = flat.placement().starts.clone();
         let packed = self.placement().rearranged(self.shape().clone(), starts);
-        moves::copy(self, &mut flat.lend_mut::<L>(packed))?;
+        // SAFETY: they lie back to back in `flat`, which has as many elements.
+        moves::copy(self, &mut unsafe { flat.lend_mut::<L>(packed) })?;
         Ok(flat)
     }
 

@@ -69,12 +69,15 @@ impl Compiler {
     /// [`Compile`](crate::Error::Compile) with the compiler's log,
     /// [`NoNvrtc`](crate::Error::NoNvrtc) or [`NeedsGpu`](crate::Error::NeedsGpu).
     pub fn compile(&self, device: &Device, source: &str) -> Result<Module> {
-        let capability = device.expect_gpu()?.compute_capability() as i32;
-        let nvrtc = Nvrtc::get()?;
-        let target = format!("--gpu-architecture=compute_{}", nvrtc.target_for(capability)?);
+        let (nvrtc, target) = Nvrtc::for_gpu(device.expect_gpu()?)?;
+        let target = format!("--gpu-architecture=compute_{target}");
         let mut options: Vec<&str> = self.options.iter().map(String::as_str).collect();
-        if !options.iter().any(|own| own.starts_with("-arch") || own.starts_with("--gpu-arch")) {
-            options.push(&target);
+        for (spellings, default) in
+            [(["-arch", "--gpu-arch"], &*target), (["-std", "--std"], "--std=c++17")]
+        {
+            if !options.iter().any(|own| spellings.iter().any(|start| own.starts_with(start))) {
+                options.push(default);
+            }
         }
         // Plain C functions and generic lambdas then compile as they are.
         options.push("-default-device");

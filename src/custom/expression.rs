@@ -15,8 +15,9 @@ macro_rules! sources {
 
 /// The name and text of each file that the templates include, which see them all in one folder.
 static SOURCES: &[(&str, &str)] = sources! {
-    "common": "block.cuh" "carries.cuh" "ends.cuh" "half.cuh" "join.cuh" "load.cuh" "locate.cuh"
-        "number.cuh" "queue.cuh" "reduce.cuh" "rows.cuh" "tile.cuh" "tuning.cuh" "types.cuh";
+    "common": "block.cuh" "carries.cuh" "dtypes.cuh" "ends.cuh" "half.cuh" "join.cuh" "load.cuh"
+        "locate.cuh" "number.cuh" "queue.cuh" "reduce.cuh" "rows.cuh" "tile.cuh" "tuning.cuh"
+        "types.cuh";
     "expressions": "map.cu" "prelude.cuh" "row_map.cu" "row_reduce.cu";
 };
 
@@ -96,8 +97,8 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         let bits = bytes.fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         let defines = format!("#define IDENTITY {bits}ull");
         let module = self.compiled::<T>("row_reduce", &defines, expression)?;
-        let tiles = module.kernel(&format!("row_reduce_{}", T::NAME))?;
-        let join = module.kernel(&format!("row_reduce_join_{}", T::NAME))?;
+        let tiles = module.kernel(&format!("row_reduce_{}", T::DTYPE))?;
+        let join = module.kernel(&format!("row_reduce_join_{}", T::DTYPE))?;
 
         let (device, shape) = (self.device(), self.shape());
         let out = Buffer::new::<T>(device, self.rows())?;
@@ -131,7 +132,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         static CACHE: Mutex<BTreeMap<(usize, String, String), Module>> =
             Mutex::new(BTreeMap::new());
         let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
-        let (element, result) = (T::NAME, U::NAME);
+        let (element, result) = (T::DTYPE, U::DTYPE);
         let source = format!(
             "#define ELEMENT {element}\n#define RESULT {result}\n{defines}\n#include \"{template}.cu\"\n"
         );

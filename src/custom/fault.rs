@@ -2,20 +2,23 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::device::twin;
 use crate::{Error, Result};
 
 /// The kernel that the header adds to a checked module. It takes a `Fault*`.
 pub const TAKE_FAULT: &str = "serrate_take_fault";
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Fault {
-    kind: u64,
-    // Signed, since an index that is too low is most often just below zero.
-    row: i64,
-    position: i64,
-    first: usize,
-    count: usize,
+twin! {
+    "include/serrate.cuh", "detail::Fault";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    pub struct Fault {
+        kind: u64,
+        // Signed, since an index that is too low is most often just below zero.
+        row: i64,
+        position: i64,
+        first: usize,
+        count: usize,
+    }
 }
 
 impl Fault {

@@ -7,7 +7,8 @@ use crate::{Element, PitchedView, PitchedViewMut, VectorRef};
 impl<S: Element> VectorRef<S> {
     /// The `F` that lies `offset` bytes into each element.
     pub(super) fn field<F: Element>(&self, offset: usize) -> PitchedView<'_, F> {
-        self.lend(self.column::<F>(offset))
+        // SAFETY: `column` checks that the fields lie within our own elements.
+        unsafe { self.lend(self.column::<F>(offset)) }
     }
 
     pub(super) fn field_mut<F: Element>(&mut self, offset: usize) -> PitchedViewMut<'_, F> {

@@ -1,8 +1,7 @@
 //! Arrays as users' kernels take them: the twins of the handles in `kernels/include/serrate.cuh`.
 
 use super::argument::{Whereabouts, sealed::Argument};
-use crate::device::{Address, tuning};
-use crate::rows::Rows;
+use crate::device::{Address, tuning, twin};
 use crate::{ArrayRef, DeviceArray, Element, Flat, Pitched, Ragged, Result, View, ViewMut};
 
 const _: () = assert!(tuning::TILE == 4096, "the header reads the plan in tiles of this size");
@@ -30,40 +29,42 @@ mod sealed {
     }
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct RawFlat {
-    first: usize,
-    values: Address,
-    len: usize,
+twin! {
+    "include/serrate.cuh", "Flat<const int>", suffix "_";
+    #[derive(Clone, Copy)]
+    pub struct RawFlat {
+        first: usize,
+        values: Address,
+        len: usize,
+    }
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct RawRowTable {
-    first: usize,
-    table: Address,
-    rows: usize,
+twin! {
+    "include/serrate.cuh", "Pitched<const int>", suffix "_";
+    #[derive(Clone, Copy)]
+    pub struct RawPitched {
+        first: usize,
+        table: Address,
+        rows: usize,
+        base: Address,
+        pitch_bytes: usize,
+        width: usize,
+    }
 }
 
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct RawPitched {
-    rows: RawRowTable,
-    base: Address,
-    pitch_bytes: usize,
-    width: usize,
-}
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct RawRagged {
-    rows: RawRowTable,
-    offsets: Address,
-    elements: usize,
-    packed: Address,
-    first_rows: Address,
-    ends: Address,
+twin! {
+    "include/serrate.cuh", "Ragged<const int>", suffix "_";
+    #[derive(Clone, Copy)]
+    pub struct RawRagged {
+        first: usize,
+        table: Address,
+        rows: usize,
+        offsets: Address,
+        elements: usize,
+        packed: Address,
+        first_rows: Address,
+        ends: Address,
+    }
 }
 
 /// A word longer, so that the check of sizes tells it from a read-only handle.
@@ -74,12 +75,6 @@ pub struct Writable<Raw>(u64, Raw);
 impl<Raw> Writable<Raw> {
     pub fn new(raw: Raw) -> Self {
         Self(0, raw)
-    }
-}
-
-impl RawRowTable {
-    fn new(rows: &Rows, first: usize) -> Result<Self> {
-        Ok(Self { first, table: rows.table()?, rows: rows.shape.rows() })
     }
 }
 
@@ -98,7 +93,9 @@ impl sealed::Handled for Pitched {
 
     fn raw<T: Element>(array: &ArrayRef<T, Self>, first: usize) -> Result<RawPitched> {
         Ok(RawPitched {
-            rows: RawRowTable::new(array.placement(), first)?,
+            first,
+            table: array.placement().table()?,
+            rows: array.rows(),
             base: array.as_device_ptr().address(),
             pitch_bytes: array.pitch_bytes(),
             width: array.width(),
@@ -113,7 +110,9 @@ impl sealed::Handled for Ragged {
     fn raw<T: Element>(array: &ArrayRef<T, Self>, first: usize) -> Result<RawRagged> {
         let plan = array.offsets().plan(array.device().expect_gpu()?)?;
         Ok(RawRagged {
-            rows: RawRowTable::new(array.placement(), first)?,
+            first,
+            table: array.placement().table()?,
+            rows: array.rows(),
             offsets: array.offsets().bounds().address(),
             elements: array.elements(),
             packed: array.placement().contiguous().unwrap_or(0),
@@ -194,5 +193,25 @@ impl<A: ArrayArgument> Argument for Numbered<A> {
 
     fn raw(&self, whereabouts: &mut Whereabouts) -> Result<A::Raw> {
         self.array.raw_from(self.first, whereabouts)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use super::*;
+    use crate::device::Twin;
+
+    #[test]
+    fn a_writable_handle_has_its_extra_word_first() {
+        fn check<Raw>(twin: &str) {
+            Twin::of_size("include/serrate.cuh", twin, size_of::<Writable<Raw>>())
+                .field("first_", offset_of!(Writable<Raw>, 1), size_of::<usize>())
+                .assert_same();
+        }
+        check::<RawFlat>("Flat<int>");
+        check::<RawPitched>("Pitched<int>");
+        check::<RawRagged>("Ragged<int>");
     }
 }

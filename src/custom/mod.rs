@@ -14,7 +14,6 @@ mod handle;
 mod module;
 #[cfg(feature = "nvrtc")]
 mod nvrtc;
-mod ptx;
 mod structs;
 
 pub use argument::{Argument, Arguments, Handle, Struct};

@@ -1,14 +1,12 @@
 //! Loading users' kernels, and launching them.
 
-use std::collections::BTreeMap;
 use std::ffi::CString;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::argument::Parameter;
 use super::fault::{Fault, TAKE_FAULT};
-use super::{Arguments, Grid, ptx};
-use crate::device::{Buffer, Function, LoadedModule};
+use super::{Arguments, Grid};
+use crate::device::{Buffer, Function, LoadedModule, Ptx, Signature};
 use crate::{Device, Error, Result};
 
 /// Some kernels, loaded on one GPU. It is cheap to clone. Dropping the last clone, and the last of
@@ -19,7 +17,7 @@ pub struct Module(Arc<Loaded>);
 struct Loaded {
     device: Device,
     code: LoadedModule,
-    signatures: BTreeMap<String, Vec<Option<usize>>>,
+    ptx: Ptx,
     /// A checked module has one record of faults, so its launches take turns.
     turn: Mutex<()>,
 }
@@ -28,7 +26,7 @@ struct Loaded {
 #[derive(Clone)]
 pub struct Kernel {
     module: Module,
-    name: String,
+    signature: Signature,
     function: Function,
 }
 
@@ -48,12 +46,11 @@ impl Module {
     /// # Errors
     /// [`Error::Compile`] with the driver's log, or [`Error::NeedsGpu`].
     pub fn from_ptx(device: &Device, ptx: &str) -> Result<Self> {
-        Ok(Self(Arc::new(Loaded {
-            code: LoadedModule::new(device.expect_gpu()?, &c_text(ptx)?).map_err(with_advice)?,
-            device: device.outside_graph(),
-            signatures: ptx::signatures(ptx),
-            turn: Mutex::default(),
-        })))
+        let ptx = Ptx::new(ptx.into());
+        let code =
+            LoadedModule::new(device.expect_gpu()?, &c_text(ptx.text())?).map_err(with_advice)?;
+        let (device, turn) = (device.outside_graph(), Mutex::default());
+        Ok(Self(Arc::new(Loaded { device, code, ptx, turn })))
     }
 
     /// The kernel with this name. Declare it `extern "C"`, or C++ changes the name.
@@ -61,21 +58,22 @@ impl Module {
     /// # Errors
     /// [`Error::NoSuchKernel`], which lists those that there are.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        if !self.0.signatures.contains_key(name) {
+        let Some(signature) = self.0.ptx.signature(name).cloned() else {
             return Err(Error::NoSuchKernel { name: name.into(), known: self.names() });
-        }
+        };
         let function = self.0.code.function(&c_text(name)?)?;
-        Ok(Kernel { module: self.clone(), name: name.into(), function })
+        Ok(Kernel { module: self.clone(), signature, function })
     }
 
     /// Whether it was compiled with `SERRATE_CHECKED` defined. Each launch then waits, and reports
     /// an access that was out of range.
     pub fn is_checked(&self) -> bool {
-        self.0.signatures.contains_key(TAKE_FAULT)
+        self.0.ptx.signature(TAKE_FAULT).is_some()
     }
 
     fn names(&self) -> Vec<String> {
-        self.0.signatures.keys().filter(|&name| name != TAKE_FAULT).cloned().collect()
+        let names = self.0.ptx.entries().iter().map(|entry| entry.name());
+        names.filter(|&name| name != TAKE_FAULT).map(String::from).collect()
     }
 }
 
@@ -135,7 +133,7 @@ impl Kernel {
         arguments: impl Arguments,
     ) -> Result<()> {
         arguments.lay_out(|parameters, whereabouts| {
-            self.expect_signature(parameters)?;
+            self.signature.check(parameters.iter().map(|given| (given.bytes, given.name)))?;
             let Loaded { device: home, turn, .. } = &*self.module.0;
             let device = whereabouts.0.as_ref().unwrap_or(device);
             let gpu = device.expect_gpu()?;
@@ -157,28 +155,8 @@ impl Kernel {
             }
             let _turn = turn.lock().unwrap_or_else(PoisonError::into_inner);
             launch()?;
-            self.take_fault(device)?.check(&self.name)
+            self.take_fault(device)?.check(self.signature.name())
         })
-    }
-
-    fn expect_signature(&self, parameters: &[Parameter]) -> Result<()> {
-        let sizes = &self.module.0.signatures[&self.name];
-        if sizes.len() != parameters.len() {
-            let (expected, found) = (sizes.len(), parameters.len());
-            return Err(Error::ArgumentCount { kernel: self.name.clone(), expected, found });
-        }
-        for (argument, (size, parameter)) in sizes.iter().zip(parameters).enumerate() {
-            if let Some(expected_bytes) = size.filter(|&size| size != parameter.bytes) {
-                return Err(Error::ArgumentSize {
-                    kernel: self.name.clone(),
-                    argument,
-                    expected_bytes,
-                    found: parameter.name,
-                    found_bytes: parameter.bytes,
-                });
-            }
-        }
-        Ok(())
     }
 
     fn take_fault(&self, device: &Device) -> Result<Fault> {
@@ -222,7 +200,7 @@ impl fmt::Debug for Module {
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Kernel").field(&self.name).finish()
+        f.debug_tuple("Kernel").field(&self.signature.name()).finish()
     }
 }
 

@@ -66,7 +66,8 @@ impl<T: Element> Pool for RaggedDeviceArray<T> {
     }
 
     fn pointers(&self) -> Result<PitchedView<'_, Address>> {
-        Ok(self.lend(self.row_table()?.field::<Address>(0).placement().clone()))
+        // SAFETY: they are the pointers of the table, which lives as long as `self` and never changes.
+        Ok(unsafe { self.lend(self.row_table()?.field::<Address>(0).placement().clone()) })
     }
 }
 

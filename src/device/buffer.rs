@@ -26,7 +26,7 @@ pub struct Buffer {
 }
 
 enum Origin {
-    Host(#[allow(dead_code, reason = "held until dropped")] HostMemory),
+    Host(Arc<HostMemory>),
     Pool,
     Driver,
     /// Nothing to free: a GPU cannot allocate zero bytes, or the memory is another's.
@@ -53,6 +53,7 @@ impl Buffer {
     /// Room for `len` values, from the pool.
     pub fn new<T: Element>(device: &Device, len: usize) -> Result<Self> {
         const { assert!(size_of::<T>() > 0, "elements must have a size") };
+        device.admit_work()?;
         let bytes = checked_size(len, size_of::<T>())?;
         let charge = Charge::new(device, bytes)?;
         let (address, origin) = match device.gpu() {
@@ -60,7 +61,7 @@ impl Buffer {
             Some(gpu) => (gpu.allocate(bytes)?, Origin::Pool),
             None => {
                 let memory = HostMemory::new(bytes, align_of::<T>())?;
-                (memory.address(), Origin::Host(memory))
+                (memory.address(), Origin::Host(memory.into()))
             }
         };
         Ok(Self::own(device, address, bytes, origin, charge))
@@ -68,6 +69,7 @@ impl Buffer {
 
     /// Room for `len` values, straight from the driver. This is slow, and may wait.
     pub fn unpooled<T: Element>(device: &Device, len: usize) -> Result<Self> {
+        device.refuse_in_graph("memory from outside the pool")?;
         let Some(gpu) = device.gpu().filter(|_| len > 0) else {
             return Self::new::<T>(device, len);
         };
@@ -84,6 +86,9 @@ impl Buffer {
     ) -> Result<(Self, usize)> {
         let width_bytes = checked_size(width, size_of::<T>())?;
         let len = checked_size(rows, width_bytes)? / size_of::<T>();
+        if len > 0 {
+            device.refuse_in_graph("`Pitch::Driver`, which `to_pitched` and `zeros` take")?;
+        }
         let Some(gpu) = device.gpu().filter(|_| len > 0) else {
             return Ok((Self::new::<T>(device, len)?, width_bytes));
         };
@@ -119,15 +124,18 @@ impl Buffer {
         self.device = sibling.clone();
     }
 
-    /// The same memory, from a GPU's pool, for a sibling to read.
+    /// The same memory, from the host or a GPU's pool, for a sibling to read.
     ///
     /// # Safety
     /// No more writes will be queued, and the sibling follows the earlier ones before it reads.
     pub unsafe fn share_with(&self, sibling: &Device) -> Self {
-        assert!(matches!(self.origin, Origin::Pool | Origin::Nothing));
-        let mut share =
-            Self::own(sibling, self.address, self.bytes, Origin::Nothing, Charge::default());
-        if self.bytes > 0 {
+        let origin = match &self.origin {
+            Origin::Host(memory) => Origin::Host(memory.clone()),
+            Origin::Pool | Origin::Nothing => Origin::Nothing,
+            Origin::Driver => unreachable!("offsets and plans come from the pool"),
+        };
+        let mut share = Self::own(sibling, self.address, self.bytes, origin, Charge::default());
+        if self.bytes > 0 && sibling.is_cuda() {
             let joint = || Arc::new(Joint { device: self.device.clone(), address: self.address });
             share.joint = self.joint.get_or_init(joint).clone().into();
         }

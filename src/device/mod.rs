@@ -2,17 +2,22 @@
 
 mod budget;
 mod buffer;
+mod capture;
 mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "no_cuda.rs")]
 mod cuda;
+#[macro_use]
+mod dtype;
 mod element;
 mod foreign;
-mod graph;
+pub(crate) mod kernels;
 mod launch;
 mod pinned;
+mod ptx;
 mod scope;
 mod streams;
 mod transfer;
+mod twin;
 mod vecs;
 
 use std::fmt;
@@ -21,14 +26,22 @@ use std::time::{Duration, Instant};
 
 pub(crate) use budget::Budget;
 pub(crate) use buffer::{Address, Buffer};
+use capture::Capture;
+pub(crate) use capture::outside_capture;
 pub(crate) use cpu::{host_slice, host_slice_mut, out_of_host_memory};
 pub(crate) use cuda::{Function, Gpu, LoadedModule, Replay};
+pub use dtype::DType;
 pub use element::{DevicePtr, Element};
 pub(crate) use foreign::expect_aligned;
-pub(crate) use launch::{Grid, Kernel, Word, tuning};
+pub(crate) use kernels::{ByType, Kernel};
+pub(crate) use launch::{Grid, Word, tuning};
 pub(crate) use pinned::PinnedMemory;
+pub(crate) use ptx::{Ptx, Signature};
 pub use scope::{CopyScope, copy_scope};
 pub(crate) use transfer::{Rectangle, Transfer};
+#[cfg(test)]
+pub(crate) use twin::Twin;
+pub(crate) use twin::twin;
 pub(crate) use vecs::{host_collect, host_extend, host_vec};
 
 use crate::{Error, Result};
@@ -50,6 +63,8 @@ pub struct Device {
     gpu: Option<Arc<Gpu>>,
     fallback: Option<Fallback>,
     budget: Option<Arc<Budget>>,
+    /// Set in the handle through which a graph is captured.
+    capture: Option<Arc<Capture>>,
 }
 
 /// Why [`Device::best`] took the CPU.
@@ -58,6 +73,8 @@ pub struct Device {
 pub enum Fallback {
     /// The `cuda` feature is off.
     CudaDisabled,
+    /// The NVIDIA driver is not installed, or does not open.
+    NoDriver,
     /// The driver finds no GPU.
     NoGpu,
 }
@@ -65,14 +82,14 @@ pub enum Fallback {
 impl Device {
     /// The CPU, working on rayon's current thread pool.
     pub fn cpu() -> Self {
-        Self { gpu: None, fallback: None, budget: None }
+        Self { gpu: None, fallback: None, budget: None, capture: None }
     }
 
     /// The GPU with this number. Every call gives the same stream and memory pool.
     ///
     /// # Errors
-    /// [`Error::CudaDisabled`], [`Error::NoSuchGpu`], [`Error::UnsupportedGpu`], or
-    /// [`Error::Driver`] if it does not start.
+    /// [`Error::CudaDisabled`], [`Error::NoDriver`], [`Error::NoSuchGpu`],
+    /// [`Error::UnsupportedGpu`], or [`Error::Driver`] if it does not start.
     pub fn cuda(ordinal: usize) -> Result<Self> {
         Ok(Self { gpu: Some(Gpu::open(ordinal)?), ..Self::cpu() })
     }
@@ -84,6 +101,7 @@ impl Device {
     pub fn best() -> Result<Self> {
         let fallback = match Self::cuda(0) {
             Err(Error::CudaDisabled) => Fallback::CudaDisabled,
+            Err(Error::NoDriver { .. }) => Fallback::NoDriver,
             Err(Error::NoSuchGpu { .. }) => Fallback::NoGpu,
             found => return found,
         };
@@ -110,6 +128,7 @@ impl Device {
     /// # Errors
     /// [`Error::Driver`] if any of that work failed, or if freeing something has.
     pub fn synchronize(&self) -> Result<()> {
+        self.refuse_in_graph("`synchronize`")?;
         self.gpu().map_or(Ok(()), Gpu::synchronize_and_report)
     }
 
@@ -138,6 +157,7 @@ impl Device {
     /// # Errors
     /// [`Error::Driver`].
     pub fn release_unused_memory(&self) -> Result<()> {
+        self.refuse_in_graph("`release_unused_memory`")?;
         self.gpu().map_or(Ok(()), Gpu::release_unused)
     }
 
@@ -158,6 +178,7 @@ impl Device {
     /// # Errors
     /// That of `work`, or [`Error::Driver`].
     pub fn time<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<(R, Duration)> {
+        self.refuse_in_graph("`time`")?;
         if let Some(gpu) = self.gpu() {
             return gpu.time(work);
         }
@@ -185,6 +206,7 @@ impl Device {
 impl PartialEq for Device {
     fn eq(&self, other: &Self) -> bool {
         self.gpu.as_ref().map(Arc::as_ptr) == other.gpu.as_ref().map(Arc::as_ptr)
+            && self.capture.as_ref().map(Arc::as_ptr) == other.capture.as_ref().map(Arc::as_ptr)
     }
 }
 
@@ -212,6 +234,7 @@ impl fmt::Display for Fallback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::CudaDisabled => "this program was built without the `cuda` feature",
+            Self::NoDriver => "there is no NVIDIA driver",
             Self::NoGpu => "the NVIDIA driver finds no GPU",
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::launch::Arguments;
-use super::{Address, Grid, Kernel, Transfer};
+use super::{Address, Capture, Grid, Kernel, Transfer};
 use crate::{Error, Result};
 
 /// Has no values, so the compiler drops all code that would use one.
@@ -57,10 +57,8 @@ impl Gpu {
         fn synchronize_and_report() -> Result<()>;
         fn release_unused() -> Result<()>;
         fn pool_bytes() -> Result<usize>;
-        fn recorder() -> Result<Arc<Self>>;
-        fn alone(impl FnOnce() -> Result<()>) -> Result<()>;
+        fn recorder(Arc<Capture>) -> Result<Arc<Self>>;
         fn outside_graph() -> Option<Arc<Self>>;
-        fn refuse_in_graph(&'static str) -> Result<()>;
         fn keep_for_graph<T>(&T) -> ();
         fn time<R>(impl FnOnce() -> Result<R>) -> Result<(R, Duration)>;
         fn sibling() -> Result<Arc<Self>>;

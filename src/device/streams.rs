@@ -25,6 +25,7 @@ impl Device {
     /// # Errors
     /// [`Error::Driver`].
     pub fn new_stream(&self) -> Result<Self> {
+        self.refuse_in_graph("another stream")?;
         Ok(Self { gpu: self.gpu().map(Gpu::sibling).transpose()?, ..self.clone() })
     }
 
@@ -85,9 +86,12 @@ impl Device {
         if !self.is_sibling_of(sibling) {
             return Err(Error::NotSiblings { from: sibling.to_string(), to: self.to_string() });
         }
-        let Some(stream) = sibling.raw_stream().filter(|_| self != sibling) else { return Ok(()) };
+        if self == sibling {
+            return Ok(());
+        }
         sibling.refuse_in_graph("another stream")?;
-        // SAFETY: the handle keeps its stream alive.
+        let stream = sibling.raw_stream().unwrap_or_default();
+        // SAFETY: the handle keeps its stream alive, and the CPU has none.
         unsafe { self.order_after(stream) }
     }
 }

@@ -126,10 +126,14 @@ impl Device {
     /// As for [`transfer`](Self::transfer). On the host that holds until the stream has got this
     /// far, even after a failure.
     pub(crate) unsafe fn queue_transfer(&self, transfer: Transfer) -> Result<()> {
+        if transfer.part.bytes() == 0 {
+            return Ok(());
+        }
+        self.refuse_in_graph("a copy to or from the host")?;
+        self.admit_work()?;
         // SAFETY: the caller's promise.
         unsafe {
             match &self.gpu {
-                _ if transfer.part.bytes() == 0 => {}
                 Some(gpu) => gpu.queue(transfer)?,
                 None => transfer.copy_on_host(),
             }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::trial::{Expected, Traffic, Trial, check_each};
 use crate::device::tuning::TILE;
-use crate::device::{Buffer, Grid, Kernel};
+use crate::device::{Buffer, Grid, kernels};
 use crate::{DeviceVector, Result, VectorRef};
 
 /// Rates that are measured on as many values as the benchmark has.
@@ -71,7 +71,7 @@ fn flat_sum(values: &VectorRef<f32>) -> Result<DeviceVector<f32>> {
     let arguments = (values.address(), values.len(), sums.address());
     // SAFETY: the kernel takes `(const f32*, u64, f32*)` and writes a sum per block. The values are
     // a whole pool, and so aligned for its wide loads.
-    unsafe { gpu.launch(Kernel::new("patterns", "flat_sum"), Grid::of(blocks), arguments)? };
+    unsafe { gpu.launch(kernels::patterns::flat_sum, Grid::of(blocks), arguments)? };
     let sums = DeviceVector::from_buffer(sums);
     if blocks == 1 { Ok(sums) } else { flat_sum(&sums) }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::trial::{Expected, Traffic, Trial, check_each};
 use super::walk::Walk;
 use super::{Dataset, Pattern};
-use crate::device::{Address, Buffer, Gpu, Grid, Kernel, tuning};
+use crate::device::{Address, Buffer, Gpu, Grid, kernels, tuning, twin};
 use crate::rows::{RawRows, RawShape, Rows, Shape};
 use crate::{DeviceVector, RaggedRef, Result};
 
@@ -127,10 +127,14 @@ fn write_ones(rows: &mut RaggedRef<f32>, pattern: Pattern, walk: Walk) -> Result
     Ok(())
 }
 
-/// The twin of `Data` in `kernels/patterns.cu`.
-#[derive(Clone, Copy, bytemuck::NoUninit)]
-#[repr(C)]
-struct Data(RawShape, RawRows);
+twin! {
+    "patterns.cu", "Data";
+    #[derive(Clone, Copy, bytemuck::NoUninit)]
+    struct Data {
+        shape: RawShape,
+        rows: RawRows,
+    }
+}
 
 /// # Safety
 /// The rows hold `f32`s. Either `sums` has room for one per walker, or it is null and the rows may
@@ -142,8 +146,15 @@ unsafe fn launch(
     walk: Walk,
     sums: Address,
 ) -> Result<()> {
-    let (kernel, data) =
-        (Kernel::new("patterns", pattern.name()), Data(rows.shape.raw(), rows.raw()));
+    let kernel = match pattern {
+        Pattern::ThreadPerRow => kernels::patterns::thread_per_row,
+        Pattern::WarpPerRow => kernels::patterns::warp_per_row,
+        Pattern::BlockPerRow => kernels::patterns::block_per_row,
+        Pattern::ColumnWalk => kernels::patterns::column_walk,
+        Pattern::Random => kernels::patterns::random_access,
+        Pattern::Balanced => unreachable!("that is the library's own call"),
+    };
+    let data = Data { shape: rows.shape.raw(), rows: rows.raw() };
     let (walkers, grid) = (walk.walkers(), |threads| Grid::covering(threads, tuning::THREADS));
     // SAFETY: the caller's promise. Each kernel takes these arguments, and stays within the rows.
     unsafe {

@@ -1,12 +1,21 @@
 //! What the blocks of one launch tell each other. The twin of `kernels/common/board.cuh`.
 
-use crate::device::{Address, Buffer};
+use bytemuck::NoUninit;
+
+use crate::device::{Address, Buffer, twin};
 use crate::{Device, Result};
 
 /// The ticket counter has a cache line to itself.
 const TICKET_BYTES: usize = 128;
 
-pub type RawBoard = [Address; 2];
+twin! {
+    "common/board.cuh", "Board";
+    #[derive(Clone, Copy, NoUninit)]
+    pub struct RawBoard {
+        tickets: Address,
+        notices: Address,
+    }
+}
 
 /// A ticket counter and room for notices, all zero. It serves one launch.
 pub struct Board(Buffer);
@@ -22,6 +31,7 @@ impl Board {
     }
 
     pub fn raw(&self) -> RawBoard {
-        [0, TICKET_BYTES as Address].map(|skipped| self.0.address() + skipped)
+        let tickets = self.0.address();
+        RawBoard { tickets, notices: tickets + TICKET_BYTES as Address }
     }
 }

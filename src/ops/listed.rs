@@ -3,33 +3,34 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::device::tuning::THREADS;
-use crate::device::{Grid, Kernel};
-use crate::rows::{FirstBad, HostRows, RawRows, Rows, Shape};
+use crate::device::{Grid, kernels, twin};
+use crate::rows::{FirstBad, HostRows, IndexType, RawRows, Rows, Shape};
 use crate::{ArrayRef, Index, Layout, Result};
 
 /// Indices of a type known at run time.
 #[derive(Clone, Copy)]
 pub struct Listed<'a> {
     pub rows: &'a Rows,
-    signed: bool,
+    pub index_type: IndexType,
 }
 
-/// The twin of `Listed` in `kernels/common/positions.cuh`. Zeros stand for no list.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct RawListed {
-    rows: RawRows,
-    kind: u64,
+twin! {
+    "common/positions.cuh", "Listed";
+    /// Zeros stand for no list.
+    #[derive(Clone, Copy, Default, Pod, Zeroable)]
+    pub struct RawListed {
+        rows: RawRows,
+        index_type: IndexType,
+    }
 }
 
 impl<'a> Listed<'a> {
     pub fn new<I: Index>(indices: &'a ArrayRef<I, impl Layout>) -> Self {
-        Self { rows: indices.placement(), signed: I::SIGNED }
+        Self { rows: indices.placement(), index_type: IndexType::of::<I>() }
     }
 
     pub fn raw(self) -> RawListed {
-        let kind = if self.rows.element_bytes == 8 { 3 } else { 1 + u64::from(self.signed) };
-        RawListed { rows: self.rows.raw(), kind }
+        RawListed { rows: self.rows.raw(), index_type: self.index_type }
     }
 
     /// Its shape, as a single row if neither it nor `partner` has gaps. That needs no plan.
@@ -55,7 +56,7 @@ pub fn first_not_below<I: Index>(
     let (listed, first_bad) = (Listed::new(indices), FirstBad::new(indices.device())?);
     let shape = listed.flattened(listed.rows).planned(gpu)?;
     let (kernel, grid) =
-        (Kernel::new("indices", "check_indices"), Grid::striding(indices.elements(), THREADS));
+        (kernels::indices::check_indices, Grid::striding(indices.elements(), THREADS));
     // SAFETY: the kernel takes these arguments, and only reads the indices.
     unsafe { gpu.launch(kernel, grid, (shape, listed.raw(), limit, first_bad.address()))? };
     first_bad.read()

@@ -1,6 +1,5 @@
 //! Arithmetic on rows: a folder for each family, which shares one traversal per device.
 
-mod any_rows;
 mod board;
 mod elementwise;
 mod filter;

@@ -4,15 +4,19 @@ use std::convert::identity;
 use std::fmt::{Debug, Display};
 use std::num::Wrapping;
 
+#[cfg(feature = "half")]
+use half::{bf16, f16};
 use num_traits::{Bounded, Num, NumCast};
 
-use crate::Element;
+use crate::{DType, Element};
 
-/// An element type with arithmetic: `f32`, `f64`, `i32`, `i64`, `u32`, `u64` or `u8`, and with the
+/// An element type with arithmetic: an integer of 8 to 64 bits, `f32` or `f64`, and with the
 /// `half` feature `f16` and `bf16`.
 pub trait Number:
     Element + Num + NumCast + Bounded + PartialOrd + Debug + Display + sealed::Number
 {
+    /// The type, as a value.
+    const DTYPE: DType;
     /// The type of a sum or a product. Integers widen to 64 bits, and halves to `f32`.
     type Total: Number;
     /// The type of a mean or a norm: `f64` for integers, and `f32` for halves.
@@ -30,44 +34,13 @@ pub enum Wide {
     Unsigned(u64),
 }
 
-/// Tells a kernel that serves several types which one it has. The twin of `Kind` in
-/// `kernels/common/widen.cuh`.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    F16,
-    Bf16,
-    F32,
-    F64,
-    I32,
-    I64,
-    U32,
-    U64,
-    U8,
-}
-
-impl Kind {
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
-    }
-
-    /// The type that such kernels compute in, and its bits.
-    pub fn widened(self) -> (&'static str, usize) {
-        match self {
-            Self::F16 | Self::Bf16 | Self::F32 => ("f32", 32),
-            Self::F64 => ("f64", 64),
-            _ => ("u64", 64),
-        }
-    }
-
-    /// What a kernel's `order_key` inverts, on values of this many bits, for the wanted end to be the greatest.
-    pub fn order_flip(self, bits: usize, greatest: bool) -> u64 {
-        let sign = if matches!(self, Self::I32 | Self::I64) { 1 << (bits - 1) } else { 0 };
-        if greatest { sign } else { !sign }
-    }
+/// The option of a kernel that finds the greatest `order_key`, for it to find this end.
+pub fn reversal(greatest: bool) -> u64 {
+    if greatest { 0 } else { u64::MAX }
 }
 
 pub mod sealed {
-    use super::{Kind, Wide};
+    use super::Wide;
 
     pub trait Convert: Copy {
         fn widen(self) -> Wide;
@@ -75,9 +48,6 @@ pub mod sealed {
     }
 
     pub trait Number: Convert {
-        /// The suffix of its kernels.
-        const NAME: &'static str;
-        const KIND: Kind;
         /// Infinite for floats.
         const LOWEST: Self;
         const HIGHEST: Self;
@@ -121,13 +91,12 @@ impl sealed::Convert for Wrapping<u64> {
 macro_rules! number {
     ($type:ident = $name:ident: $kind:ident, $total:ty, $real:ty, $carry:ty, $lowest:ident..$highest:ident, $through:ty => $narrow:expr) => {
         impl Number for $type {
+            const DTYPE: DType = DType::$name;
             type Total = $total;
             type Real = $real;
         }
 
         impl sealed::Number for $type {
-            const NAME: &'static str = stringify!($type);
-            const KIND: Kind = Kind::$name;
             const LOWEST: Self = Self::$lowest;
             const HIGHEST: Self = Self::$highest;
             type Carry = $carry;
@@ -151,33 +120,24 @@ macro_rules! number {
     };
 }
 
-macro_rules! float {
-    ($type:ident = $name:ident, $work:ty, $narrow:expr) => {
+macro_rules! numbers {
+    (@$type:ident $name:ident Half) => {
+        #[cfg(feature = "half")]
+        numbers!(@$type $name in f32, $type::from_f32);
+    };
+    (@$type:ident $name:ident Float) => {
+        numbers!(@$type $name in $type, identity);
+    };
+    (@$type:ident $name:ident in $work:ty, $narrow:expr) => {
         number!($type = $name: Float, $work, $work, f64, NEG_INFINITY..INFINITY, $work => $narrow);
         impl Float for $type {}
     };
-}
-
-macro_rules! integer {
-    ($type:ident = $name:ident, $kind:ident, $total:ty) => {
-        number!($type = $name: $kind, $total, f64, Wrapping<u64>, MIN..MAX, $type => identity);
+    (@$type:ident $name:ident Signed) => {
+        number!($type = $name: Signed, i64, f64, Wrapping<u64>, MIN..MAX, $type => identity);
     };
+    (@$type:ident $name:ident Unsigned) => {
+        number!($type = $name: Unsigned, u64, f64, Wrapping<u64>, MIN..MAX, $type => identity);
+    };
+    ($($type:ident $name:ident $class:tt $bits:literal,)*) => { $(numbers!(@$type $name $class);)* };
 }
-
-float!(f32 = F32, f32, identity);
-float!(f64 = F64, f64, identity);
-integer!(i32 = I32, Signed, i64);
-integer!(i64 = I64, Signed, i64);
-integer!(u32 = U32, Unsigned, u64);
-integer!(u64 = U64, Unsigned, u64);
-integer!(u8 = U8, Unsigned, u64);
-
-#[cfg(feature = "half")]
-mod halves {
-    use half::{bf16, f16};
-
-    use super::{Float, Kind, Number, Wide, sealed};
-
-    float!(f16 = F16, f32, f16::from_f32);
-    float!(bf16 = Bf16, f32, bf16::from_f32);
-}
+for_each_dtype!(numbers);

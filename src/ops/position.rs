@@ -5,7 +5,7 @@ use std::fmt;
 use bytemuck::{Pod, Zeroable};
 
 use crate::device::host_collect;
-use crate::{ArrayRef, Layout, Result};
+use crate::{ArrayRef, Layout, Result, View};
 
 /// An `Option<usize>` that a device can hold: a position within a row, or none for an empty row.
 ///
@@ -67,5 +67,10 @@ impl<L: Layout> ArrayRef<Position, L> {
     /// ```
     pub fn to_options(&self) -> Result<Vec<Option<usize>>> {
         host_collect(self.to_vec()?.into_iter().map(|position| Ok(position.get())))
+    }
+
+    pub(crate) fn as_numbers(&self) -> View<'_, u64, L> {
+        // SAFETY: they are these rows, and a `Position` is a `u64`.
+        unsafe { self.lend(self.placement().clone()) }
     }
 }

@@ -155,6 +155,8 @@ pub struct HostStarts<'a> {
 impl Rows {
     pub fn host_starts(&self) -> HostStarts<'_> {
         assert!(!self.device.is_cuda());
+        // This cannot fail, but a capture remembers its refusal.
+        let _ = self.device.admit_work();
         let none = HostStarts {
             shape: self.shape.on_host(),
             table: &[],

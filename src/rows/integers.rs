@@ -1,14 +1,15 @@
 //! Indices and lengths, in whichever type and place the user holds them.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, pod_read_unaligned};
 
 use crate::Result;
-use crate::device::{Address, Buffer, Device, Element, Rectangle, Transfer, host_slice};
+use crate::device::{Address, Buffer, Device, Element, Rectangle, Transfer, host_slice, twin};
 
 /// No index or length is this large, so it stands for every negative one.
 pub const INVALID: u64 = 1 << 63;
 
-/// An integer type that can count rows and elements: `usize`, `u32`, `u64`, `i32` or `i64`.
+/// An integer type that can count rows and elements: `usize`, or any integer
+/// [`Number`](crate::Number) but `u8`. That is a mask, and a mask must not pass for indices.
 pub trait Index: Element + sealed::Index {}
 
 /// A list of [`Index`] values: a slice, an array or a `Vec` on the host, or a vector on the device.
@@ -28,7 +29,7 @@ pub mod sealed {
 }
 
 macro_rules! index {
-    ($($integer:ty),*) => {$(
+    ($integer:ty) => {
         impl Index for $integer {}
         impl sealed::Index for $integer {
             const SIGNED: bool = <$integer>::MIN != 0;
@@ -43,9 +44,18 @@ macro_rules! index {
                 wide as Self
             }
         }
-    )*};
+    };
 }
-index!(usize, u32, u64, i32, i64);
+index!(usize);
+
+macro_rules! indices {
+    (@u8 $class:ident) => {};
+    (@$type:ident Signed) => { index!($type); };
+    (@$type:ident Unsigned) => { index!($type); };
+    (@$type:ident $float:ident) => {};
+    ($($type:tt $variant:ident $class:tt $bits:literal,)*) => { $(indices!(@$type $class);)* };
+}
+for_each_dtype!(indices);
 
 impl<L: sealed::Indices + ?Sized> Indices for L {}
 
@@ -54,7 +64,7 @@ impl<I: Index> sealed::Indices for [I] {
         List {
             place: Place::Host(bytemuck::cast_slice(self)),
             len: self.len(),
-            kind: Kind::of::<I>(),
+            index_type: IndexType::of::<I>(),
         }
     }
 }
@@ -75,7 +85,7 @@ impl<I: Index> sealed::Indices for Vec<I> {
 pub struct List<'a> {
     place: Place<'a>,
     len: usize,
-    kind: Kind,
+    index_type: IndexType,
 }
 
 enum Place<'a> {
@@ -83,22 +93,41 @@ enum Place<'a> {
     Device(&'a Device, Address),
 }
 
-#[derive(Clone, Copy)]
-enum Kind {
-    Sequence { first: u64, step: u64 },
-    U32,
-    I32,
-    U64,
-    I64,
+twin! {
+    "common/integers.cuh", "IndexType";
+    #[derive(Clone, Copy, Default, Pod, Zeroable)]
+    pub struct IndexType {
+        /// Zero if there is no list.
+        bytes: u32,
+        is_signed: u32,
+    }
 }
 
-impl Kind {
-    fn of<I: Index>() -> Self {
-        match (size_of::<I>(), I::SIGNED) {
-            (4, false) => Self::U32,
-            (4, true) => Self::I32,
-            (_, false) => Self::U64,
-            (_, true) => Self::I64,
+impl IndexType {
+    pub fn of<I: Index>() -> Self {
+        const { assert!(size_of::<I>() <= size_of::<u64>(), "kernels read no wider index") };
+        Self { bytes: size_of::<I>() as u32, is_signed: I::SIGNED.into() }
+    }
+
+    pub fn bytes(self) -> usize {
+        self.bytes as usize
+    }
+
+    /// Entry `i` of a list of this type.
+    #[inline]
+    pub fn read(self, list: &[u8], i: usize) -> i128 {
+        fn at<I: Pod + Into<i128>>(list: &[u8], i: usize) -> i128 {
+            pod_read_unaligned::<I>(&list[i * size_of::<I>()..][..size_of::<I>()]).into()
+        }
+        match (self.bytes, self.is_signed != 0) {
+            (8, false) => at::<u64>(list, i),
+            (8, true) => at::<i64>(list, i),
+            (4, false) => at::<u32>(list, i),
+            (4, true) => at::<i32>(list, i),
+            (2, false) => at::<u16>(list, i),
+            (2, true) => at::<i16>(list, i),
+            (1, true) => at::<i8>(list, i),
+            _ => unreachable!("no index has this type"),
         }
     }
 }
@@ -111,7 +140,7 @@ impl<'a> List<'a> {
         address: Address,
         len: usize,
     ) -> Self {
-        Self { place: Place::Device(device, address), len, kind: Kind::of::<I>() }
+        Self { place: Place::Device(device, address), len, index_type: IndexType::of::<I>() }
     }
 
     /// The list where `device` can read it. A GPU gets a copy of a list on the host.
@@ -126,46 +155,47 @@ impl<'a> List<'a> {
             }
             Place::Host(bytes) => (bytes.as_ptr().expose_provenance() as Address, None),
         };
-        Ok(Integers { device, kind: self.kind, address, len: self.len, _upload: upload })
+        let raw = RawIntegers { index_type: self.index_type, values: address, first: 0, step: 0 };
+        Ok(Integers { device, raw, len: self.len, _upload: upload })
     }
 }
 
-/// Integers that one device can read. The twin of `kernels/common/integers.cuh`.
+/// A list that one device can read, or a sequence.
 pub struct Integers<'a> {
     device: &'a Device,
-    kind: Kind,
-    address: Address,
+    raw: RawIntegers,
     len: usize,
     _upload: Option<Buffer>,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct RawIntegers {
-    kind: u64,
-    values: Address,
-    first: u64,
-    step: u64,
+twin! {
+    "common/integers.cuh", "Integers";
+    #[derive(Clone, Copy, Default, Pod, Zeroable)]
+    pub struct RawIntegers {
+        index_type: IndexType,
+        values: Address,
+        first: u64,
+        step: u64,
+    }
 }
 
 impl<'a> Integers<'a> {
     /// `0, 1, 2` and so on.
     pub fn counting(device: &'a Device, len: usize) -> Self {
-        Self { device, kind: Kind::Sequence { first: 0, step: 1 }, address: 0, len, _upload: None }
+        Self { device, raw: RawIntegers { step: 1, ..RawIntegers::default() }, len, _upload: None }
     }
 
     pub fn repeating(device: &'a Device, value: usize, len: usize) -> Self {
-        Self {
-            kind: Kind::Sequence { first: value as u64, step: 0 },
-            ..Self::counting(device, len)
-        }
+        let raw = RawIntegers { first: value as u64, ..RawIntegers::default() };
+        Self { device, raw, len, _upload: None }
     }
 
     /// `len` of a buffer's `u64`s, from number `first` on.
     pub fn of_buffer(buffer: &'a Buffer, first: usize, len: usize) -> Self {
         assert!((first + len) * size_of::<u64>() <= buffer.bytes());
-        let address = buffer.address() + (first * size_of::<u64>()) as Address;
-        Self { device: buffer.device(), kind: Kind::U64, address, len, _upload: None }
+        let values = buffer.address() + (first * size_of::<u64>()) as Address;
+        let raw = RawIntegers { index_type: IndexType::of::<u64>(), values, first: 0, step: 0 };
+        Self { device: buffer.device(), raw, len, _upload: None }
     }
 
     pub fn device(&self) -> &'a Device {
@@ -177,49 +207,33 @@ impl<'a> Integers<'a> {
     }
 
     pub fn raw(&self) -> RawIntegers {
-        let (kind, first, step) = match self.kind {
-            Kind::Sequence { first, step } => (0, first, step),
-            Kind::U32 => (1, 0, 0),
-            Kind::I32 => (2, 0, 0),
-            Kind::U64 | Kind::I64 => (3, 0, 0),
-        };
-        RawIntegers { kind, values: self.address, first, step }
+        self.raw
     }
 
     /// Entry `i` on the CPU device. A negative one is at least [`INVALID`].
     #[inline]
     pub fn on_host(&self, i: usize) -> u64 {
         assert!(!self.device.is_cuda());
-        // SAFETY: this is host memory, borrowed for `'a`, that holds `len` values of this kind.
-        unsafe {
-            match self.kind {
-                Kind::Sequence { first, step } => first + i as u64 * step,
-                Kind::U32 => host_slice::<u32>(self.address, self.len)[i].into(),
-                Kind::I32 => host_slice::<i32>(self.address, self.len)[i] as u64,
-                Kind::U64 | Kind::I64 => host_slice(self.address, self.len)[i],
-            }
+        let RawIntegers { index_type, values, first, step } = self.raw;
+        if index_type.bytes() == 0 {
+            return first + i as u64 * step;
         }
+        // SAFETY: this is host memory, borrowed for `'a`, that holds `len` values of this type.
+        index_type.read(unsafe { host_slice(values, self.len * index_type.bytes()) }, i) as u64
     }
 
     /// Entry `i` as the user wrote it, for an error message. Waits.
     pub fn fetch(&self, i: usize) -> Result<i128> {
-        match self.kind {
-            Kind::Sequence { first, step } => Ok((first + i as u64 * step).into()),
-            Kind::U32 => self.download::<u32>(i),
-            Kind::I32 => self.download::<i32>(i),
-            Kind::U64 => self.download::<u64>(i),
-            Kind::I64 => self.download::<i64>(i),
-        }
-    }
-
-    fn download<I: Element + Into<i128>>(&self, i: usize) -> Result<i128> {
         assert!(i < self.len);
-        let mut value = I::zeroed();
-        let from = self.address + (i * size_of::<I>()) as Address;
-        let one =
-            Transfer::download(from, (&raw mut value).cast(), Rectangle::line(size_of::<I>()));
-        // SAFETY: the list holds an `I` there, and `value` is one.
+        let RawIntegers { index_type, values, first, step } = self.raw;
+        if index_type.bytes() == 0 {
+            return Ok((first + i as u64 * step).into());
+        }
+        let (mut entry, bytes) = ([0; size_of::<u64>()], index_type.bytes());
+        let from = values + (i * bytes) as Address;
+        let one = Transfer::download(from, entry.as_mut_ptr(), Rectangle::line(bytes));
+        // SAFETY: the list holds an entry there, and `entry` has room for any.
         unsafe { self.device.transfer(one)? };
-        Ok(value.into())
+        Ok(index_type.read(&entry, 0))
     }
 }

@@ -16,21 +16,17 @@ use std::ops::{Bound, Range, RangeBounds};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use first_bad::FirstBad;
-pub(crate) use host::{HostRows, HostRowsMut, HostShape};
+pub(crate) use host::{HostRows, HostRowsMut, HostShape, HostStarts};
 pub use integers::{Index, Indices};
-pub(crate) use integers::{Integers, List, sealed};
+pub(crate) use integers::{IndexType, Integers, List, sealed};
 pub use offsets::{Lengths, Offsets};
 pub(crate) use parallel::{for_each_chunk, join};
 pub(crate) use raw::{RawRows, RawShape};
 pub(crate) use shape::Shape;
 pub(crate) use window::Window;
 
-use crate::device::{Address, Buffer, Device, Kernel};
+use crate::device::{Address, Buffer, Device};
 use crate::{Error, Result};
-
-const fn kernel(name: &'static str) -> Kernel {
-    Kernel::new("rows", name)
-}
 
 /// A shape, and where each of its rows starts. It owns none of the values.
 ///
@@ -128,6 +124,9 @@ impl Rows {
 
     /// Some positions of one row, as a flat run. Waits if the rows are ragged.
     pub fn part_of_row(&self, row: usize, positions: impl RangeBounds<usize>) -> Result<Self> {
+        if let Shape::Ragged(_) = self.shape {
+            self.device.refuse_in_graph("`row`, `get` or `set` of ragged rows")?;
+        }
         let span = self.shape.span_of(row)?;
         let positions = checked_range(positions, span.len(), "elements")?;
         let start = match &self.starts {

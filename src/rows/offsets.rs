@@ -54,6 +54,7 @@ impl<L: sealed::Lengths + ?Sized> Lengths for L {}
 
 impl<L: Indices + ?Sized> sealed::Lengths for L {
     fn offsets_on(&self, device: &Device) -> Result<Offsets> {
+        device.refuse_in_graph("lengths that are not yet `Offsets`")?;
         Offsets::scan(&self.list().on(device)?)
     }
 }
@@ -79,6 +80,7 @@ impl Offsets {
     /// # Errors
     /// [`Error::NoOffsets`], [`Error::FirstOffset`] or [`Error::BackwardRow`].
     pub fn new(device: &Device, offsets: &(impl Indices + ?Sized)) -> Result<Self> {
+        device.refuse_in_graph("`Offsets::new`")?;
         Self::from_bounds(&offsets.list().on(device)?, false)
     }
 
@@ -229,9 +231,9 @@ impl Offsets {
     /// The same offsets for a recorder of their stream. The plan is made first, or every replay
     /// would make it again.
     pub(super) fn for_recorder(&self, recorder: &Device) -> Result<Self> {
-        let Some(gpu) = self.device().gpu() else { return Ok(self.clone()) };
+        let plan = self.device().gpu().map(|gpu| self.plan(gpu)).transpose()?;
         // SAFETY: a recorder queues on the same stream.
-        Ok(unsafe { self.share_with(Some(self.plan(gpu)?), recorder) })
+        Ok(unsafe { self.share_with(plan, recorder) })
     }
 
     /// # Safety

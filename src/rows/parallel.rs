@@ -7,7 +7,7 @@ pub fn join<A: Send, B: Send>(
     b: impl FnOnce() -> B + Send,
 ) -> (A, B) {
     fn both(a: &mut (dyn FnMut() + Send), b: &mut (dyn FnMut() + Send)) {
-        rayon::join(a, b);
+        crate::device::outside_capture(|| rayon::join(a, b));
     }
     let (mut a, mut b, mut results) = (Some(a), Some(b), (None, None));
     both(&mut || results.0 = a.take().map(|a| a()), &mut || results.1 = b.take().map(|b| b()));

@@ -1,9 +1,9 @@
 //! The work plan: which rows end in each tile of elements, and where.
 
-use super::{Offsets, Shape, kernel};
+use super::{Offsets, Shape};
 use crate::Result;
 use crate::device::tuning::THREADS;
-use crate::device::{Buffer, Device, Gpu, Grid};
+use crate::device::{Buffer, Device, Gpu, Grid, kernels};
 
 /// What tuned kernels read in place of the offsets, at a quarter of the size. Only a GPU has one.
 pub struct Plan {
@@ -25,7 +25,7 @@ impl Plan {
         let grid = Grid::striding(shape.tiles() + 1, THREADS);
         let arguments = (shape.raw(), first_rows.address(), first_spans.address());
         // SAFETY: the kernel takes `(Shape, u64*, Span*)`, and fills just these two new buffers.
-        unsafe { gpu.launch(kernel("plan_tiles"), grid, arguments)? };
+        unsafe { gpu.launch(kernels::rows::plan_tiles, grid, arguments)? };
         Ok(Self { first_rows, first_spans, ends })
     }
 
@@ -33,7 +33,7 @@ impl Plan {
         let ends = Buffer::new::<u16>(device, shape.rows())?;
         let grid = Grid::striding(shape.rows(), THREADS);
         // SAFETY: the kernel takes `(Shape, u16*)`, and fills just this new buffer.
-        unsafe { gpu.launch(kernel("plan_ends"), grid, (shape.raw(), ends.address()))? };
+        unsafe { gpu.launch(kernels::rows::plan_ends, grid, (shape.raw(), ends.address()))? };
         Ok(ends)
     }
 

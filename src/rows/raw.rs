@@ -5,45 +5,53 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Offsets, Rows, Shape, Starts, table};
 use crate::device::tuning::{CACHE_BYTES_PER_TILE_AHEAD, TILE, WIDEST_SPAN};
-use crate::device::{Address, Gpu};
+use crate::device::{Address, Gpu, twin};
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct RawShape {
-    rows: u64,
-    elements: u64,
-    longest: u64,
-    ragged: u32,
-    tiles: u32,
-    full_tiles: u32,
-    prefetching_tiles: u32,
-    tiles_ahead: u32,
-    rows_ahead: u32,
-    offsets: Address,
-    first_rows: Address,
-    first_spans: Address,
-    ends: Address,
-    width: u64,
-    width_reciprocal: u64,
-    span: u32,
-    span_reciprocal: u32,
+twin! {
+    "common/rows.cuh", "Shape";
+    #[derive(Clone, Copy, Default, Pod, Zeroable)]
+    pub struct RawShape {
+        rows: u64,
+        elements: u64,
+        longest: u64,
+        ragged: u32,
+        tiles: u32,
+        full_tiles: u32,
+        prefetching_tiles: u32,
+        tiles_ahead: u32,
+        rows_ahead: u32,
+        offsets: Address,
+        first_rows: Address,
+        first_spans: Address,
+        ends: Address,
+        width: u64,
+        width_reciprocal: u64,
+        span: u32,
+        span_reciprocal: u32,
+    }
 }
 
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct RawRows {
-    base: Address,
-    pitch_bytes: u64,
-    table: Address,
-    access: u32,
-    gap_bytes: u32,
+twin! {
+    "common/rows.cuh", "Rows<u32>";
+    #[derive(Clone, Copy, Default, Pod, Zeroable)]
+    pub struct RawRows {
+        base: Address,
+        pitch_bytes: u64,
+        table: Address,
+        access: u32,
+        gap_bytes: u32,
+    }
 }
 
-enum Access {
-    Wide,
-    Strided,
-    ByRow,
+twin! {
+    "common/rows.cuh", "Access";
+    #[derive(Clone, Copy)]
+    enum Access {
+        Wide,
+        Strided,
+        ByRow,
+    }
 }
 
 impl Shape {

@@ -2,20 +2,22 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Integers;
 use super::integers::{INVALID, RawIntegers};
-use super::{Integers, kernel};
 use crate::Result;
 use crate::device::tuning::WIDE_THREADS;
-use crate::device::{Buffer, Gpu, Grid};
+use crate::device::{Buffer, Gpu, Grid, kernels, twin};
 
-/// All that the host needs to know of new offsets. The twin of `Summary` in `kernels/rows.cu`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct Summary {
-    pub origin: u64,
-    pub elements: u64,
-    pub longest: u64,
-    pub not_first_bad_row: u64,
+twin! {
+    "rows.cu", "Summary";
+    /// All that the host needs to know of new offsets.
+    #[derive(Clone, Copy, Default, Pod, Zeroable)]
+    pub struct Summary {
+        pub origin: u64,
+        pub elements: u64,
+        pub longest: u64,
+        pub not_first_bad_row: u64,
+    }
 }
 
 impl Summary {
@@ -70,7 +72,11 @@ unsafe fn copy_bounds(gpu: &Gpu, bounds: RawIntegers, offsets: Buffer) -> Result
     // SAFETY: the kernel takes `(Integers, u64, NewOffsets, Summary*)`. There is an end for each row,
     // and one bound and offset more.
     unsafe {
-        gpu.launch(kernel("offsets_from_bounds"), Grid::striding(rows, WIDE_THREADS), arguments)?
+        gpu.launch(
+            kernels::rows::offsets_from_bounds,
+            Grid::striding(rows, WIDE_THREADS),
+            arguments,
+        )?
     };
     Ok(Unchecked { offsets, ends: Some(ends), summary: summary.read(0, 1)?[0] })
 }
@@ -99,9 +105,9 @@ pub fn from_lengths(lengths: &Integers) -> Result<Unchecked> {
     // SAFETY: the kernels take these arguments. There is a length and an end for each row, a total
     // for each of at most `WIDE_THREADS` blocks, and one offset more than rows.
     unsafe {
-        gpu.launch(kernel("total_lengths"), grid, (lengths, rows, totals_at, summary_at))?;
+        gpu.launch(kernels::rows::total_lengths, grid, (lengths, rows, totals_at, summary_at))?;
         let arguments = (lengths, rows, totals_at, out, summary_at);
-        gpu.launch(kernel("offsets_from_lengths"), grid, arguments)?;
+        gpu.launch(kernels::rows::offsets_from_lengths, grid, arguments)?;
     }
     Ok(Unchecked { offsets, ends: Some(ends), summary: summary.read(0, 1)?[0] })
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::{FirstBad, Offsets, kernel};
-use crate::device::{Device, Grid, tuning};
+use super::{FirstBad, Offsets};
+use crate::device::{Device, Grid, kernels, tuning};
 use crate::error::expect_count;
 use crate::{Error, Result};
 
@@ -72,6 +72,7 @@ impl Shape {
         Ok(match *self {
             _ if rows.len() == self.rows() => (self.clone(), 0),
             Self::Ragged(ref offsets) => {
+                offsets.device().refuse_in_graph("`slice_rows` of ragged rows")?;
                 let (offsets, skipped) = offsets.slice(rows)?;
                 (Self::Ragged(offsets), skipped)
             }
@@ -79,6 +80,14 @@ impl Shape {
                 (Self::Uniform { rows: rows.len(), width }, rows.start * width)
             }
         })
+    }
+
+    /// Fails with `advice` if `other` is a vector that has a value for each of our several rows.
+    pub fn refuse_one_per_row(&self, other: &Self, advice: &'static str) -> Result<()> {
+        if other.rows() != 1 || other.elements() != self.rows() {
+            return Ok(());
+        }
+        expect_count!(RowCount { advice: Some(advice) }, self.rows(), 1)
     }
 
     /// Fails unless every row has the same length in both. Waits, unless the two share their
@@ -102,6 +111,7 @@ impl Shape {
     }
 
     fn first_differing_row(&self, other: &Self, device: &Device) -> Result<Option<usize>> {
+        device.refuse_in_graph("a call on two arrays that do not share their `Offsets`")?;
         let Some(gpu) = device.gpu() else {
             let (a, b) = (self.on_host(), other.on_host());
             return Ok((0..a.rows()).find(|&row| a.length_of(row) != b.length_of(row)));
@@ -111,7 +121,7 @@ impl Shape {
         // SAFETY: the kernel takes `(Shape, Shape, u64*)`, and the shapes have as many rows.
         unsafe {
             gpu.launch(
-                kernel("compare_shapes"),
+                kernels::rows::compare_shapes,
                 grid,
                 (self.raw(), other.raw(), first_bad.address()),
             )?

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Rows, Starts, get_or_try_init, kernel};
+use super::{Rows, Starts, get_or_try_init};
 use crate::Result;
-use crate::device::{Address, Buffer, Grid, tuning};
+use crate::device::{Address, Buffer, Grid, kernels, tuning};
 
 /// The address of a table's pointer number `row`.
 pub fn entry(table: &Buffer, row: usize) -> Address {
@@ -39,7 +39,7 @@ impl Rows {
             // SAFETY: the kernel takes `(Shape, Rows, u64, char**)`, and writes a pointer per row.
             unsafe {
                 gpu.launch(
-                    kernel("point_at_rows"),
+                    kernels::rows::point_at_rows,
                     Grid::striding(rows, tuning::THREADS),
                     arguments,
                 )?

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 
 use super::integers::{INVALID, RawIntegers};
-use super::{Indices, Integers, Offsets, Rows, Shape, Starts, kernel};
-use crate::device::{Address, Buffer, Grid, tuning};
+use super::{Indices, Integers, Offsets, Rows, Shape, Starts};
+use crate::device::{Address, Buffer, Grid, kernels, tuning, twin};
 use crate::error::expect_count;
 use crate::{Error, Result};
 
@@ -21,13 +21,16 @@ pub struct Window<'a> {
     pub clip: bool,
 }
 
-/// The twin of `Window` in `kernels/rows.cu`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct RawWindow {
-    lists: [RawIntegers; 3],
-    cut_back: u64,
-    clip: u64,
+twin! {
+    "rows.cu", "Window";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct RawWindow {
+        rows: RawIntegers,
+        starts: RawIntegers,
+        lengths: RawIntegers,
+        cut_back: u64,
+        clip: u64,
+    }
 }
 
 impl<'a> Window<'a> {
@@ -38,8 +41,8 @@ impl<'a> Window<'a> {
     }
 
     fn raw(&self) -> RawWindow {
-        let lists = [&self.rows, &self.starts, &self.lengths].map(Integers::raw);
-        RawWindow { lists, cut_back: self.cut_back as u64, clip: self.clip.into() }
+        let [rows, starts, lengths] = [&self.rows, &self.starts, &self.lengths].map(Integers::raw);
+        RawWindow { rows, starts, lengths, cut_back: self.cut_back as u64, clip: self.clip.into() }
     }
 }
 
@@ -65,7 +68,7 @@ impl Rows {
             );
             // SAFETY: the kernel takes these arguments, and checks each row and span that it is
             // given. The window's lists and the two new buffers all have `count` entries.
-            unsafe { gpu.launch(kernel("point_at_windows"), grid, arguments)? };
+            unsafe { gpu.launch(kernels::rows::point_at_windows, grid, arguments)? };
         } else {
             self.point_on_host(window, table.on_host_mut(), lengths.on_host_mut());
         }

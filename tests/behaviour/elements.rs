@@ -84,3 +84,21 @@ fn a_pitch_is_never_taken_for_a_width<T: Element + PartialEq + Debug>() {
     }
 }
 for_types!([u8 u16 Rgb f32 u64 Voxel] a_pitch_is_never_taken_for_a_width);
+
+fn its_dtype_describes_it<T: Number>() {
+    let dtype = T::DTYPE;
+    assert!(std::any::type_name::<T>().ends_with(dtype.name()));
+    assert_eq!(dtype.to_string().parse(), Ok(dtype));
+    assert_eq!(dtype.bytes(), size_of::<T>());
+    assert_eq!(dtype.is_float(), T::from(0.5) != Some(T::zero()));
+    assert_eq!(dtype.is_signed(), T::from(-1).is_some());
+}
+for_numbers!(its_dtype_describes_it);
+
+#[test]
+fn an_unknown_dtype_lists_those_that_are_tested() {
+    assert_eq!(
+        message("int".parse::<DType>()),
+        "there is no element type \"int\": the types are f16, bf16, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64"
+    );
+}

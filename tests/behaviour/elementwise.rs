@@ -82,7 +82,7 @@ fn rectangles_of_any_pitch_mix_with_ragged_rows() {
 
 fn arithmetic_matches_the_types_own<T: Number>() {
     let of = |numbers: [u8; 4]| numbers.map(|number| T::from(number).unwrap());
-    let (left, right) = (of([9, 14, 7, 15]), of([2, 14, 3, 4]));
+    let (left, right) = (of([9, 10, 7, 11]), of([2, 10, 3, 4]));
     let (a, b) = (vector(&left), vector(&right));
     let each = |formula: fn(T, T) -> T| [0, 1, 2, 3].map(|i| formula(left[i], right[i]));
     assert_eq!(values(&a + &b), each(|a, b| a + b));
@@ -97,8 +97,8 @@ fn arithmetic_matches_the_types_own<T: Number>() {
     assert_eq!(values(a.abs()), left);
     assert_eq!(values(a.neg().unwrap().add(&a)), of([0; 4]));
     assert_eq!(values(a.minimum(left[0])), of([9, 9, 7, 9]));
-    assert_eq!(values(a.maximum(left[0])), of([9, 14, 9, 15]));
-    assert_eq!(values(a.clamp(left[0], left[1])), of([9, 14, 9, 14]));
+    assert_eq!(values(a.maximum(left[0])), of([9, 10, 9, 11]));
+    assert_eq!(values(a.clamp(left[0], left[1])), of([9, 10, 9, 10]));
     assert_eq!(values(a.clamp(left[1], left[0])), of([9; 4]));
 
     let pivot = left[0];
@@ -138,7 +138,7 @@ fn integers_wrap_and_division_by_zero_gives_zero() {
             assert_eq!(values(a.abs()), each(|a, _| a.abs_diff(0) as $integer));
         )*};
     }
-    check!(i32 i64 u32 u64 u8);
+    check!(i8 i16 i32 i64 u8 u16 u32 u64);
 }
 
 #[test]
@@ -195,7 +195,7 @@ fn casts_follow_as() {
     macro_rules! check {
         ($seeds:ident: $($from:ty)*) => {$(
             let from = $seeds.map(AsPrimitive::<$from>::as_);
-            check!(@to from: f32 f64 i32 i64 u32 u64 u8);
+            check!(@to from: f32 f64 i8 i16 i32 i64 u8 u16 u32 u64);
             #[cfg(feature = "half")]
             {
                 let through = from.map(AsPrimitive::<f32>::as_);
@@ -206,12 +206,12 @@ fn casts_follow_as() {
         (@to $from:ident: $($to:ty)*) => {$(check::<_, $to>(&$from);)*};
     }
     check!(floats: f32 f64);
-    check!(integers: i32 i64 u32 u64 u8);
+    check!(integers: i8 i16 i32 i64 u8 u16 u32 u64);
     #[cfg(feature = "half")]
     {
         let (halves, brains) = (floats.map(f16::from_f64), floats.map(bf16::from_f64));
-        check!(@to halves: f32 f64 i32 i64 u32 u64 u8);
-        check!(@to brains: f32 f64 i32 i64 u32 u64 u8);
+        check!(@to halves: f32 f64 i8 i16 i32 i64 u8 u16 u32 u64);
+        check!(@to brains: f32 f64 i8 i16 i32 i64 u8 u16 u32 u64);
     }
 }
 

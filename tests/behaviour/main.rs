@@ -11,6 +11,7 @@ mod filter;
 mod foreign;
 mod formatting;
 mod group;
+mod indices;
 mod layouts;
 mod mixed;
 mod ndarrays;

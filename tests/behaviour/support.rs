@@ -208,7 +208,7 @@ pub(crate) use for_types;
 
 macro_rules! for_numbers {
     ($check:ident) => {
-        $crate::support::for_types!([f32 f64 i32 i64 u32 u64 u8] halves [f16 bf16] $check);
+        $crate::support::for_types!([f32 f64 i8 i16 i32 i64 u8 u16 u32 u64] halves [f16 bf16] $check);
     };
 }
 pub(crate) use for_numbers;

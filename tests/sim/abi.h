@@ -40,6 +40,7 @@ struct Kernel {
   void (*entry)();
   void (*call)(void (*entry)(), void* const* arguments);
   const unsigned* parameter_sizes;  // Ends with a zero.
+  unsigned max_threads;             // Zero if it has no launch bounds.
 };
 
 struct Image {

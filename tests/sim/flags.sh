@@ -11,11 +11,18 @@ module_flags=(-std=c++17 -O1 -nostdinc -fno-exceptions -fno-rtti -fno-asynchrono
   '-fsanitize=alignment,bounds' -fno-sanitize-recover=all
   -fdata-sections -T "$sim/device/shared.ld" -nostdlib -lm -lc -lgcc)
 
-# module_source FILE KERNEL...: the text that builds a CUDA source for the host.
+# list_kernels FILE FLAG...: a line for each, with its name and then any launch bounds.
+list_kernels() {
+  "${cxx[@]}" -x c++ -std=c++17 -E -P '-D__launch_bounds__(...)=@__VA_ARGS__@' "$@" | tr '\n' ' ' |
+    { grep -oP 'extern "C"\s+__global__\s+\K(void\s+|@[^@]*@\s*)+\w+' || true; } |
+    sed -E 's/^[^@]*(@(.*)@)?.*\b(\w+)$/\3 \2/'
+}
+
+# module_source FILE: the text that builds a CUDA source for the host. It reads the list of kernels.
 module_source() {
+  local name bounds
   printf '#include "%s"\n' "$sim/device/language.h" "$sim/device/image.h" "$1"
-  shift
   printf 'STAND_IN_IMAGE('
-  (($# == 0)) || printf 'STAND_IN_KERNEL(%s) ' "$@"
+  while read -r name bounds; do printf 'STAND_IN_KERNEL(%s, %s) ' "$name" "$bounds"; done
   printf ')'
 }

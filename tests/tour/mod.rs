@@ -114,19 +114,49 @@ impl Inputs {
         })
     }
 
+    /// Captures one of the [unprepared operations](Self::unprepared_operations) in a graph.
+    #[allow(dead_code, reason = "only the trials of graphs call it")]
+    pub fn capture(&self, operation: usize) -> Result<()> {
+        macro_rules! lending {
+            ($(($($field:ident),*)),*) => {
+                Graph::capture(self.x.device(), ($(($(self.$field.view()),*)),*), move |($(($($field),*)),*)| {
+                    let copies = Self { $($($field: $field.to_array()?),*),* };
+                    (copies.unprepared_operations()[operation].run)().map(drop)
+                })
+            };
+        }
+        let graph = lending!(
+            (x, wide, mask, columns, dense, embeddings, grid),
+            (per_row, row_mask, shuffle, best, ranks, row_ids)
+        );
+        graph.map(drop)
+    }
+
     pub fn operations(&self) -> Result<Vec<Operation<'_>>> {
+        let Self { x, columns, dense, shuffle, .. } = self;
+        let matrix = SparseMatrix::new(x, columns, COLUMNS)?;
+        let grouping = Grouping::new(x.device(), columns, COLUMNS)?;
+        let picked = Arc::new(x.select_rows(shuffle)?);
+        let picked_again = picked.clone();
+        let mut all = self.unprepared_operations();
+        all.extend(operations![
+            0: picked.row_sum()?,
+            0: picked_again.to_array()?,
+            0: matrix.dot(dense)?,
+            0: grouping.apply(x)?,
+        ]);
+        Ok(all)
+    }
+
+    /// Those that need nothing but the arrays.
+    pub fn unprepared_operations(&self) -> Vec<Operation<'_>> {
         let Self { x, wide, mask, columns, dense, embeddings, grid, per_row, .. } = self;
         let Self { row_mask, shuffle, best, ranks, row_ids, .. } = self;
         let (device, runs) = (x.device(), x.offsets());
-        let matrix = SparseMatrix::new(x, columns, COLUMNS)?;
-        let grouping = Arc::new(Grouping::new(device, columns, COLUMNS)?);
-        let picked = Arc::new(x.select_rows(shuffle)?);
-        let picked_again = picked.clone();
-        Ok(operations![
+        operations![
             0: x.to_array()?,
             0: x.row_sum()?,
             0: wide.row_sum()?,
-            0: picked.row_sum()?,
             0: grid.row_sum()?,
             0: (x.row_min()?, x.row_max()?),
             0: (x.row_argmin()?, x.row_argmax()?),
@@ -152,7 +182,6 @@ impl Inputs {
             0: (grid.column_sum()?, grid.column_max()?),
             0: grid.column_var(0)?,
             0: grid.transpose()?,
-            0: matrix.dot(dense)?,
             2: SparseMatrix::new(x, columns, COLUMNS)?.dot(dense)?,
             0: x.row_sort(Order::Ascending)?,
             0: x.row_argsort(Order::Descending)?,
@@ -163,7 +192,6 @@ impl Inputs {
             2: columns.row_unique()?,
             0: ranks.row_positions()?.row_search_sorted(ranks, Side::Left)?,
             2: x.group_by(columns, COLUMNS)?,
-            0: grouping.apply(x)?,
             2: columns.transpose_pattern(COLUMNS)?.0,
             1: x.filter(mask)?,
             2: x.filter_rows(row_mask)?.to_array()?,
@@ -179,7 +207,7 @@ impl Inputs {
             0: (x.row_ids()?, x.row_lengths()?),
             2: x.truncate_rows(4)?.row_pairs()?,
             2: x.truncate_rows(2)?.row_cross_pairs(x)?,
-            0: (picked_again.to_array()?, grid.flatten()?),
+            0: grid.flatten()?,
             0: x.to_pitched_with(0.0, 24, Pitch::Tight)?,
             1: x.select_rows(shuffle)?.to_array()?,
             1: x.trim_rows(1, 1)?.to_array()?,
@@ -188,7 +216,7 @@ impl Inputs {
             0: DeviceVector::arange(device, 0..x.elements())?,
             1: RaggedDeviceArray::<u8>::zeros(device, &x.row_lengths()?)?,
             2: RaggedDeviceArray::<u8>::zeros(device, &Offsets::from_row_ids(device, row_ids, x.rows())?)?,
-        ])
+        ]
     }
 }
 

@@ -3,6 +3,7 @@
 use serrate::*;
 
 use crate::support::*;
+use crate::tour::{Inputs, skewed_lengths};
 
 const LENGTHS: [usize; 5] = [3, 0, 2 * TILE + 9, 40, 1];
 
@@ -83,15 +84,17 @@ fn users_kernels_are_captured_too() {
     assert_eq!(graph.arrays().to_vec().unwrap(), [13, 22]);
 }
 
-#[cfg(feature = "cuda")]
 #[test]
 fn what_a_replay_could_not_repeat_is_refused() {
     let rows = ragged(&[&[1u8, 0], &[3]]);
     let capture =
         |work: fn(RaggedView<u8>) -> Result<()>| Graph::capture(&device(), rows.view(), work);
-    let waiting: [fn(RaggedView<u8>) -> Result<()>; 11] = [
+    let waiting: [fn(RaggedView<u8>) -> Result<()>; 14] = [
         |x| x.to_vec().map(drop),
         |x| x.filter(&x).map(drop),
+        |x| x.row(0).map(drop),
+        |x| x.device().time(|| Ok(())).map(drop),
+        |x| RaggedDeviceArray::full(x.device(), x.offsets(), [1u8; 3]).map(drop),
         |x| x.slice_rows(1..).map(drop),
         |x| x.select_rows(&[0]).map(drop),
         |x| x.to_pitched(0).map(drop),
@@ -107,10 +110,43 @@ fn what_a_replay_could_not_repeat_is_refused() {
     }
     let other = vector(&[1u8, 2]);
     let mixed = Graph::capture(&device(), rows.view(), move |x| x.add(other.per_row()).map(drop));
-    assert_eq!(message(mixed), "one array is on cuda:0 in a graph and the other on cuda:0");
+    let name = device();
+    assert_eq!(
+        message(mixed),
+        format!("one array is on {name} in a graph and the other on {name}")
+    );
     let leaked = capture(|x| x.row_sum().map(std::mem::forget));
     assert_eq!(leaked.unwrap_err(), Error::OutlivesCapture);
     let elsewhere = Graph::capture(&Device::cpu(), rows.view(), |_| Ok(()));
-    assert!(matches!(elsewhere, Err(Error::DeviceMismatch { .. })));
+    assert_eq!(matches!(elsewhere, Err(Error::DeviceMismatch { .. })), device().is_cuda());
     assert_eq!(values(rows.row_sum()), [1, 3]);
+}
+
+#[test]
+fn a_branch_on_other_arrays_is_refused() {
+    let (a, b, mut out) = (vector(&[1u8, 2]), vector(&[1u8, 2]), vector(&[0u8]));
+    let graph =
+        Graph::capture(&device(), out.view_mut(), move |mut out| out.fill(u8::from(a == b)));
+    assert!(message(graph).starts_with("a graph cannot hold work on none of its own arrays"));
+}
+
+#[test]
+fn just_the_calls_that_wait_are_refused_and_each_by_name() {
+    let inputs = Inputs::new(&device(), &skewed_lengths(600)).unwrap();
+    for (number, operation) in inputs.unprepared_operations().iter().enumerate() {
+        let refusal = match inputs.capture(number) {
+            Ok(()) => None,
+            Err(Error::NotInGraph { what, .. }) => Some(what),
+            Err(other) => panic!("{}: {other}", operation.name),
+        };
+        assert_eq!(refusal.is_some(), operation.waits > 0, "{}: {refusal:?}", operation.name);
+        let named =
+            |what: &str| what.split('`').nth(1).is_some_and(|call| operation.name.contains(call));
+        let is_of_lengths = |what| what == "lengths that are not yet `Offsets`";
+        assert!(
+            refusal.is_none_or(|what| named(what) || is_of_lengths(what)),
+            "{}: {refusal:?}",
+            operation.name
+        );
+    }
 }

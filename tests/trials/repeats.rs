@@ -5,9 +5,9 @@ use std::{iter, thread};
 
 use serrate::*;
 
-use crate::support::device;
+use crate::support::{TILE, device};
 use crate::tour::{Inputs, Operation, skewed_lengths};
-use crate::{by_speed, digests};
+use crate::{alone, by_speed, digests};
 
 /// Names the operations whose bits have changed.
 fn changed(tour: &[Operation], expected: &[u64]) -> Vec<&'static str> {
@@ -16,15 +16,33 @@ fn changed(tour: &[Operation], expected: &[u64]) -> Vec<&'static str> {
     compared.filter(differs).map(|(operation, _)| operation.name).collect()
 }
 
+/// A GPU's threads take their turns as they come, and the stand-in's as it is told.
+fn vary_the_order_of_threads() {
+    #[cfg(feature = "nvrtc")]
+    if by_speed(true, false) {
+        use std::sync::atomic::AtomicUsize;
+        static RUNS: AtomicUsize = AtomicUsize::new(0);
+        let orders = [c"forward", c"reversed", c"shuffled"];
+        crate::stand_in::probe::choose_order(orders[RUNS.fetch_add(1, Relaxed) % orders.len()]);
+    }
+}
+
 /// Half of the runs have another stream competing for the GPU.
 fn repeats(elements: usize, runs: usize) {
     let inputs = Inputs::new(&device(), &skewed_lengths(elements)).unwrap();
     let tour = inputs.operations().unwrap();
+    vary_the_order_of_threads();
     let expected = digests(&tour);
-    let all_changed = || (0..runs / 2).flat_map(|_| changed(&tour, &expected)).collect::<Vec<_>>();
+    let run = |_| {
+        vary_the_order_of_threads();
+        changed(&tour, &expected)
+    };
+    let all_changed = || (0..runs / 2).flat_map(run).collect::<Vec<_>>();
     assert_eq!(all_changed(), [""; 0]);
 
-    let noise = DeviceVector::full(&device().new_stream().unwrap(), 4 * elements, 1f32).unwrap();
+    let noise =
+        DeviceVector::full(&device().new_stream().unwrap(), by_speed(TILE, 4 * elements), 1f32)
+            .unwrap();
     let done = AtomicBool::new(false);
     let under_load = thread::scope(|scope| {
         let busy = || {
@@ -42,7 +60,8 @@ fn repeats(elements: usize, runs: usize) {
 
 #[test]
 fn on_every_run() {
-    repeats(by_speed(500, 50_000), 2);
+    // A quarter of the elements are one row, which then reaches into three tiles.
+    alone(|| repeats(by_speed(8 * TILE + 40, 50_000), 2));
 }
 
 #[test]

@@ -1,27 +1,22 @@
-//! Launches of `kernels/move.cu`, which sees an element as a number of unsigned words.
+//! Launches of `kernels/moves.cu`, which sees an element as a number of unsigned words.
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::device::{Address, Buffer, Gpu, Grid, Kernel, Word};
+use crate::device::{Address, Buffer, Gpu, Grid, kernels, twin};
 use crate::rows::{RawShape, Rows, Shape};
 use crate::{ArrayRef, Device, Element, Layout, PitchedDeviceArray, Result};
 
-const PIECE_BYTES: usize = 16;
+pub const PIECE_BYTES: usize = 16;
 
-/// A kernel as compiled for the widest word that divides the elements of `rows`, and how many words
-/// that makes.
-pub fn word_kernel(source: &'static str, name: &'static str, rows: &Rows) -> (Kernel, usize) {
-    let word = Word::dividing(rows.element_bytes, Word::WIDEST_BYTES);
-    (Kernel::new(source, name).of_word(word), word.per_element)
-}
-
-/// One element over and over. The twin of `Pattern` in `kernels/move.cu`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Pattern {
-    piece: [u8; PIECE_BYTES],
-    pieces: Address,
-    period: usize,
+twin! {
+    "moves.cu", "Pattern";
+    /// One element over and over.
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct Pattern {
+        piece: [u8; PIECE_BYTES],
+        pieces: Address,
+        period: usize,
+    }
 }
 
 impl Pattern {
@@ -63,7 +58,7 @@ pub fn copy<T: Element>(
         // SAFETY: both hold that many bytes, and `to` is borrowed exclusively.
         return unsafe { gpu.copy(source, target, bytes) };
     }
-    let (kernel, words) = word_kernel("move", "copy", to);
+    let (kernel, words) = kernels::moves::copy.with_words(to.element_bytes);
     let (shape, grid) = traversal(gpu, &[from, to])?;
     // SAFETY: the kernel takes `(Shape, Rows, Rows, u64)`. Both have that shape, with rows aligned
     // to the word, and `to` is borrowed exclusively.
@@ -75,7 +70,7 @@ pub fn fill<T: Element>(gpu: &Gpu, to: &mut ArrayRef<T, impl Layout>, value: T) 
     if to.shape.elements() == 0 {
         return Ok(());
     }
-    let (kernel, words) = word_kernel("move", "fill", to);
+    let (kernel, words) = kernels::moves::fill.with_words(to.element_bytes);
     let (shape, grid) = traversal(gpu, &[to])?;
     let (pattern, _pieces) = Pattern::new(&to.device, value)?;
     // SAFETY: the kernel takes `(Shape, Pattern, Rows, u64)`, and `to` is borrowed exclusively.
@@ -91,7 +86,7 @@ pub fn pad<T: Element>(
     if to.elements() == 0 {
         return Ok(());
     }
-    let (kernel, words) = word_kernel("move", "pad", to.placement());
+    let (kernel, words) = kernels::moves::pad.with_words(to.placement().element_bytes);
     let (pattern, _pieces) = Pattern::new(from.device(), fill)?;
     let width = (to.width() * size_of::<T>()).div_ceil(PIECE_BYTES);
     let pieces = Shape::Uniform { rows: to.rows(), width };

@@ -2,10 +2,8 @@
 
 mod cuda;
 
-pub use cuda::word_kernel;
-
 use super::{ArrayRef, Layout, PitchedDeviceArray};
-use crate::{Element, Result};
+use crate::{Device, Element, Result};
 
 /// The two must be on one device, and have the same row lengths.
 pub fn copy<T: Element>(
@@ -22,6 +20,7 @@ pub fn copy<T: Element>(
 }
 
 pub fn fill<T: Element>(to: &mut ArrayRef<T, impl Layout>, value: T) -> Result<()> {
+    refuse_odd_size_in_graph::<T>(to.device())?;
     if let Some(gpu) = to.device().clone().gpu() {
         return cuda::fill(gpu, to, value);
     }
@@ -35,6 +34,7 @@ pub fn pad<T: Element>(
     fill: T,
     to: &mut PitchedDeviceArray<T>,
 ) -> Result<()> {
+    refuse_odd_size_in_graph::<T>(to.device())?;
     if let Some(gpu) = from.device().gpu() {
         return cuda::pad(gpu, from, fill, to);
     }
@@ -46,4 +46,12 @@ pub fn pad<T: Element>(
         rest.fill(fill);
     });
     Ok(())
+}
+
+/// A GPU has to upload such a value.
+fn refuse_odd_size_in_graph<T>(device: &Device) -> Result<()> {
+    if cuda::PIECE_BYTES.is_multiple_of(size_of::<T>()) {
+        return Ok(());
+    }
+    device.refuse_in_graph("filling with an element whose size does not divide 16")
 }

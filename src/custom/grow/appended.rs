@@ -4,6 +4,7 @@ use super::arena::RawArena;
 use super::restart::sealed::Restore;
 use super::{Arena, CpuAppender, repeatable};
 use crate::custom::argument::{Whereabouts, sealed::Argument};
+use crate::device::twin;
 use crate::{Device, Element, Offsets, RaggedDeviceArray, Result};
 
 /// Rows whose lengths nobody can foresee. Threads push a row and a value into one shared pool, and
@@ -101,12 +102,13 @@ impl<T: Element> AppendedRows<T> {
     }
 }
 
-/// The twin of `Appender` in `kernels/include/serrate.cuh`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct RawAppender {
-    pool: RawArena,
-    rows: usize,
+twin! {
+    "include/serrate.cuh", "Appender<int>", suffix "_";
+    #[derive(Clone, Copy)]
+    pub struct RawAppender {
+        pool: RawArena,
+        rows: usize,
+    }
 }
 
 impl<T: Element> Argument for &mut AppendedRows<T> {

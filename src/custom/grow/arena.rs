@@ -3,7 +3,7 @@
 use super::restart::sealed::Restore;
 use super::{CpuArena, expect_none_refused};
 use crate::custom::argument::{Whereabouts, sealed::Argument};
-use crate::device::Address;
+use crate::device::{Address, twin};
 use crate::{
     Device, DevicePtr, DeviceVector, Element, Error, RaggedDeviceArray, Result, VectorView,
 };
@@ -170,15 +170,16 @@ impl<T: Element> Arena<T> {
     }
 }
 
-/// The twin of `Arena` in `kernels/include/serrate.cuh`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct RawArena {
-    values: Address,
-    capacity: usize,
-    owners: Address,
-    counts: Address,
-    own_size: [u64; 6],
+twin! {
+    "include/serrate.cuh", "Arena<int>", suffix "_";
+    #[derive(Clone, Copy)]
+    pub struct RawArena {
+        values: Address,
+        capacity: usize,
+        owners: Address,
+        counts: Address,
+        own_size: [u64; 6],
+    }
 }
 
 impl<T: Element> Argument for &mut Arena<T> {

@@ -3,7 +3,7 @@
 use super::restart::sealed::Restore;
 use super::{CpuStacks, expect_none_refused, repeatable};
 use crate::custom::argument::{Whereabouts, sealed::Argument};
-use crate::device::Address;
+use crate::device::{Address, twin};
 use crate::{
     Device, DeviceVector, Element, Lengths, Offsets, RaggedDeviceArray, RaggedView, Result,
     VectorRef,
@@ -116,7 +116,8 @@ impl<T: Element> GrowableRows<T> {
     /// [`Refused`](crate::Error::Refused), unless that has been dismissed.
     pub fn view(&self) -> Result<RaggedView<'_, T>> {
         expect_none_refused(self.refused()?)?;
-        Ok(self.slots.lend(self.slots.placement().shortened_to(&self.lengths)?))
+        // SAFETY: each is the start of one of the rows, and is checked to be no longer.
+        Ok(unsafe { self.slots.lend(self.slots.placement().shortened_to(&self.lengths)?) })
     }
 
     /// A copy of what the rows hold, in the order that the pushes came. That order varies from run
@@ -152,15 +153,16 @@ impl<T: Element> GrowableRows<T> {
     }
 }
 
-/// The twin of `GrowableRows` in `kernels/include/serrate.cuh`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct RawGrowableRows {
-    values: Address,
-    offsets: Address,
-    lengths: Address,
-    refusals: Address,
-    rows: usize,
+twin! {
+    "include/serrate.cuh", "GrowableRows<int>", suffix "_";
+    #[derive(Clone, Copy)]
+    pub struct RawGrowableRows {
+        values: Address,
+        offsets: Address,
+        lengths: Address,
+        refusals: Address,
+        rows: usize,
+    }
 }
 
 impl<T: Element> Argument for &mut GrowableRows<T> {
@@ -204,14 +206,30 @@ impl<T: Element> Restore for GrowableRows<T> {
     }
 
     fn restore(&mut self, saved: &Self) -> Result<()> {
+        // This checks the lengths, which kernels trust to be within the capacities.
+        let held = self.slots.placement().shortened_to(&saved.lengths)?;
+        // SAFETY: each is the start of one of the rows.
+        unsafe { self.slots.lend_mut::<crate::Ragged>(held) }.assign(&*saved.view()?)?;
         self.lengths.assign(&saved.lengths)?;
-        let held = self.slots.placement().shortened_to(&self.lengths)?;
-        self.slots.lend_mut::<crate::Ragged>(held).assign(&*saved.freeze()?)?;
         self.dismiss_refusals()
     }
 
     fn revert(&mut self, saved: Self) -> Result<()> {
         *self = saved;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_restore_leaves_no_length_above_its_capacity() {
+        let mut saved = GrowableRows::new(&Device::cpu(), &[3]).unwrap();
+        (0..3u8).for_each(|n| assert_eq!(saved.on_cpu().unwrap().push(0, n), Ok(true)));
+        let mut smaller = GrowableRows::new(&Device::cpu(), &[1]).unwrap();
+        assert!(matches!(smaller.restore(&saved), Err(crate::Error::SpanOutOfRange { .. })));
+        assert_eq!(smaller.lengths().to_vec().unwrap(), [0]);
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use cust::sys::{self, CUdevice_attribute as Attribute};
 
 use super::handle::Handle;
-use super::kernels::Kernels;
+use super::launch::Kernels;
 use super::memory::Pool;
 use super::staging::Stages;
 use super::status::{NO_DEVICE, UNSUPPORTED_PTX_VERSION, clean_up, driver, driver_error};
@@ -133,12 +133,16 @@ fn count_gpus() -> Result<usize> {
     Ok(count as usize)
 }
 
-/// An old driver would otherwise fail only at the first kernel.
-fn refuse_old_driver() -> Result<()> {
+pub fn driver_version() -> Result<i32> {
     let mut version = 0;
     // SAFETY: it writes one `int`.
     unsafe { driver!(cuDriverGetVersion(&raw mut version))? };
-    if version >= OLDEST_DRIVER {
+    Ok(version)
+}
+
+/// An old driver would otherwise fail only at the first kernel.
+fn refuse_old_driver() -> Result<()> {
+    if driver_version()? >= OLDEST_DRIVER {
         return Ok(());
     }
     Err(driver_error("loading kernels", UNSUPPORTED_PTX_VERSION))

@@ -34,7 +34,6 @@ impl Gpu {
     /// # Safety
     /// As for `Device::queue_transfer`, and the copy is not empty.
     pub unsafe fn queue(self: &Arc<Self>, transfer: Transfer) -> Result<()> {
-        self.refuse_in_graph("a copy to or from the host")?;
         self.enter_to_queue()?;
         let staged = self.should_stage(transfer)?;
         // SAFETY: the caller's promise.

@@ -5,7 +5,6 @@
 //! everything as usual, and adds a node for it too.
 
 use std::any::Any;
-use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,12 +14,8 @@ use cust::sys;
 use super::Gpu;
 use super::handle::Handle;
 use super::status::{clean_up, driver};
-use crate::device::Address;
+use crate::device::{Address, Capture};
 use crate::{Error, Result};
-
-thread_local! {
-    static CAPTURING: Cell<bool> = const { Cell::new(false) };
-}
 
 /// A chain of nodes, and what they use that nothing else keeps alive.
 pub struct Recording {
@@ -30,8 +25,7 @@ pub struct Recording {
     /// Memory from the pool whose arrays have been dropped.
     held: Vec<Address>,
     kept: Vec<Box<dyn Any + Send + Sync>>,
-    /// The work may have swallowed it, as `==` does, and gone the wrong way.
-    refusal: Option<Error>,
+    capture: Arc<Capture>,
 }
 
 /// A finished recording.
@@ -42,8 +36,7 @@ pub struct Replay {
 
 impl Gpu {
     /// Another handle of this stream, which records all that is queued through it.
-    pub fn recorder(self: &Arc<Self>) -> Result<Arc<Self>> {
-        self.refuse_in_graph("another graph")?;
+    pub fn recorder(self: &Arc<Self>, capture: Arc<Capture>) -> Result<Arc<Self>> {
         self.enter()?;
         // SAFETY: it writes one handle.
         let graph = Handle::new(|handle| unsafe { driver!(cuGraphCreate(handle, 0)) })?;
@@ -53,19 +46,17 @@ impl Gpu {
             last: None,
             held: vec![],
             kept: vec![],
-            refusal: None,
+            capture,
         };
         let (stream, recording) = (self.stream.clone(), Some(Mutex::new(recording)));
         Ok(Arc::new(Self { stream, recording, ..**self }))
     }
 
-    /// Ends a recorder's work. Every array holds its device, so this fails if any is left that a
-    /// replay could overwrite.
+    /// Ends a recorder's work, unless it has other handles.
     pub fn into_replay(self: Arc<Self>) -> Result<Replay> {
         let recording = Arc::into_inner(self).and_then(|recorder| recorder.recording);
         let recording = recording.ok_or(Error::OutlivesCapture)?;
         let recording = recording.into_inner().unwrap_or_else(PoisonError::into_inner);
-        recording.refusal.clone().map_or(Ok(()), Err)?;
         recording.home.enter()?;
         let graph = recording.graph.0;
         // SAFETY: the graph is alive, and it writes one handle.
@@ -79,27 +70,15 @@ impl Gpu {
         self.recording().map(|recording| recording.home.clone())
     }
 
-    pub fn refuse_in_graph(&self, what: &'static str) -> Result<()> {
-        let Some(mut recording) = self.recording() else { return Ok(()) };
-        recording.refusal.get_or_insert(Error::NotInGraph { what });
-        Err(Error::NotInGraph { what })
-    }
-
-    pub fn alone(&self, work: impl FnOnce() -> Result<()>) -> Result<()> {
-        struct Restore(bool);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                CAPTURING.set(self.0);
-            }
-        }
-        let _restore = Restore(CAPTURING.replace(true));
-        work()
+    /// The last guard: a call should have refused already, under its own name.
+    pub(super) fn refuse_in_graph(&self, what: &'static str) -> Result<()> {
+        self.recording().map_or(Ok(()), |recording| recording.capture.refuse(what))
     }
 
     /// As [`enter`](Self::enter), for queuing work that a capture on this thread must not miss.
     pub(super) fn enter_to_queue(&self) -> Result<sys::CUstream> {
-        if CAPTURING.get() && self.recording.is_none() {
-            return Err(Error::NotInGraph { what: "work on none of its own arrays" });
+        if self.recording.is_none() {
+            Capture::refuse_outsider(true)?;
         }
         self.enter()
     }

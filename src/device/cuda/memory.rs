@@ -61,7 +61,6 @@ impl Gpu {
     }
 
     pub fn allocate_unpooled(&self, bytes: usize) -> Result<Address> {
-        self.refuse_in_graph("memory from outside the pool")?;
         // SAFETY: it writes one address.
         self.obtain(bytes, |address, _| unsafe { driver!(cuMemAlloc_v2(address, bytes)) })
     }
@@ -69,7 +68,6 @@ impl Gpu {
     /// Also returns the pitch in bytes.
     pub fn allocate_pitched(&self, width_bytes: usize, rows: usize) -> Result<(Address, usize)> {
         const WIDEST_ACCESS: u32 = 16;
-        self.refuse_in_graph("the driver's pitch")?;
         let mut pitch_bytes = 0;
         let address = self.obtain(width_bytes * rows, |address, _| {
             let pitch = &raw mut pitch_bytes;

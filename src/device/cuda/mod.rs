@@ -2,9 +2,11 @@
 
 mod card;
 mod copy;
+pub mod embedded;
 mod graph;
 mod handle;
-mod kernels;
+mod launch;
+mod library;
 mod memory;
 mod module;
 mod pinned;
@@ -27,7 +29,7 @@ pub use self::pinned::PageLocked;
 use self::status::{driver, insist};
 pub use self::streams::Marker;
 use self::streams::Stream;
-use super::{Grid, Kernel};
+use super::{Grid, kernels};
 use crate::Result;
 
 /// One stream of a GPU.
@@ -82,6 +84,12 @@ impl Gpu {
         self.card.compute_capability
     }
 
+    /// The newest CUDA that the driver knows, as 12040 for 12.4.
+    #[cfg(feature = "nvrtc")]
+    pub fn driver_version(&self) -> Result<i32> {
+        card::driver_version()
+    }
+
     pub fn synchronize(&self) -> Result<()> {
         self.refuse_in_graph("a wait for the GPU")?;
         // SAFETY: the stream is alive.
@@ -95,9 +103,8 @@ impl Gpu {
 
     pub fn time<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<(R, Duration)> {
         const HOLD_CYCLES: u64 = 200_000;
-        self.refuse_in_graph("timing")?;
         let (start, stop) = (Marker::timed(self.card)?, Marker::timed(self.card)?);
-        let hold = Kernel::new("clock", "hold_stream");
+        let hold = kernels::clock::hold_stream;
         // SAFETY: the kernel takes a `u64` and touches no memory.
         unsafe { self.launch(hold, Grid { blocks: 1, threads: 1 }, (HOLD_CYCLES,))? };
         start.record(self)?;

@@ -90,7 +90,6 @@ impl Drop for Marker {
 
 impl Gpu {
     pub fn sibling(&self) -> Result<Arc<Self>> {
-        self.refuse_in_graph("another stream")?;
         self.enter()?;
         let stream = Arc::new(Stream::new()?);
         let stream_number = self.card.siblings.fetch_add(1, Ordering::Relaxed) + 1;

@@ -17,10 +17,13 @@ pub fn pool<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Case<'a> {
     let Some(base) = rows.placement().contiguous().filter(|_| count > 0) else {
         return Ok(Err(Skipped(format!("it needs a vector of {VECTOR} values"))));
     };
-    let vectors: PitchedView<f32> = rows.lend(rows.placement().rearranged(
-        Shape::Uniform { rows: count, width: VECTOR },
-        Starts::Pitched { base, pitch_bytes: 4 * VECTOR },
-    ));
+    // SAFETY: the vectors lie within the rows' values, which have no gaps.
+    let vectors: PitchedView<f32> = unsafe {
+        rows.lend(rows.placement().rearranged(
+            Shape::Uniform { rows: count, width: VECTOR },
+            Starts::Pitched { base, pitch_bytes: 4 * VECTOR },
+        ))
+    };
     let bounds = data.offsets_for(count)?;
     let (offsets, runs) = (Offsets::new(rows.device(), &bounds)?, bounds.len() - 1);
     let expected = move |i: usize| {
@@ -66,7 +69,10 @@ pub fn transpose<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Result<Tria
 
 pub fn rectangle(rows: &RaggedRef<f32>) -> Result<PitchedView<'_, f32>, Skipped> {
     match (rows.shape(), &rows.placement().starts) {
-        (Shape::Uniform { .. }, Starts::Pitched { .. }) => Ok(rows.lend(rows.placement().clone())),
+        // SAFETY: they are these very rows, which make a rectangle.
+        (Shape::Uniform { .. }, Starts::Pitched { .. }) => {
+            Ok(unsafe { rows.lend(rows.placement().clone()) })
+        }
         _ => Err(Skipped("it needs rows of one length".into())),
     }
 }

@@ -1,6 +1,6 @@
 //! Arithmetic and casts, for every number.
 
-use super::{Function, Input, Job, Operand, function, in_order, swapped};
+use super::{Function, Input, Job, Operand, in_order, swapped};
 use crate::{ArrayRef, DeviceArray, Layout, Number, Result};
 
 /// Elementwise arithmetic keeps its type. Integers wrap, and halves are worked on in `f32`.
@@ -67,8 +67,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// wrap. Halves are reached through `f32`.
     #[doc = example!([-1.5, 2.7, 300.0], "cast::<u8>()", [0, 2, 255])]
     pub fn cast<U: Number>(&self) -> Result<DeviceArray<U, L>> {
-        let job = Job::of::<T>(Function::cast_to(U::NAME), [self.input()]);
-        self.mapped(Job { on_cpu: function::convert::<T, U>, ..job })
+        self.mapped(Job::cast::<T, U>(self.input()))
     }
 
     fn clamping(&self, low: T, high: T) -> Job {

@@ -5,13 +5,13 @@ use std::ops::Range;
 
 use bytemuck::{Pod, cast_slice_mut, pod_read_unaligned};
 
-use super::{Function, Input, Job};
+use super::{Input, Job};
 use crate::device::{Address, host_slice, host_slice_mut};
 use crate::rows::{HostShape, Rows, Shape, join};
 
 /// Applies a function to the bytes of some values of each input. All have as many values as the
 /// output, and are aligned for them.
-pub type Apply = fn(Function, [&[u8]; 3], &mut [u8]);
+pub type Apply = dyn Fn([&[u8]; 3], &mut [u8]) + Sync;
 
 /// Elements in a block. The four blocks fit the first-level cache.
 const BLOCK: usize = 1024;
@@ -64,7 +64,7 @@ impl Traversal<'_> {
             });
             let values = std::array::from_fn(|_| filled.next().expect("there are three"));
             let size = self.out.element_bytes;
-            (self.job.on_cpu)(self.job.function, values, &mut results[..block.len() * size]);
+            (self.job.on_cpu)(values, &mut results[..block.len() * size]);
             self.runs_of(self.out, &block, |address, bytes| {
                 // SAFETY: `out` may be written, and no other task has these elements.
                 unsafe { host_slice_mut(address, bytes.len()) }.copy_from_slice(&results[bytes]);

@@ -4,18 +4,19 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Input, Job};
 use crate::Result;
-use crate::device::{Address, Gpu, Grid};
+use crate::device::{Address, Gpu, Grid, twin};
 use crate::rows::{Rows, Shape, Starts};
 
-/// The twin of `Operand` in `kernels/common/map.cuh`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-struct RawOperand {
-    base: Address,
-    table: Address,
-    scalar: [u8; 8],
-    row_bytes: usize,
-    element_bytes: usize,
+twin! {
+    "common/map.cuh", "Operand";
+    #[derive(Clone, Copy, Default, Pod, Zeroable)]
+    struct RawOperand {
+        base: Address,
+        table: Address,
+        scalar: [u8; 8],
+        row_bytes: usize,
+        element_bytes: usize,
+    }
 }
 
 impl RawOperand {
@@ -47,8 +48,7 @@ impl RawOperand {
 /// As for [`Job::run`]. The inputs fit `shape`, which is ragged if any array with gaps is.
 pub unsafe fn map(gpu: &Gpu, job: &Job, shape: &Shape, out: &Rows) -> Result<()> {
     let [a, b, c] = job.inputs.each_ref().map(RawOperand::of_input);
-    let arguments =
-        (shape.planned(gpu)?, job.function as u32, [a?, b?, c?], RawOperand::of_array(out)?);
+    let arguments = (shape.planned(gpu)?, job.option, [a?, b?, c?], RawOperand::of_array(out)?);
     // SAFETY: the caller's promise. Every elementwise kernel takes these arguments, and reads each
     // place before the same thread writes it.
     unsafe { gpu.launch(job.kernel, Grid::of(shape.tiles()), arguments) }

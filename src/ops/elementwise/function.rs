@@ -1,45 +1,29 @@
-//! What is done at each place, and its arithmetic for the CPU. The twins of `kernels/elementwise.cu`,
-//! `kernels/maths.cu` and `kernels/select.cu`.
+//! What is done at each place, and its arithmetic for the CPU. The twin of
+//! `kernels/common/functions.cuh`.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use num_traits::Float;
+use num_traits::{Float, One};
 
 use crate::Number;
 use crate::ops::number::{Wide, cast, extreme, is_nan};
 
-/// The twin of `Function` in `kernels/common/map.cuh`.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-#[repr(u32)]
-#[rustfmt::skip]
-pub enum Function {
-    Add, Sub, Mul, Div, Rem, Minimum, Maximum, Clamp, Neg, Abs, Square,
-    Equal, NotEqual, Less, LessEqual, IsNan, IsInfinite, IsFinite, And, Or,
-    ToF16, ToBf16, ToF32, ToF64, ToI32, ToI64, ToU32, ToU64, ToU8,
-    Pow, Atan2, Recip, Sqrt, Exp, ExpM1, Ln, Ln1p, Log2, Log10, Sin, Cos, Tan, Asin, Acos, Atan,
-    Sinh, Cosh, Tanh, Sigmoid, Floor, Ceil, Round, Trunc,
-    Select,
-}
+macro_rules! functions {
+    ($($name:ident $domain:tt $gives:tt,)*) => {
+        /// `kernels/common/functions.cuh` lists them.
+        #[derive(Clone, Copy)]
+        pub enum Function { $($name,)* }
 
-impl Function {
-    pub fn is_maths(self) -> bool {
-        (Self::Pow..=Self::Trunc).contains(&self)
-    }
-
-    pub fn cast_to(element: &str) -> Self {
-        match element {
-            "f16" => Self::ToF16,
-            "bf16" => Self::ToBf16,
-            "f32" => Self::ToF32,
-            "f64" => Self::ToF64,
-            "i32" => Self::ToI32,
-            "i64" => Self::ToI64,
-            "u32" => Self::ToU32,
-            "u64" => Self::ToU64,
-            "u8" => Self::ToU8,
-            _ => unreachable!("every number has a cast"),
+        impl Function {
+            /// Whether it goes from floats to floats. Those have a kernel to themselves.
+            pub fn is_long(self) -> bool {
+                match self { $(Self::$name => functions!(@is_long $domain $gives),)* }
+            }
         }
-    }
+    };
+    (@is_long Floats Value) => { true };
+    (@is_long $domain:tt $gives:tt) => { false };
 }
+include!(concat!(env!("OUT_DIR"), "/functions.rs"));
 
 /// Works a formula out in the widest type of the values' kind. For a single addition, product or
 /// quotient, that rounds and wraps just as the type itself would.
@@ -90,49 +74,43 @@ pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) 
         F::IsFinite => each!(|a, _| u8::from(real(a).is_finite())),
         F::And => each!(|a: u8, b| u8::from((a != 0) & (b != 0))),
         F::Or => each!(|a: u8, b| u8::from(a | b != 0)),
-        _ => {
-            let formula = maths::<T::Real>(function);
-            each!(|a, b| cast::<_, T>(formula(real(a), real(b))));
-        }
+        F::Pow => long::<T>(inputs, out, Float::powf),
+        F::Atan2 => long::<T>(inputs, out, Float::atan2),
+        F::Recip => long::<T>(inputs, out, |a, _| a.recip()),
+        F::Sqrt => long::<T>(inputs, out, |a, _| a.sqrt()),
+        F::Exp => long::<T>(inputs, out, |a, _| a.exp()),
+        F::ExpM1 => long::<T>(inputs, out, |a, _| a.exp_m1()),
+        F::Ln => long::<T>(inputs, out, |a, _| a.ln()),
+        F::Ln1p => long::<T>(inputs, out, |a, _| a.ln_1p()),
+        F::Log2 => long::<T>(inputs, out, |a, _| a.log2()),
+        F::Log10 => long::<T>(inputs, out, |a, _| a.log10()),
+        F::Sin => long::<T>(inputs, out, |a, _| a.sin()),
+        F::Cos => long::<T>(inputs, out, |a, _| a.cos()),
+        F::Tan => long::<T>(inputs, out, |a, _| a.tan()),
+        F::Asin => long::<T>(inputs, out, |a, _| a.asin()),
+        F::Acos => long::<T>(inputs, out, |a, _| a.acos()),
+        F::Atan => long::<T>(inputs, out, |a, _| a.atan()),
+        F::Sinh => long::<T>(inputs, out, |a, _| a.sinh()),
+        F::Cosh => long::<T>(inputs, out, |a, _| a.cosh()),
+        F::Tanh => long::<T>(inputs, out, |a, _| a.tanh()),
+        F::Sigmoid => long::<T>(inputs, out, |a, _| (T::Real::one() + (-a).exp()).recip()),
+        F::Floor => long::<T>(inputs, out, |a, _| a.floor()),
+        F::Ceil => long::<T>(inputs, out, |a, _| a.ceil()),
+        F::Round => long::<T>(inputs, out, |a, _| a.round()),
+        F::Trunc => long::<T>(inputs, out, |a, _| a.trunc()),
     }
 }
 
-fn maths<R: Float>(function: Function) -> fn(R, R) -> R {
-    use Function as F;
-    match function {
-        F::Pow => R::powf,
-        F::Atan2 => R::atan2,
-        F::Recip => |a, _| a.recip(),
-        F::Sqrt => |a, _| a.sqrt(),
-        F::Exp => |a, _| a.exp(),
-        F::ExpM1 => |a, _| a.exp_m1(),
-        F::Ln => |a, _| a.ln(),
-        F::Ln1p => |a, _| a.ln_1p(),
-        F::Log2 => |a, _| a.log2(),
-        F::Log10 => |a, _| a.log10(),
-        F::Sin => |a, _| a.sin(),
-        F::Cos => |a, _| a.cos(),
-        F::Tan => |a, _| a.tan(),
-        F::Asin => |a, _| a.asin(),
-        F::Acos => |a, _| a.acos(),
-        F::Atan => |a, _| a.atan(),
-        F::Sinh => |a, _| a.sinh(),
-        F::Cosh => |a, _| a.cosh(),
-        F::Tanh => |a, _| a.tanh(),
-        F::Sigmoid => |a, _| (R::one() + (-a).exp()).recip(),
-        F::Floor => |a, _| a.floor(),
-        F::Ceil => |a, _| a.ceil(),
-        F::Round => |a, _| a.round(),
-        F::Trunc => |a, _| a.trunc(),
-        _ => unreachable!("casts and selections have their own loops"),
-    }
+/// Through a pointer, so that each type has one copy of the loop.
+fn long<T: Number>(inputs: [&[u8]; 3], out: &mut [u8], formula: fn(T::Real, T::Real) -> T::Real) {
+    zip(inputs, out, |a: T, b: T| cast::<_, T>(formula(cast(a), cast(b))));
 }
 
-pub fn convert<T: Number, U: Number>(_: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
+pub fn convert<T: Number, U: Number>(inputs: [&[u8]; 3], out: &mut [u8]) {
     zip(inputs, out, |value, _| cast::<T, U>(value));
 }
 
-pub fn select<T: Number>(_: Function, [mask, if_set, otherwise]: [&[u8]; 3], out: &mut [u8]) {
+pub fn select<T: Number>([mask, if_set, otherwise]: [&[u8]; 3], out: &mut [u8]) {
     let choices = cast_slice::<_, T>(if_set).iter().zip(cast_slice(otherwise));
     for ((result, &set), (&a, &b)) in cast_slice_mut(out).iter_mut().zip(mask).zip(choices) {
         *result = if set != 0 { a } else { b };

@@ -1,7 +1,6 @@
 //! Making, combining and using masks.
 
-use super::{Function, Input, Job, Operand, function, in_order, swapped};
-use crate::device::{Kernel, Word};
+use super::{Function, Input, Job, Operand, in_order, swapped};
 use crate::{ArrayRef, DeviceArray, Float, Layout, Number, Result};
 
 macro_rules! comparisons {
@@ -44,7 +43,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn assign_where(&mut self, mask: impl Operand<u8>, other: impl Operand<T>) -> Result<()> {
-        self.overwrite(selection::<T>([mask.input(), other.input(), self.input()]))
+        self.overwrite(Job::select::<T>([mask.input(), other.input(), self.input()]))
     }
 }
 
@@ -121,12 +120,6 @@ impl<L: Layout> ArrayRef<u8, L> {
         if_set: impl Operand<T>,
         otherwise: impl Operand<T>,
     ) -> Result<DeviceArray<T, L>> {
-        self.mapped(selection::<T>([self.input(), if_set.input(), otherwise.input()]))
+        self.mapped(Job::select::<T>([self.input(), if_set.input(), otherwise.input()]))
     }
-}
-
-fn selection<T: Number>(inputs: [Input; 3]) -> Job {
-    let word = Word::dividing(size_of::<T>(), size_of::<u64>());
-    let kernel = Kernel::new("select", "select").of_word(word);
-    Job { function: Function::Select, inputs, kernel, on_cpu: function::select::<T> }
 }

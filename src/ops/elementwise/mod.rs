@@ -76,7 +76,7 @@ use function::Function;
 use operand::sealed::Input;
 pub use operand::{Operand, PerRow};
 
-use crate::device::Kernel;
+use crate::device::{Kernel, kernels};
 use crate::rows::{Rows, Shape};
 use crate::{ArrayRef, DeviceArray, Element, Layout, Number, Result};
 
@@ -85,24 +85,43 @@ use crate::{ArrayRef, DeviceArray, Element, Layout, Number, Result};
 /// It does not borrow its inputs, so that one can also be the output. It must be run before the
 /// public method that made it returns.
 struct Job {
-    function: Function,
-    /// Those that the function does not take are scalars.
+    /// Those that it does not take are scalars.
     inputs: [Input; 3],
     kernel: Kernel,
-    on_cpu: cpu::Apply,
+    /// Tells the kernel what to do.
+    option: u32,
+    on_cpu: Box<cpu::Apply>,
 }
 
 impl Job {
     /// A function of `T`s that gives a `T` or a mask.
     fn of<T: Number>(function: Function, inputs: impl IntoIterator<Item = Input>) -> Self {
-        let kernel = if function.is_maths() {
-            Kernel::new("maths", "maths")
+        let kernel = if function.is_long() {
+            kernels::maths::maths
         } else {
-            Kernel::new("elementwise", "calculate")
+            kernels::elementwise::calculate
         };
-        let mut inputs = inputs.into_iter();
-        let inputs = std::array::from_fn(|_| inputs.next().unwrap_or(Input::scalar(T::zero())));
-        Self { function, inputs, kernel: kernel.of(T::NAME), on_cpu: function::apply::<T> }
+        Self {
+            inputs: padded::<T>(inputs),
+            kernel: kernel.of(T::DTYPE),
+            option: function as u32,
+            on_cpu: Box::new(move |inputs, out| function::apply::<T>(function, inputs, out)),
+        }
+    }
+
+    fn cast<T: Number, U: Number>(input: Input) -> Self {
+        Self {
+            inputs: padded::<T>([input]),
+            kernel: kernels::elementwise::convert.of(T::DTYPE),
+            option: U::DTYPE as u32,
+            on_cpu: Box::new(function::convert::<T, U>),
+        }
+    }
+
+    /// The inputs are a mask, and the `T`s for where it is set and where it is not.
+    fn select<T: Number>(inputs: [Input; 3]) -> Self {
+        let kernel = kernels::select::select.of_size(size_of::<T>());
+        Self { inputs, kernel, option: 0, on_cpu: Box::new(function::select::<T>) }
     }
 
     /// # Safety
@@ -133,6 +152,11 @@ impl Job {
         }
         arrays().find(|array| matches!(array.shape, Shape::Ragged(_))).unwrap_or(out).shape.clone()
     }
+}
+
+fn padded<T: Number>(inputs: impl IntoIterator<Item = Input>) -> [Input; 3] {
+    let mut inputs = inputs.into_iter();
+    std::array::from_fn(|_| inputs.next().unwrap_or(Input::scalar(T::zero())))
 }
 
 fn in_order(array: Input, operand: Input) -> [Input; 2] {

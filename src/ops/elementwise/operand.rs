@@ -83,6 +83,8 @@ impl Input {
             }
             Self::Array(array) => {
                 out.device.expect_same(&array.device)?;
+                let advice = "to use a vector's values one to a row, pass its `per_row()`";
+                out.shape.refuse_one_per_row(&array.shape, advice)?;
                 out.shape.expect_same(&array.shape, &out.device)
             }
         }

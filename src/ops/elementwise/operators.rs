@@ -48,16 +48,21 @@ macro_rules! arithmetic {
         }
 
         on_the_left!($holder $operator $method $reversed, PerRow<'_, T>, T, T: Number);
-        scalars!($holder $operator $method $reversed: f32 f64 i32 i64 u32 u64 u8);
-        #[cfg(feature = "half")]
-        scalars!($holder $operator $method $reversed: f16 bf16);
+        for_each_dtype!(scalars ($holder $operator $method $reversed));
     )*};
 }
 
 macro_rules! scalars {
-    ($holder:tt $operator:ident $method:ident $reversed:ident: $($scalar:ty)*) => {$(
-        on_the_left!($holder $operator $method $reversed, $scalar, $scalar,);
-    )*};
+    (@$given:tt $scalar:ident Half) => {
+        #[cfg(feature = "half")]
+        scalars!(@$given $scalar Float);
+    };
+    (@($($given:tt)*) $scalar:ident $class:tt) => {
+        on_the_left!($($given)*, $scalar, $scalar,);
+    };
+    ($given:tt $($scalar:ident $variant:ident $class:tt $bits:literal,)*) => {
+        $(scalars!(@$given $scalar $class);)*
+    };
 }
 
 macro_rules! on_the_left {

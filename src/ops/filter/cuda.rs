@@ -4,29 +4,30 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::allocate;
-use crate::array::word_kernel;
 use crate::device::tuning::{THREADS, TILE, WARP, WIDE_THREADS};
-use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
+use crate::device::{Address, Buffer, Gpu, Grid, kernels, twin};
 use crate::ops::reduce::cuda::tile_grid;
 use crate::rows::{RawRows, RawShape, Rows};
 use crate::{DeviceArray, Element, Layout, Offsets, Result};
 
-/// The twin of `Tally` in `kernels/mask.cu`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Tally {
-    kept: usize,
-    longest: usize,
-    head: usize,
-    tail: usize,
+twin! {
+    "mask.cu", "Tally";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct Tally {
+        kept: usize,
+        longest: usize,
+        head: usize,
+        tail: usize,
+    }
 }
 
-/// The twin of `Marks` in `kernels/common/kept.cuh`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct RawMarks {
-    chunks: Address,
-    tiles: usize,
+twin! {
+    "common/kept.cuh", "Marks";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct RawMarks {
+        chunks: Address,
+        tiles: usize,
+    }
 }
 
 impl RawMarks {
@@ -37,16 +38,17 @@ impl RawMarks {
     }
 }
 
-/// The twin of `Sieve` in `kernels/common/kept.cuh`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct RawSieve {
-    shape: RawShape,
-    mask: RawRows,
-    marks: RawMarks,
-    before_groups: Address,
-    before_tiles: Address,
-    offsets: Address,
+twin! {
+    "common/kept.cuh", "Sieve";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct RawSieve {
+        shape: RawShape,
+        mask: RawRows,
+        marks: RawMarks,
+        before_groups: Address,
+        before_tiles: Address,
+        offsets: Address,
+    }
 }
 
 /// What `mask` keeps of `values`, or with none, of its own positions.
@@ -84,8 +86,7 @@ impl Counted {
         Offsets::check_rows(mask.shape.rows())?;
         let marks = Buffer::new::<u8>(device, most_mark_bytes.min(tiles * RawMarks::TILE_BYTES))?;
         let tallies = Buffer::new::<Tally>(device, tiles)?;
-        let (kernel, grid) =
-            (Kernel::new("mask", "tally_tiles"), Grid::covering(tiles * WARP, THREADS));
+        let (kernel, grid) = (kernels::mask::tally_tiles, Grid::covering(tiles * WARP, THREADS));
         let arguments = (shape, mask.raw(), RawMarks::of(&marks), tallies.address());
         // SAFETY: the kernel takes `(Shape, Rows, Marks, Tally*)`, and writes a tally per tile.
         unsafe { gpu.launch(kernel, grid, arguments)? };
@@ -114,11 +115,9 @@ impl Counted {
         let pool = out.contiguous().expect("a pool has no gaps");
         let Some(values) = values else {
             // SAFETY: the kernel takes `(Sieve, u64*)`, and the rest is the caller's promise.
-            return unsafe {
-                gpu.launch(Kernel::new("mask", "keep_positions"), grid, (sieve, pool))
-            };
+            return unsafe { gpu.launch(kernels::mask::keep_positions, grid, (sieve, pool)) };
         };
-        let (kernel, words) = word_kernel("filter", "keep_values", values);
+        let (kernel, words) = kernels::filter::keep_values.with_words(values.element_bytes);
         // SAFETY: the kernel takes `(Sieve, Word*, Rows, u64)`, and likewise.
         unsafe { gpu.launch(kernel, grid, (sieve, pool, values.raw(), words)) }
     }
@@ -132,6 +131,6 @@ fn add_tallies(gpu: &Gpu, tallies: &Buffer, each: usize) -> Result<(Buffer, Buff
     let totals = Buffer::new::<Tally>(tallies.device(), grid.blocks)?;
     let arguments = (tallies.address(), count, each, before.address(), totals.address());
     // SAFETY: the kernel takes these arguments, and writes a number per tally and a total per block.
-    unsafe { gpu.launch(Kernel::new("mask", "add_tallies"), grid, arguments)? };
+    unsafe { gpu.launch(kernels::mask::add_tallies, grid, arguments)? };
     Ok((before, totals))
 }

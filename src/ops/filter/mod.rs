@@ -33,7 +33,10 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         &self,
         mask: &(impl ArrayLike<u8, M> + ?Sized),
     ) -> Result<DeviceArray<T, L::Resized>> {
+        self.device().refuse_in_graph("`filter`")?;
         let mask = mask.on(self.device())?;
+        let advice = "for a mask with an entry for each row, use `filter_rows`";
+        self.shape().refuse_one_per_row(mask.shape(), advice)?;
         self.expect_same_shape(&mask)?;
         let Some(gpu) = self.device().gpu() else {
             let (values, mut kept) = (self.on_host(), allocate(cpu::offsets(mask.on_host())?)?);
@@ -65,6 +68,7 @@ impl<T: Element, L: TwoDimensional> ArrayRef<T, L> {
         &self,
         mask: &(impl ArrayLike<u8, Flat> + ?Sized),
     ) -> Result<RaggedView<'_, T>> {
+        self.device().refuse_in_graph("`filter_rows`")?;
         let mask = mask.on(self.device())?;
         expect_count!(RowCount, self.rows(), mask.len())?;
         self.select_rows(&mask.row_nonzero()?)
@@ -82,6 +86,7 @@ impl<L: Layout> ArrayRef<u8, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_nonzero(&self) -> Result<DeviceArray<u64, L::Resized>> {
+        self.device().refuse_in_graph("`row_nonzero`")?;
         let Some(gpu) = self.device().gpu() else {
             let mut kept = allocate(cpu::offsets(self.on_host())?)?;
             cpu::keep(self.on_host(), kept.on_host_mut(), |_| |position| position as u64);

@@ -1,7 +1,7 @@
 //! Grouping on a GPU: an argsort, and the launches of `kernels/group.cu`.
 
 use crate::device::tuning::THREADS;
-use crate::device::{Buffer, Gpu, Grid, Kernel};
+use crate::device::{Buffer, Gpu, Grid, kernels};
 use crate::ops::order::{Keys, argsort};
 use crate::rows::Shape;
 use crate::rows::sealed::Indices as _;
@@ -23,7 +23,7 @@ pub fn group(
     // SAFETY: the kernel takes these arguments, and the entries are positions among the keys. Each
     // bound counts the keys below a group's.
     let offsets = unsafe {
-        gpu.launch(kernel("bound_groups"), Grid::striding(groups, THREADS), arguments)?;
+        gpu.launch(kernels::group::bound_groups, Grid::striding(groups, THREADS), arguments)?;
         Offsets::adopt(gpu, bounds)?
     };
     RaggedDeviceArray::from_parts(entries, offsets)
@@ -39,9 +39,7 @@ pub unsafe fn find_rows(
 ) -> Result<()> {
     let arguments = (shape.planned(gpu)?, elements.address(), elements.len(), rows.address());
     // SAFETY: the kernel takes these arguments, and the rest is the caller's promise.
-    unsafe { gpu.launch(kernel("find_rows"), Grid::striding(elements.len(), THREADS), arguments) }
-}
-
-const fn kernel(name: &'static str) -> Kernel {
-    Kernel::new("group", name)
+    unsafe {
+        gpu.launch(kernels::group::find_rows, Grid::striding(elements.len(), THREADS), arguments)
+    }
 }

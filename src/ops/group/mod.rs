@@ -44,6 +44,7 @@ impl Grouping {
         keys: &(impl ArrayLike<I, M> + ?Sized),
         groups: usize,
     ) -> Result<Self> {
+        device.refuse_in_graph("`Grouping::new`")?;
         Self::of(&*keys.on(device)?, groups, size_of::<u64>())
     }
 
@@ -135,6 +136,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         keys: &(impl ArrayLike<I, M> + ?Sized),
         groups: usize,
     ) -> Result<RaggedDeviceArray<T>> {
+        self.device().refuse_in_graph("`group_by`")?;
         // The sort may use the room that the result then takes.
         Grouping::of(&*keys.on(self.device())?, groups, size_of::<T>())?.apply(self)
     }
@@ -159,6 +161,7 @@ impl<I: Index, L: Layout> ArrayRef<I, L> {
     /// # Errors
     /// [`Error::ColumnOutOfRange`] for the first that is, or [`Error::TooManyRows`].
     pub fn transpose_pattern(&self, width: usize) -> Result<(RaggedDeviceArray<u64>, Grouping)> {
+        self.device().refuse_in_graph("`transpose_pattern`")?;
         let grouping = match Grouping::of(self, width, size_of::<u64>()) {
             Err(Error::IndexOutOfRange { entry, index: column, .. }) => {
                 let (row, _) = locate(self.shape(), entry)?;
@@ -189,7 +192,8 @@ fn flattened<T: Element, L: Layout, R>(
 ) -> Result<R> {
     let rows = array.placement();
     if let Some(base) = rows.contiguous() {
-        return then(array.lend(rows.flat(base, array.elements())));
+        // SAFETY: they are the array's own values, which have no gaps.
+        return then(unsafe { array.lend(rows.flat(base, array.elements())) });
     }
     then(array.flatten()?.view())
 }

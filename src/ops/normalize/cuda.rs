@@ -4,17 +4,19 @@ use crate::device::tuning::{
     CHUNK, LEAST_TEAM, MOST_PIECES, PIECES_BEHIND, STATE_BYTES, TEAM_FILL_PERCENT, THREADS, TILE,
     WARP, WARP_ROW, WIDE_THREADS,
 };
-use crate::device::{Buffer, Gpu, Grid, Kernel};
-use crate::ops::any_rows::AnyRows;
+use crate::device::{Buffer, ByType, Gpu, Grid, Kernel};
 use crate::ops::board::Board;
 use crate::ops::reduce::cuda::{edges, join};
 use crate::rows::Shape;
 use crate::{ArrayRef, DeviceArray, Float, Layout, Result};
 
+/// The kernels of a `NORMALIZATION`, and their option.
+pub type Launch = (ByType<[Kernel; 5]>, u64);
+
 /// `to` has the shape of `from`. The kernels write its padding too.
 pub fn normalize<T: Float, L: Layout>(
     gpu: &Gpu,
-    (name, option): (&'static str, u64),
+    (steps, option): Launch,
     from: &ArrayRef<T, L>,
     to: &mut DeviceArray<T, L>,
 ) -> Result<()> {
@@ -22,16 +24,14 @@ pub fn normalize<T: Float, L: Layout>(
         return Ok(());
     }
     let (device, shape) = (from.device(), from.shape());
-    let (from, to) = (AnyRows::of(from), AnyRows::of(to));
-    let kernel = Kernel::new("normalize", name).of(T::KIND.widened().0);
+    let (from, to) = (from.placement().raw(), to.placement().raw());
+    let [by_tiles, at_edges, joining, by_rows, by_pieces] = steps.of(T::DTYPE);
     match Way::for_rows(shape) {
         Way::Teams(team) => {
             let grid =
                 Grid::covering(shape.rows() * team, if team <= WARP { THREADS } else { team });
             // SAFETY: the kernel takes these arguments, and a team holds any row.
-            unsafe {
-                gpu.launch(kernel.step("rows"), grid, (shape.paced(gpu), from, to, option, team))
-            }
+            unsafe { gpu.launch(by_rows, grid, (shape.paced(gpu), from, to, option, team)) }
         }
         Way::Pieces(pieces) => {
             let count = shape.rows() * pieces;
@@ -39,7 +39,7 @@ pub fn normalize<T: Float, L: Layout>(
             let board = Board::for_posts(device, count, 4 * size_of::<T::Real>())?;
             let arguments = (shape.raw(), from, to, option, board.raw(), pieces, lag);
             // SAFETY: the kernel takes these arguments. The pieces hold any row, and each has a post.
-            unsafe { gpu.launch(kernel.step("pieces"), Grid::of(count + lag), arguments) }
+            unsafe { gpu.launch(by_pieces, Grid::of(count + lag), arguments) }
         }
         Way::Tiles => {
             let (planned, tiles, edges) =
@@ -49,11 +49,11 @@ pub fn normalize<T: Float, L: Layout>(
             // SAFETY: the kernels take these arguments, and both buffers have each tile's states.
             unsafe {
                 let warps = Grid::covering(WARP * tiles, THREADS);
-                gpu.launch(kernel.step("edges"), warps, (planned, from, option, edges, totals))?;
+                gpu.launch(at_edges, warps, (planned, from, option, edges, totals))?;
                 if shape.longest() > WARP_ROW {
-                    join(gpu, kernel, shape, edges, option, totals)?;
+                    join(gpu, joining, shape, edges, option, totals)?;
                 }
-                gpu.launch(kernel, Grid::of(tiles), (planned, from, to, option, totals))
+                gpu.launch(by_tiles, Grid::of(tiles), (planned, from, to, option, totals))
             }
         }
     }

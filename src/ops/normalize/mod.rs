@@ -8,6 +8,7 @@ use super::number::cast;
 use super::reduce::Reduction;
 use super::reduce::cpu::fold_row;
 use super::reduce::moments::{Deviations, Exponentials, LogSumExp, Norm, Variance};
+use crate::device::kernels;
 use crate::rows::for_each_chunk;
 use crate::{ArrayRef, DeviceArray, Float, Layout, Result};
 
@@ -23,7 +24,7 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_softmax(&self) -> Result<DeviceArray<T, L>> {
-        self.normalize(("softmax", 0), LogSumExp, |row| {
+        self.normalize((kernels::normalize::softmax, 0), LogSumExp, |row| {
             let scale = 1.0 / finite_sum(row);
             move |value| (value - row.greatest).exp() * scale
         })
@@ -38,7 +39,7 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_log_softmax(&self) -> Result<DeviceArray<T, L>> {
-        self.normalize(("softmax", 1), LogSumExp, |row| {
+        self.normalize((kernels::normalize::softmax, 1), LogSumExp, |row| {
             let shift = finite_sum(row).ln();
             move |value| value - row.greatest - shift
         })
@@ -78,14 +79,18 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_standardize(&self) -> Result<DeviceArray<T, L>> {
-        self.normalize(("standardize", 0), Variance { ddof: 0, root: true }, |row: Deviations| {
-            let deviation = divisor((row.squares / row.count).sqrt());
-            move |value| (value - row.pivot - row.mean) / deviation
-        })
+        self.normalize(
+            (kernels::normalize::standardize, 0),
+            Variance { ddof: 0, root: true },
+            |row: Deviations| {
+                let deviation = divisor((row.squares / row.count).sqrt());
+                move |value| (value - row.pivot - row.mean) / deviation
+            },
+        )
     }
 
     fn unit_norm(&self, norm: Norm) -> Result<DeviceArray<T, L>> {
-        self.normalize(("unit_norm", norm as u64), norm, |sum| {
+        self.normalize((kernels::normalize::unit_norm, norm as u64), norm, |sum| {
             let size = divisor(norm.of(sum, 0));
             move |value| value / size
         })
@@ -94,7 +99,7 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
     /// On the CPU, `rescale` makes of a row's state the function to apply to its values.
     fn normalize<R: Reduction<T>, F: Fn(f64) -> f64 + Sync>(
         &self,
-        kernel: (&'static str, u64),
+        kernel: cuda::Launch,
         reduction: R,
         rescale: impl Fn(R::State) -> F + Sync,
     ) -> Result<DeviceArray<T, L>> {

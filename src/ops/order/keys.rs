@@ -5,21 +5,24 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Order;
 use crate::Number;
+use crate::device::twin;
 use crate::ops::number::Wide;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Codec {
-    /// The bits to flip in a negative value, so that it orders as a signed integer does.
-    negate: u64,
-    /// 1, or -1 to descend.
-    direction: u64,
-    /// Brings the first value to zero. The NaNs with a sign wrap around, to join the others.
-    bias: u64,
-    /// The bits that tell a value from zero.
-    magnitude: u64,
-    /// The greatest magnitude that is not a NaN's.
-    infinity: u64,
+twin! {
+    "order/keys.cuh", "Codec<u32>";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    pub struct Codec {
+        /// The bits to flip in a negative value, so that it orders as a signed integer does.
+        negate: u64,
+        /// 1, or -1 to descend.
+        direction: u64,
+        /// Brings the first value to zero. The NaNs with a sign wrap around, to join the others.
+        bias: u64,
+        /// The bits that tell a value from zero.
+        magnitude: u64,
+        /// The greatest magnitude that is not a NaN's.
+        infinity: u64,
+    }
 }
 
 impl Codec {

@@ -2,7 +2,7 @@
 
 use super::{Codec, Order, cuda};
 use crate::device::tuning::THREADS;
-use crate::device::{Grid, Kernel};
+use crate::device::{Grid, kernels};
 use crate::ops::number::{cast, is_nan};
 use crate::rows::Shape;
 use crate::{
@@ -75,7 +75,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
             return Ok(());
         };
         let sorted = cuda::sorted_copy(gpu, self.placement(), Codec::new::<T>(Order::Ascending))?;
-        let kernel = Kernel::new("quantile", "quantile").of(T::NAME);
+        let kernel = kernels::quantile::quantile.of(T::DTYPE);
         let (shape, rows, out) = (self.shape().raw(), sorted.rows.raw(), out.placement().raw());
         for (column, &quantile) in quantiles.iter().enumerate() {
             let arguments = (shape, rows, quantile, out, quantiles.len(), column);

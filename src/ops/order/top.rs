@@ -40,7 +40,8 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
 
     fn first_k(&self, k: usize, order: Order) -> Result<(DeviceArray<T, L>, DeviceArray<u64, L>)> {
         let (rows, codec) = (self.placement(), Codec::new::<T>(order));
-        let kept = cut_to(rows, k)?;
+        let call = if order == Order::Descending { "`row_top_k`" } else { "`row_bottom_k`" };
+        let kept = cut_to(rows, k, call)?;
         let selectable = kept.longest() <= SELECTED && rows.shape.longest() < cuda::SELECTABLE;
         let mut values = DeviceArray::allocate(self.device(), kept)?;
         let mut positions = values.allocate_like()?;
@@ -72,7 +73,10 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
 }
 
 /// The shape of at most `most` elements of each row.
-fn cut_to(rows: &Rows, most: usize) -> Result<Shape> {
+fn cut_to(rows: &Rows, most: usize, call: &'static str) -> Result<Shape> {
+    if matches!(&rows.shape, Shape::Ragged(offsets) if offsets.longest() > most) {
+        rows.device.refuse_in_graph(call)?;
+    }
     Ok(match (&rows.shape, rows.device.gpu()) {
         (shape, _) if shape.longest() <= most => shape.clone(),
         (&Shape::Uniform { rows, .. }, _) => Shape::Uniform { rows, width: most },

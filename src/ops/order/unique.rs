@@ -24,6 +24,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_unique(&self) -> Result<Counted<T, L::Resized>> {
+        self.device().refuse_in_graph("`row_unique`")?;
         let (values, counts) = self.unique_rows()?;
         Ok((values.into_resized(), counts.into_resized()))
     }

@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::{Pool, Runs};
-use crate::ops::listed::Listed;
-use crate::rows::{HostRows, HostRowsMut, HostShape, join};
+use crate::device::host_slice;
+use crate::rows::{HostRows, HostRowsMut, HostShape, HostStarts, IndexType, join};
 use crate::{Element, PitchedRef};
 
 /// The most columns that are worked on together, so that their states stay in the cache.
@@ -19,7 +19,7 @@ pub fn pool<T: Element, P: Pool<T>>(
     runs: &Runs,
     out: HostRowsMut<P::Output>,
 ) {
-    let members = Members::new(runs.members);
+    let members = runs.members.map(|listed| (listed.rows.host_starts(), listed.index_type));
     let (rows, width) = (array.on_host(), array.width());
     Traversal { pool, rows, members, runs: runs.shape.on_host(), out }
         .share(0..runs.shape.rows(), 0..width);
@@ -28,29 +28,10 @@ pub fn pool<T: Element, P: Pool<T>>(
 struct Traversal<'a, T, P: Pool<T>> {
     pool: &'a P,
     rows: HostRows<'a, T>,
-    members: Members<'a>,
+    /// Which of the array's rows each run takes, unless they are in order.
+    members: Option<(HostStarts<'a>, IndexType)>,
     runs: HostShape<'a>,
     out: HostRowsMut<'a, P::Output>,
-}
-
-/// Which of the array's rows each run takes.
-enum Members<'a> {
-    InOrder,
-    Narrow(HostRows<'a, u32>),
-    Wide(HostRows<'a, u64>),
-}
-
-impl<'a> Members<'a> {
-    fn new(listed: Option<Listed<'a>>) -> Self {
-        let Some(Listed { rows, .. }) = listed else { return Self::InOrder };
-        // SAFETY: the rows are borrowed for `'a`, and hold integers of this size.
-        unsafe {
-            match rows.element_bytes {
-                4 => Self::Narrow(HostRows::new(rows)),
-                _ => Self::Wide(HostRows::new(rows)),
-            }
-        }
-    }
 }
 
 fn halves(range: &Range<usize>) -> (Range<usize>, Range<usize>) {
@@ -115,10 +96,13 @@ impl<T: Element, P: Pool<T>> Traversal<'_, T, P> {
     }
 
     fn row(&self, run: usize, position: usize) -> &[T] {
-        self.rows.row(match self.members {
-            Members::InOrder => self.runs.begin_of(run) + position,
-            Members::Narrow(members) => members.row(run)[position] as usize,
-            Members::Wide(members) => members.row(run)[position] as usize,
-        })
+        let Some((lists, index_type)) = self.members else {
+            return self.rows.row(self.runs.begin_of(run) + position);
+        };
+        // SAFETY: this is a row of the bags, which are borrowed and hold integers of that type.
+        let list = unsafe {
+            host_slice(lists.start_of(run), self.runs.length_of(run) * index_type.bytes())
+        };
+        self.rows.row(index_type.read(list, position) as usize)
     }
 }

@@ -6,7 +6,7 @@ use super::Runs;
 use crate::device::tuning::{
     POOL_COLUMNS, POOL_WAVE, SEAMS_PER_GROUP, STRIP_BYTES, STRIP_SLACK, THREADS, WARP,
 };
-use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
+use crate::device::{Address, Buffer, ByType, Gpu, Grid, Kernel, twin};
 use crate::error::checked_size;
 use crate::ops::listed::{Listed, RawListed};
 use crate::ops::scratch::allowance;
@@ -16,8 +16,8 @@ use crate::{Error, Number, Result};
 /// One reduction's kernels, and what they are told.
 pub struct Kernels {
     pub stacks: Kernel,
-    /// Has the steps `group` and `join`.
-    pub seams: Kernel,
+    /// The steps `group` and `join`.
+    pub seams: [Kernel; 2],
     /// How many a thread of `stacks` takes.
     pub columns: usize,
     pub option: u64,
@@ -25,36 +25,45 @@ pub struct Kernels {
 }
 
 impl Kernels {
-    pub fn of<T: Number>(name: &'static str, option: u64) -> Self {
-        let kernel = Kernel::new("pool", name).of(T::NAME);
+    pub fn of<T: Number>(steps: ByType<[Kernel; 3]>, option: u64) -> Self {
+        let [stacks, seams @ ..] = steps.of(T::DTYPE);
         let columns = if size_of::<T>() <= 4 { POOL_COLUMNS } else { POOL_COLUMNS / 2 };
-        Self { stacks: kernel, seams: kernel, columns, option, centres: 0 }
+        Self { stacks, seams, columns, option, centres: 0 }
     }
 }
 
-/// The twin of `Pooling` in `kernels/common/pool.cuh`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Pooling {
-    base: Address,
-    pitch_bytes: usize,
-    members: RawListed,
-    width: usize,
-    out: Address,
-    out_pitch_bytes: usize,
-    tails: Address,
-    heads: Address,
-    groups: Address,
-    head_runs: Address,
-    stacks: u32,
-    bands: u32,
-    strips: u32,
-    lanes: u32,
-    strip_rows: u32,
-    strip_runs: u32,
-    aligned: u64,
-    option: u64,
-    centres: Address,
+twin! {
+    "common/pool.cuh", "Pooling";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct Pooling {
+        base: Address,
+        pitch_bytes: usize,
+        members: RawListed,
+        width: usize,
+        out: Address,
+        out_pitch_bytes: usize,
+        tails: Address,
+        heads: Address,
+        groups: Address,
+        head_runs: Address,
+        stacks: u32,
+        bands: u32,
+        strips: u32,
+        lanes: u32,
+        strip_rows: u32,
+        strip_runs: u32,
+        aligned: u64,
+        options: PoolOptions,
+    }
+}
+
+twin! {
+    "common/pool.cuh", "PoolOptions";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct PoolOptions {
+        option: u64,
+        centres: Address,
+    }
 }
 
 /// How blocks and their threads cover the input.
@@ -129,7 +138,7 @@ pub unsafe fn pool(
     out: &Rows,
 ) -> Result<()> {
     let (size, width) = (array.element_bytes, array.shape.longest());
-    let Kernels { columns, option, centres, .. } = kernels;
+    let Kernels { seams: [group, join], columns, option, centres, .. } = kernels;
     // Bags can name each row many times. A seam has two states a column, and its share of a group's.
     let seam_bytes = (2 * size_of::<u64>() + 1) * width + size_of::<u64>();
     let most_seams = allowance(array.shape.elements() * size) / seam_bytes;
@@ -166,20 +175,15 @@ pub unsafe fn pool(
         strip_rows: strip_rows as u32,
         strip_runs: strip_runs as u32,
         aligned: (base as usize | pitch_bytes).is_multiple_of(columns * size).into(),
-        option,
-        centres,
+        options: PoolOptions { option, centres },
     };
     let planned = runs.shape.planned(gpu)?;
     // SAFETY: the caller's promise. No state is larger than a `u64`, and each buffer has one for every
     // thread of the kernel that fills it.
     unsafe {
         gpu.launch(kernels.stacks, Grid::of(blocks), (planned, job))?;
-        gpu.launch(kernels.seams.step("group"), Grid::covering(groups * width, THREADS), (job,))?;
-        gpu.launch(
-            kernels.seams.step("join"),
-            Grid::covering(seams * width, THREADS),
-            (planned, job),
-        )
+        gpu.launch(group, Grid::covering(groups * width, THREADS), (job,))?;
+        gpu.launch(join, Grid::covering(seams * width, THREADS), (planned, job))
     }
 }
 

@@ -120,6 +120,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_sum(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T::Total>> {
+        self.device().refuse_in_graph("`bag_sum`")?;
         self.pool(Sum, &self.bags(bags)?)
     }
 
@@ -133,6 +134,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_mean(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T::Real>> {
+        self.device().refuse_in_graph("`bag_mean`")?;
         self.pool_means(&self.bags(bags)?)
     }
 
@@ -146,6 +148,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_min(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T>> {
+        self.device().refuse_in_graph("`bag_min`")?;
         self.pool(Extreme::<false>, &self.bags(bags)?)
     }
 
@@ -159,6 +162,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_max(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T>> {
+        self.device().refuse_in_graph("`bag_max`")?;
         self.pool(Extreme::<true>, &self.bags(bags)?)
     }
 

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use num_traits::Zero;
 
 use super::{Kernels, Pool};
+use crate::device::kernels;
 use crate::ops::number::{cast, extreme};
 use crate::{Float, Number, VectorRef};
 
@@ -31,7 +32,7 @@ impl<T: Number> Pool<T> for Sum {
     }
 
     fn kernels(&self) -> Kernels {
-        Kernels::of::<T>("pool_sum", 0)
+        Kernels::of::<T>(kernels::pool::pool_sum, 0)
     }
 }
 
@@ -59,7 +60,7 @@ impl<T: Number> Pool<T> for Mean {
     }
 
     fn kernels(&self) -> Kernels {
-        Kernels::of::<T>("pool_sum", 1)
+        Kernels::of::<T>(kernels::pool::pool_sum, 1)
     }
 }
 
@@ -86,7 +87,7 @@ impl<T: Number, const GREATEST: bool> Pool<T> for Extreme<GREATEST> {
     }
 
     fn kernels(&self) -> Kernels {
-        Kernels::of::<T>("pool_extreme", (!GREATEST).into())
+        Kernels::of::<T>(kernels::pool::pool_extreme, (!GREATEST).into())
     }
 }
 
@@ -135,10 +136,10 @@ impl<T: Number, R: Float> Pool<T> for Moment<'_, R> {
     fn kernels(&self) -> Kernels {
         assert_eq!(size_of::<R>(), size_of::<f64>());
         Kernels {
-            seams: Kernels::of::<f64>("pool_sum", 0).seams,
+            stacks: kernels::pool::pool_moment.of(T::DTYPE),
             columns: 1,
             centres: self.centres.map_or(0, VectorRef::address),
-            ..Kernels::of::<T>("pool_moment", (self.ddof as u64).saturating_add(1))
+            ..Kernels::of::<f64>(kernels::pool::pool_sum, (self.ddof as u64).saturating_add(1))
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Sums and extremes. The twins of `kernels/reduce.cu`.
 
 use super::{Launch, Reduction, lanes};
-use crate::device::Kernel;
-use crate::ops::number::{cast, extreme};
+use crate::device::kernels;
+use crate::ops::number::{cast, extreme, reversal};
 use crate::{ArrayRef, DeviceVector, Layout, Number, Result};
 
 /// A reduction reads every value once, at a speed that does not depend on the rows' lengths, and
@@ -54,7 +54,7 @@ impl<T: Number> Reduction<T> for Sum {
     type Output = T::Total;
 
     fn kernel(&self) -> Launch {
-        Launch::Native(Kernel::new("reduce", "row_sum").of(T::NAME), 0)
+        (kernels::reduce::row_sum, 0)
     }
 
     #[inline(always)]
@@ -88,10 +88,7 @@ impl<T: Number, const GREATEST: bool> Reduction<T> for Extreme<GREATEST> {
     type Output = T;
 
     fn kernel(&self) -> Launch {
-        Launch::Native(
-            Kernel::new("reduce", "row_extreme").of(T::NAME),
-            T::KIND.order_flip(8 * size_of::<T>(), GREATEST),
-        )
+        (kernels::reduce::row_extreme, reversal(GREATEST))
     }
 
     #[inline(always)]

@@ -18,10 +18,10 @@ type Edges = [u8; 2 * STATE_BYTES];
 const MOST_EDGES_BEHIND: usize = 16;
 
 /// # Safety
-/// `kernel` is a `REDUCTION` to `U`, and may read `source` over this shape.
+/// `kernels` are a `REDUCTION` to `U`, and may read `source` over this shape.
 pub unsafe fn reduce<U: Element>(
     device: &Device,
-    kernel: Kernel,
+    kernels: [Kernel; 2],
     shape: &Shape,
     source: impl NoUninit,
     option: u64,
@@ -38,17 +38,17 @@ pub unsafe fn reduce<U: Element>(
     };
     // SAFETY: the caller's promise. `out` has a slot for each row, and the edges have their room.
     unsafe {
-        reduce_into(device.expect_gpu()?, kernel, shape, source, option, edges, out.address())?
+        reduce_into(device.expect_gpu()?, kernels, shape, source, option, edges, out.address())?
     };
     Ok(DeviceVector::from_buffer(out))
 }
 
 /// # Safety
-/// `kernel` takes the parameters of a `REDUCTION`. It may read `source` over this shape, and write
+/// The kernels take the parameters of a `REDUCTION`. They may read `source` over this shape, and write
 /// each row's part of `results`. There is as much room at `edges` as [`edges`] gives.
 pub unsafe fn reduce_into(
     gpu: &Gpu,
-    kernel: Kernel,
+    [kernel, joining]: [Kernel; 2],
     shape: &Shape,
     source: impl NoUninit,
     option: u64,
@@ -62,7 +62,7 @@ pub unsafe fn reduce_into(
     // SAFETY: the caller's promise.
     unsafe {
         gpu.launch(kernel, tile_grid(shape), arguments)?;
-        join(gpu, kernel, shape, edges, option, results)
+        join(gpu, joining, shape, edges, option, results)
     }
 }
 
@@ -76,7 +76,7 @@ fn edge_count(shape: &Shape) -> usize {
 }
 
 /// # Safety
-/// An earlier step of `kernel` has filled `edges` for this shape, and its `join` may write `results`.
+/// `kernel` is the join of one that has filled `edges` for this shape, and may write `results`.
 pub unsafe fn join(
     gpu: &Gpu,
     kernel: Kernel,
@@ -88,9 +88,7 @@ pub unsafe fn join(
     let planned = shape.planned(gpu)?;
     join_launches(shape).try_for_each(|(grid, grouping)| {
         // SAFETY: every `join` takes these arguments, and the rest is the caller's promise.
-        unsafe {
-            gpu.launch(kernel.step("join"), grid, (planned, edges, grouping, option, results))
-        }
+        unsafe { gpu.launch(kernel, grid, (planned, edges, grouping, option, results)) }
     })
 }
 

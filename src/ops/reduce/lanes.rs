@@ -8,7 +8,7 @@ use bytemuck::{bytes_of, bytes_of_mut};
 use num_traits::Zero;
 
 use crate::Number;
-use crate::ops::number::{Kind, cast, is_nan};
+use crate::ops::number::{cast, is_nan};
 
 pub const LANES: usize = 8;
 pub type Group<T> = [T; LANES];
@@ -76,8 +76,8 @@ pub fn sum<T: Number>(values: &[T]) -> T::Carry {
 pub fn extreme<T: Number, const GREATEST: bool>(values: &[T], identity: T) -> T {
     // A comparison that passes over NaN is one instruction, and so is the addition that notes it.
     let better = |a: T, b: T| if beats::<T, GREATEST>(b, a) { b } else { a };
-    let note_nan = |a: T, b: T| match T::KIND {
-        Kind::F32 | Kind::F64 => a + b,
+    let note_nan = |a: T, b: T| match T::DTYPE {
+        dtype if dtype.is_float() && !dtype.is_half() => a + b,
         _ if is_nan(b) => b,
         _ => a,
     };

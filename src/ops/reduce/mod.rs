@@ -12,8 +12,7 @@ mod tally;
 pub(super) use basic::{Extreme, Sum};
 pub(super) use tally::Product;
 
-use super::any_rows::AnyRows;
-use crate::device::{Buffer, Kernel};
+use crate::device::{Buffer, ByType, Kernel};
 use crate::{ArrayRef, DeviceVector, Element, Layout, Number, Result};
 
 /// One reduction of rows of `T`.
@@ -36,29 +35,17 @@ pub(super) trait Reduction<T>: Sync {
     }
 }
 
-/// A kernel, and the option that tells apart the reductions that share it.
-pub(super) enum Launch {
-    /// Compiled for the element type itself.
-    Native(Kernel, u64),
-    /// Compiled for a type that the elements widen to.
-    Widening(Kernel, u64),
-}
+/// A kernel and its join, and the option that tells apart the reductions that share them.
+pub(super) type Launch = (ByType<[Kernel; 2]>, u64);
 
 impl<T: Number, L: Layout> ArrayRef<T, L> {
     fn reduce<R: Reduction<T>>(&self, reduction: R) -> Result<DeviceVector<R::Output>> {
         let (device, shape) = (self.device(), self.shape());
         if device.is_cuda() {
+            let (kernels, option) = reduction.kernel();
+            let rows = self.placement().raw();
             // SAFETY: the kernel reduces rows of `T` to `R::Output`.
-            return unsafe {
-                match reduction.kernel() {
-                    Launch::Native(kernel, option) => {
-                        cuda::reduce(device, kernel, shape, self.placement().raw(), option)
-                    }
-                    Launch::Widening(kernel, option) => {
-                        cuda::reduce(device, kernel, shape, AnyRows::of(self), option)
-                    }
-                }
-            };
+            return unsafe { cuda::reduce(device, kernels.of(T::DTYPE), shape, rows, option) };
         }
         let mut out = Buffer::new::<R::Output>(device, self.rows())?;
         cpu::reduce(&reduction, self.on_host(), out.on_host_mut());

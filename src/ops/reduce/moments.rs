@@ -2,8 +2,8 @@
 
 use super::lanes::{fold_in_lanes, sum_of};
 use super::{Launch, Reduction};
-use crate::device::Kernel;
-use crate::ops::number::{cast, sealed::Number as _};
+use crate::device::kernels;
+use crate::ops::number::cast;
 use crate::{ArrayRef, DeviceVector, Float, Layout, Number, Result};
 
 /// Integers are taken as `f64`, so these cannot overflow for them.
@@ -85,10 +85,6 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
     }
 }
 
-fn launch<T: Number>(name: &'static str, option: u64) -> Launch {
-    Launch::Widening(Kernel::new("moments", name).of(T::Real::NAME), option)
-}
-
 /// The twin of `Norm::Option` in `kernels/common/reductions.cuh`.
 #[derive(Clone, Copy)]
 pub enum Norm {
@@ -113,10 +109,8 @@ impl<T: Number> Reduction<T> for Norm {
 
     fn kernel(&self) -> Launch {
         match self {
-            Self::Mean if T::KIND.is_float() => {
-                Launch::Native(Kernel::new("reduce", "row_sum").of(T::NAME), 1)
-            }
-            _ => launch::<T>("row_norm", *self as u64),
+            Self::Mean if T::DTYPE.is_float() => (kernels::reduce::row_sum, 1),
+            _ => (kernels::moments::row_norm, *self as u64),
         }
     }
 
@@ -158,7 +152,7 @@ impl<T: Number> Reduction<T> for Variance {
     type Output = T::Real;
 
     fn kernel(&self) -> Launch {
-        launch::<T>("row_variance", 2 * u64::from(self.ddof) + u64::from(self.root))
+        (kernels::moments::row_variance, 2 * u64::from(self.ddof) + u64::from(self.root))
     }
 
     fn fold(&self, values: &[T]) -> Deviations {
@@ -198,7 +192,7 @@ impl<T: Number> Reduction<T> for LogSumExp {
     type Output = T::Real;
 
     fn kernel(&self) -> Launch {
-        launch::<T>("row_log_sum_exp", 0)
+        (kernels::normalize::row_log_sum_exp, 0)
     }
 
     fn fold(&self, values: &[T]) -> Exponentials {

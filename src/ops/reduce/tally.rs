@@ -7,9 +7,8 @@ use num_traits::{One, Zero};
 use super::cpu::fold_positions;
 use super::lanes::{fold_in_lanes, position_of, sum_of};
 use super::{Extreme, Launch, Reduction, cuda};
-use crate::device::{Buffer, Kernel};
-use crate::ops::any_rows::AnyRows;
-use crate::ops::number::{cast, is_nan};
+use crate::device::{Buffer, kernels};
+use crate::ops::number::{cast, is_nan, reversal};
 use crate::rows::Shape;
 use crate::{ArrayLike, ArrayRef, DeviceVector, Layout, Number, Position, Result};
 
@@ -106,12 +105,13 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         let other = &*other.on(self.device())?;
         self.expect_same_shape(other)?;
         if self.device().is_cuda() {
-            let both = [AnyRows::of(self), AnyRows::of(other)];
+            let both = [self.placement().raw(), other.placement().raw()];
+            let kernels = kernels::tally::row_dot.of(T::DTYPE);
             // Gaps between rows are skipped by the width, which only a uniform shape has.
             let shape =
                 if let Shape::Ragged(_) = self.shape() { other.shape() } else { self.shape() };
             // SAFETY: the kernel reads two arrays of this shape, and gives totals.
-            return unsafe { cuda::reduce(self.device(), kernel::<T>("row_dot"), shape, both, 0) };
+            return unsafe { cuda::reduce(self.device(), kernels, shape, both, 0) };
         }
         let mut out = Buffer::new::<T::Total>(self.device(), self.rows())?;
         let (left, right) = (self.on_host(), other.on_host());
@@ -120,10 +120,6 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         });
         Ok(DeviceVector::from_buffer(out))
     }
-}
-
-fn kernel<T: Number>(name: &'static str) -> Kernel {
-    Kernel::new("tally", name).of(T::KIND.widened().0)
 }
 
 fn dot<T: Number>(left: &[T], right: &[T]) -> T::Carry {
@@ -142,7 +138,7 @@ impl<T: Number> Reduction<T> for Product {
     type Output = T::Total;
 
     fn kernel(&self) -> Launch {
-        Launch::Widening(kernel::<T>("row_product"), 0)
+        (kernels::tally::row_product, 0)
     }
 
     fn fold(&self, values: &[T]) -> T::Carry {
@@ -174,10 +170,7 @@ impl<T: Number, const GREATEST: bool> Reduction<T> for ArgExtreme<GREATEST> {
     type Output = Position;
 
     fn kernel(&self) -> Launch {
-        Launch::Widening(
-            kernel::<T>("row_arg_extreme"),
-            T::KIND.order_flip(T::KIND.widened().1, GREATEST),
-        )
+        (kernels::tally::row_arg_extreme, reversal(GREATEST))
     }
 
     #[inline(always)]
@@ -209,7 +202,7 @@ impl<T: Number> Reduction<T> for Count {
     type Output = u64;
 
     fn kernel(&self) -> Launch {
-        Launch::Widening(kernel::<T>("row_count"), 0)
+        (kernels::tally::row_count, 0)
     }
 
     fn fold(&self, values: &[T]) -> u64 {
@@ -234,7 +227,7 @@ impl<T: Number> Reduction<T> for Quantifier {
     type Output = u8;
 
     fn kernel(&self) -> Launch {
-        Launch::Widening(kernel::<T>("row_any"), self.all.into())
+        (kernels::tally::row_any, self.all.into())
     }
 
     fn fold(&self, values: &[T]) -> u64 {

@@ -138,6 +138,7 @@ fn stack_ragged(device: &Device, shapes: &[&Shape]) -> Result<Shape> {
 
 /// Adds up the lengths of each row. Waits.
 fn widen_ragged(device: &Device, rows: usize, shapes: &[&Shape]) -> Result<Shape> {
+    device.refuse_in_graph("`row_concat` of ragged rows")?;
     // If this fits, then so does each row.
     total(shapes, Shape::elements)?;
     let mut lengths = Buffer::new::<u64>(device, rows)?.zeroed()?;

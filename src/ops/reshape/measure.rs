@@ -1,9 +1,8 @@
 //! A number for each row of a shape.
 
-use super::kernel;
 use crate::Result;
 use crate::device::tuning::THREADS;
-use crate::device::{Buffer, Grid};
+use crate::device::{Buffer, Grid, kernels};
 use crate::rows::{Integers, Shape};
 
 /// What to count. Products saturate. The twin of `Measure` in `kernels/numbering.cu`.
@@ -48,7 +47,7 @@ impl Measure<'_> {
             let arguments = (kind, shape.raw(), other.raw(), scale, start.raw(), count, to);
             let grid = Grid::striding(count, THREADS);
             // SAFETY: the kernel takes these arguments, and the sizes were just checked.
-            return unsafe { gpu.launch(kernel("measure_rows"), grid, arguments) };
+            return unsafe { gpu.launch(kernels::numbering::measure_rows, grid, arguments) };
         }
 
         let (shape, other) = (shape.on_host(), other.on_host());

@@ -12,13 +12,9 @@ use measure::Measure;
 use rule::Rule;
 
 use crate::device::tuning::THREADS;
-use crate::device::{Grid, Kernel};
-use crate::rows::{Integers, Shape};
+use crate::device::{Grid, kernels};
+use crate::rows::{IndexType, Integers, Shape};
 use crate::{ArrayRef, Device, DeviceArray, DeviceVector, Element, Index, Layout, Result};
-
-const fn kernel(name: &'static str) -> Kernel {
-    Kernel::new("numbering", name)
-}
 
 impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// Each row from its last element to its first.
@@ -86,9 +82,11 @@ impl<I: Index> DeviceVector<I> {
         let len = (range.end.widen() - first).max(0) as usize;
         let mut numbers = Self::allocate(device, Shape::flat(len))?;
         if let Some(gpu) = device.gpu() {
-            let arguments = (first as u64, len, size_of::<I>(), numbers.address());
-            // SAFETY: the kernel takes `(u64, u64, u64, void*)`, and writes `len` numbers of that size.
-            unsafe { gpu.launch(kernel("count_up"), Grid::striding(len, THREADS), arguments)? };
+            let arguments = (first as u64, len, IndexType::of::<I>(), numbers.address());
+            // SAFETY: the kernel takes `(u64, u64, IndexType, void*)`, and writes `len` such numbers.
+            unsafe {
+                gpu.launch(kernels::numbering::count_up, Grid::striding(len, THREADS), arguments)?
+            };
         } else {
             numbers.on_host_mut().for_each_piece(|_, positions, piece| {
                 positions.zip(piece).for_each(|(i, slot)| *slot = I::wrap(first + i as i128));

@@ -23,6 +23,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_pairs(&self) -> Result<Halves<T>> {
+        self.device().refuse_in_graph("`row_pairs`")?;
         let pairs = self.count_pairs(Measure::Pairs)?;
         // SAFETY: each row has as many cells as pairs, whose halves lie within it.
         let half = |rule: Rule| unsafe { rule.take(&pairs, self.shape(), self) };
@@ -40,6 +41,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_pair_positions(&self) -> Result<Halves<u64>> {
+        self.device().refuse_in_graph("`row_pair_positions`")?;
         let pairs = self.count_pairs(Measure::Pairs)?;
         let half = |rule: Rule| rule.number(self.device(), &pairs, self.shape());
         Ok((half(Rule::Earlier)?, half(Rule::Later)?))
@@ -64,6 +66,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         &self,
         other: &ArrayRef<U, impl Layout>,
     ) -> Result<Halves<T, U>> {
+        self.device().refuse_in_graph("`row_cross_pairs`")?;
         let (pairs, lengths) = (self.count_cross_pairs(other)?, other.shape());
         // SAFETY: each row has as many cells as the product of its two lengths.
         unsafe {
@@ -85,6 +88,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         &self,
         other: &ArrayRef<impl Element, impl Layout>,
     ) -> Result<Halves<u64>> {
+        self.device().refuse_in_graph("`row_cross_pair_positions`")?;
         let pairs = self.count_cross_pairs(other)?;
         let half = |rule: Rule| rule.number(self.device(), &pairs, other.shape());
         Ok((half(Rule::Quotient)?, half(Rule::Remainder)?))

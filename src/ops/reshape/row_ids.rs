@@ -1,8 +1,7 @@
 //! Offsets from the row of each element.
 
-use super::kernel;
 use crate::device::tuning::THREADS;
-use crate::device::{Buffer, Gpu, Grid};
+use crate::device::{Buffer, Gpu, Grid, kernels};
 use crate::rows::{FirstBad, Integers};
 use crate::{Device, Error, Indices, Offsets, Result};
 
@@ -24,6 +23,7 @@ impl Offsets {
         row_ids: &(impl Indices + ?Sized),
         rows: usize,
     ) -> Result<Self> {
+        device.refuse_in_graph("`Offsets::from_row_ids`")?;
         from_row_ids(&row_ids.list().on(device)?, rows)
     }
 }
@@ -76,8 +76,8 @@ fn bounds_on_gpu(gpu: &Gpu, ids: &Integers, bounds: &mut Buffer) -> Result<Optio
     unsafe {
         let (each_id, each_row) = (Grid::striding(count, THREADS), Grid::striding(rows, THREADS));
         let arguments = (ids, count, rows, bounds, first_bad.address());
-        gpu.launch(kernel("end_named_rows"), each_id, arguments)?;
-        gpu.launch(kernel("end_empty_rows"), each_row, (ids, count, rows, bounds))?;
+        gpu.launch(kernels::numbering::end_named_rows, each_id, arguments)?;
+        gpu.launch(kernels::numbering::end_empty_rows, each_row, (ids, count, rows, bounds))?;
     }
     first_bad.read()
 }

@@ -2,33 +2,35 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::kernel;
-use crate::array::word_kernel;
-use crate::device::Grid;
+use crate::device::{Grid, kernels, twin};
 use crate::rows::{RawShape, Shape};
 use crate::{ArrayRef, Device, DeviceArray, Element, Layout, Result};
 
-/// A number for each cell, from its row, its position, and the length of that row in some shape.
-#[derive(Clone, Copy)]
-pub enum Rule {
-    Row,
-    Position,
-    /// The position, counted back from the length.
-    Reversed,
-    /// The position divided by the length.
-    Quotient,
-    Remainder,
-    /// The halves of the pair at this position, among all `i < j < length` in order.
-    Earlier,
-    Later,
+twin! {
+    "common/positions.cuh", "Rule::Kind";
+    /// A number for each cell, from its row, its position, and the length of that row in some shape.
+    #[derive(Clone, Copy)]
+    pub enum Rule {
+        Row,
+        Position,
+        /// The position, counted back from the length.
+        Reversed,
+        /// The position divided by the length.
+        Quotient,
+        Remainder,
+        /// The halves of the pair at this position, among all `i < j < length` in order.
+        Earlier,
+        Later,
+    }
 }
 
-/// The twin of `Rule` in `kernels/common/positions.cuh`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct RawRule {
-    kind: u64,
-    lengths: RawShape,
+twin! {
+    "common/positions.cuh", "Rule";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct RawRule {
+        kind: u64,
+        lengths: RawShape,
+    }
 }
 
 impl Rule {
@@ -45,7 +47,13 @@ impl Rule {
             Some(gpu) => {
                 let arguments = (shape.planned(gpu)?, self.raw(lengths), out.placement().raw());
                 // SAFETY: the kernel takes `(Shape, Rule, Rows)`, and `out` is new and has that shape.
-                unsafe { gpu.launch(kernel("number_cells"), Grid::of(shape.tiles()), arguments)? }
+                unsafe {
+                    gpu.launch(
+                        kernels::numbering::number_cells,
+                        Grid::of(shape.tiles()),
+                        arguments,
+                    )?
+                }
             }
             None => out.on_host_mut().for_each_piece(|row, positions, piece| {
                 let length = lengths.on_host().length_of(row);
@@ -70,7 +78,7 @@ impl Rule {
             _ if shape.elements() == 0 => {}
             Some(gpu) => {
                 let (from, to) = (from.placement(), out.placement());
-                let (kernel, words) = word_kernel("take", "rearrange", from);
+                let (kernel, words) = kernels::take::rearrange.with_words(from.element_bytes);
                 let (planned, rule) = (shape.planned(gpu)?, self.raw(lengths));
                 let arguments = (planned, rule, from.shape.raw(), from.raw(), to.raw(), words);
                 // SAFETY: the kernel takes these arguments, and `out` is new. The rest is promised.

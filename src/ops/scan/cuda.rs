@@ -3,26 +3,27 @@
 use bytemuck::NoUninit;
 
 use crate::device::tuning::WARP;
-use crate::device::{Gpu, Grid, Kernel};
-use crate::ops::any_rows::AnyRows;
+use crate::device::{ByType, Gpu, Grid, Kernel, twin};
 use crate::ops::board::{Board, RawBoard};
+use crate::rows::RawRows;
 use crate::{ArrayRef, DeviceArray, Layout, Number, Result};
 
-/// The twin of `Scan` in `kernels/scan.cu`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Arguments {
-    from: AnyRows,
-    to: AnyRows,
-    option: u64,
-    exclusive: u64,
-    board: RawBoard,
+twin! {
+    "scan.cu", "Scan<u64>";
+    #[derive(Clone, Copy, NoUninit)]
+    struct Arguments {
+        from: RawRows,
+        to: RawRows,
+        option: u64,
+        exclusive: u64,
+        board: RawBoard,
+    }
 }
 
-/// `to` has the shape of `from`, and a type that widens to the same.
+/// `to` has the shape of `from`, and the type of the kernel's results.
 pub fn scan<T: Number, L: Layout>(
     gpu: &Gpu,
-    (name, option): (&'static str, u64),
+    (kernel, option): (ByType<Kernel>, u64),
     exclusive: bool,
     from: &ArrayRef<T, L>,
     to: &mut DeviceArray<impl Number, L>,
@@ -34,13 +35,12 @@ pub fn scan<T: Number, L: Layout>(
     // A post for each tile, for each 32 of those, and so on.
     let board = Board::for_posts(from.device(), tiles + tiles / (WARP - 1), size_of::<u64>())?;
     let arguments = Arguments {
-        from: AnyRows::of(from),
-        to: AnyRows::of(to),
+        from: from.placement().raw(),
+        to: to.placement().raw(),
         option,
         exclusive: exclusive.into(),
         board: board.raw(),
     };
-    let kernel = Kernel::new("scan", name).of(T::KIND.widened().0);
     // SAFETY: the kernel takes `(Shape, Scan)`, and `to` is borrowed exclusively, with its padding.
-    unsafe { gpu.launch(kernel, Grid::of(tiles), (shape, arguments)) }
+    unsafe { gpu.launch(kernel.of(T::DTYPE), Grid::of(tiles), (shape, arguments)) }
 }

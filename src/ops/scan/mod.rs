@@ -3,14 +3,15 @@
 mod cpu;
 mod cuda;
 
-use super::number::cast;
+use super::number::{cast, reversal};
 use super::reduce::{Extreme, Product, Reduction, Sum};
+use crate::device::{ByType, Kernel, kernels};
 use crate::{ArrayRef, DeviceArray, Layout, Number, Result};
 
 /// A reduction that can also run along a row.
 trait Scan<T>: Reduction<T, Output: Number> {
-    /// Its kernel's name in `kernels/scan.cu`, and that kernel's option.
-    fn running_kernel(&self) -> (&'static str, u64);
+    /// Its kernel in `kernels/scan.cu`, and that kernel's option.
+    fn running_kernel(&self) -> (ByType<Kernel>, u64);
     fn lift(value: T) -> Self::State;
 }
 
@@ -88,8 +89,8 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
 }
 
 impl<T: Number> Scan<T> for Sum {
-    fn running_kernel(&self) -> (&'static str, u64) {
-        ("running_sum", 0)
+    fn running_kernel(&self) -> (ByType<Kernel>, u64) {
+        (kernels::scan::running_sum, 0)
     }
 
     fn lift(value: T) -> T::Carry {
@@ -98,8 +99,8 @@ impl<T: Number> Scan<T> for Sum {
 }
 
 impl<T: Number> Scan<T> for Product {
-    fn running_kernel(&self) -> (&'static str, u64) {
-        ("running_product", 0)
+    fn running_kernel(&self) -> (ByType<Kernel>, u64) {
+        (kernels::scan::running_product, 0)
     }
 
     fn lift(value: T) -> T::Carry {
@@ -108,8 +109,8 @@ impl<T: Number> Scan<T> for Product {
 }
 
 impl<T: Number, const GREATEST: bool> Scan<T> for Extreme<GREATEST> {
-    fn running_kernel(&self) -> (&'static str, u64) {
-        ("running_extreme", T::KIND.order_flip(T::KIND.widened().1, GREATEST))
+    fn running_kernel(&self) -> (ByType<Kernel>, u64) {
+        (kernels::scan::running_extreme, reversal(GREATEST))
     }
 
     fn lift(value: T) -> T {

@@ -3,32 +3,34 @@
 use bytemuck::NoUninit;
 
 use super::SparseMatrix;
-use crate::device::{Address, Gpu, Kernel};
+use crate::device::{Address, Gpu, kernels, twin};
+use crate::ops::listed::{Listed, RawListed};
 use crate::ops::reduce::cuda::{edges, reduce_into};
 use crate::rows::RawRows;
-use crate::{Number, Result, VectorRef};
+use crate::{Index, Number, Result, VectorRef};
 
-/// The twin of `Products` in `kernels/sparse.cu`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Products {
-    values: RawRows,
-    columns: RawRows,
-    wide_columns: u64,
-    x: Address,
+twin! {
+    "sparse.cu", "Products";
+    #[derive(Clone, Copy, NoUninit)]
+    struct Products {
+        values: RawRows,
+        columns: RawListed,
+        x: Address,
+    }
 }
 
-/// The twin of `Update` in `kernels/sparse.cu`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Update {
-    y: Address,
-    a: f64,
-    b: f64,
+twin! {
+    "sparse.cu", "Update";
+    #[derive(Clone, Copy, NoUninit)]
+    struct Update {
+        y: Address,
+        a: f64,
+        b: f64,
+    }
 }
 
 /// `x` has a value for each column, and `y` for each row.
-pub fn multiply<T: Number, I: Number>(
+pub fn multiply<T: Number, I: Index + Number>(
     gpu: &Gpu,
     matrix: &SparseMatrix<T, I>,
     a: f64,
@@ -38,12 +40,11 @@ pub fn multiply<T: Number, I: Number>(
 ) -> Result<()> {
     let products = Products {
         values: matrix.values.placement().raw(),
-        columns: matrix.columns.placement().raw(),
-        wide_columns: (size_of::<I>() == size_of::<u64>()).into(),
+        columns: Listed::new(&matrix.columns).raw(),
         x: x.address(),
     };
     let (kernel, update) =
-        (Kernel::new("sparse", "multiply").of(T::NAME), Update { y: y.address(), a, b });
+        (kernels::sparse::multiply.of(T::DTYPE), Update { y: y.address(), a, b });
     let shape = matrix.values.shape();
     let edges = edges(x.device(), shape)?;
     // SAFETY: the matrix's two arrays have one shape, and its columns were checked to lie within `x`

@@ -38,13 +38,16 @@ pub struct SparseMatrix<'a, T: Number, I: Number> {
 }
 
 impl<T: Number, I: Number> SparseMatrix<'_, T, I> {
-    /// `place` must give the same memory, so that the columns stay checked.
-    pub(crate) fn placed_again<E>(
+    /// # Safety
+    /// `place` gives the same rows, so that the columns stay checked.
+    pub(crate) unsafe fn placed_again<E>(
         &self,
         place: impl Fn(&Rows) -> Result<Rows, E>,
     ) -> Result<SparseMatrix<'_, T, I>, E> {
-        let values = self.values.lend(place(self.values.placement())?);
-        let columns = self.columns.lend(place(self.columns.placement())?);
+        // SAFETY: the caller's promise.
+        let values = unsafe { self.values.lend(place(self.values.placement())?) };
+        // SAFETY: the caller's promise.
+        let columns = unsafe { self.columns.lend(place(self.columns.placement())?) };
         Ok(SparseMatrix { values, columns, width: self.width })
     }
 }
@@ -73,6 +76,7 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
         columns: RaggedView<'a, I>,
         width: usize,
     ) -> Result<Self> {
+        values.device().refuse_in_graph("`SparseMatrix::new`")?;
         columns.expect_same_shape(&values)?;
         check_columns(&columns, width)?;
         Ok(Self { values, columns, width })

@@ -4,23 +4,23 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Scope;
 use crate::Result;
-use crate::array::word_kernel;
 use crate::device::tuning::THREADS;
-use crate::device::{Buffer, Gpu, Grid};
+use crate::device::{Buffer, Gpu, Grid, kernels, twin};
 use crate::ops::listed::{Listed, RawListed};
 use crate::rows::{FirstBad, RawShape, Rows};
 
 /// The entries that one hash table decides between. It then takes 8 MiB, and stays in the cache.
 const BATCH: usize = 1 << 20;
 
-/// The twin of `Batch` in `kernels/scatter.cu`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Batch {
-    shape: RawShape,
-    listed: RawListed,
-    first: usize,
-    count: usize,
+twin! {
+    "scatter.cu", "Batch";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct Batch {
+        shape: RawShape,
+        listed: RawListed,
+        first: usize,
+        count: usize,
+    }
 }
 
 /// Returns the first entry that is out of range. Waits.
@@ -39,7 +39,7 @@ pub unsafe fn take(
         return Ok(None);
     }
     let shape = if scope == Scope::OnlyRow { listed.flattened(to) } else { to.shape.clone() };
-    let (kernel, words) = word_kernel("take", "take", from);
+    let (kernel, words) = kernels::take::take.with_words(from.element_bytes);
     let first_bad = FirstBad::new(&to.device)?;
     let arguments = (
         shape.planned(gpu)?,
@@ -72,15 +72,15 @@ pub unsafe fn scatter(
     }
     let shape = listed.flattened(from).planned(gpu)?;
     let all = Batch { shape, listed: listed.raw(), first: 0, count: entries };
-    let (kernel, words) = word_kernel("scatter", "scatter", to);
+    let (write, words) = kernels::scatter::scatter_claimed.with_words(to.element_bytes);
     let address = |vector: &Rows| vector.contiguous().expect("a vector has no gaps");
     if repeat {
+        let kernel = kernels::scatter::scatter_repeated.of_size(to.element_bytes);
         let arguments = (all, address(from), address(to), words);
         // SAFETY: the kernel takes these arguments, and every index lies within `to`.
-        return unsafe {
-            gpu.launch(kernel.step("one"), Grid::striding(entries, THREADS), arguments)
-        };
+        return unsafe { gpu.launch(kernel, Grid::striding(entries, THREADS), arguments) };
     }
+    let claim = kernels::scatter::scatter_claims.of_size(to.element_bytes);
     for first in (0..entries).step_by(BATCH) {
         let batch = Batch { first, count: BATCH.min(entries - first), ..all };
         let places = (2 * batch.count).next_power_of_two().max(THREADS);
@@ -90,8 +90,8 @@ pub unsafe fn scatter(
         // SAFETY: the kernels take these arguments, and every index lies within `to`. The table is
         // at most half full, and a whole number of blocks.
         unsafe {
-            gpu.launch(kernel.step("claims"), Grid::covering(batch.count, THREADS), claiming)?;
-            gpu.launch(kernel.step("claimed"), Grid::covering(places, THREADS), writing)?;
+            gpu.launch(claim, Grid::covering(batch.count, THREADS), claiming)?;
+            gpu.launch(write, Grid::covering(places, THREADS), writing)?;
         }
     }
     Ok(())

@@ -6,23 +6,27 @@ mod scatter;
 
 use super::listed::Listed;
 use super::locate::locate;
+use crate::device::twin;
 use crate::error::expect_count;
 use crate::rows::sealed::Indices as _;
 use crate::rows::{Integers, Shape, Window};
 use crate::{
     ArrayLike, ArrayRef, DeviceArray, DeviceVector, Element, Error, Flat, Index, Layout, Position,
-    RaggedDeviceArray, Result, VectorRef, View,
+    RaggedDeviceArray, Result, VectorRef,
 };
 
-/// Where a position points. The twin of `Scope` in `kernels/take.cu`.
-#[derive(Clone, Copy, PartialEq)]
-enum Scope {
-    /// Into the row with the same number as its own.
-    OwnRow,
-    /// Likewise, but [`Position::NONE`] leaves the result as it is.
-    OwnRowOrNone,
-    /// Into a vector.
-    OnlyRow,
+twin! {
+    "take.cu", "Scope";
+    /// Where a position points.
+    #[derive(Clone, Copy, PartialEq)]
+    enum Scope {
+        /// Into the row with the same number as its own.
+        OwnRow,
+        /// Likewise, but [`Position::NONE`] leaves the result as it is.
+        OwnRowOrNone,
+        /// Into a vector.
+        OnlyRow,
+    }
 }
 
 /// Each of these checks its positions, and so waits.
@@ -46,6 +50,7 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         &self,
         positions: &(impl ArrayLike<I, M> + ?Sized),
     ) -> Result<DeviceArray<T, M>> {
+        self.device().refuse_in_graph("`row_take`")?;
         let positions = positions.on(self.device())?;
         expect_count!(RowCount, self.rows(), positions.rows())?;
         let mut taken = positions.allocate_like()?;
@@ -69,13 +74,14 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         &self,
         positions: &(impl ArrayLike<Position, Flat> + ?Sized),
     ) -> Result<RaggedDeviceArray<T>> {
+        self.device().refuse_in_graph("`row_pick`")?;
         let (device, positions) = (self.device(), positions.on(self.device())?);
         // This checks the positions, so that only the missing ones are clipped.
         self.row_pick_or(&*positions, T::zeroed())?;
-        let starts: View<u64, Flat> = positions.lend(positions.placement().clone());
+        let starts = positions.as_numbers();
         let first_of_each = Window::clipped(Integers::counting(device, self.rows()), 0, 0, 1);
         let window = Window { starts: starts.list().on(device)?, ..first_of_each };
-        self.lend(self.placement().through(&window)?).to_array()
+        self.through(&window)?.to_array()
     }
 
     /// From each row, the element at its one position, or `fill` if that is missing.
@@ -94,9 +100,10 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         positions: &(impl ArrayLike<Position, Flat> + ?Sized),
         fill: T,
     ) -> Result<DeviceVector<T>> {
+        self.device().refuse_in_graph("`row_pick_or`")?;
         let (rows, positions) = (self.rows(), positions.on(self.device())?);
         expect_count!(RowCount, rows, positions.len())?;
-        let numbers: View<u64, Flat> = positions.lend(positions.placement().clone());
+        let numbers = positions.as_numbers();
         let mut picked = DeviceVector::full(self.device(), rows, fill)?;
         let column = numbers.as_pitched(rows, 1, 1)?;
         self.take(&column, Scope::OwnRowOrNone, &mut picked.as_pitched_mut(rows, 1, 1)?)?;
@@ -144,6 +151,7 @@ impl<T: Element> VectorRef<T> {
         &self,
         indices: &(impl ArrayLike<I, M> + ?Sized),
     ) -> Result<DeviceArray<T, M>> {
+        self.device().refuse_in_graph("`gather`")?;
         let indices = indices.on(self.device())?;
         let mut gathered = indices.allocate_like()?;
         self.take(&indices, Scope::OnlyRow, &mut gathered)?;

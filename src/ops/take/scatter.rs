@@ -27,6 +27,7 @@ impl<T: Element> VectorRef<T> {
         indices: &(impl ArrayLike<I, M> + ?Sized),
         values: &(impl ArrayLike<T, N> + ?Sized),
     ) -> Result<()> {
+        self.device().refuse_in_graph("`scatter`")?;
         let (indices, values) = (indices.on(self.device())?, values.on(self.device())?);
         indices.expect_same_shape(&values)?;
         self.write_at(&indices, &values, false)
@@ -52,6 +53,7 @@ impl<T: Element> VectorRef<T> {
         indices: &(impl ArrayLike<I, M> + ?Sized),
         value: T,
     ) -> Result<()> {
+        self.device().refuse_in_graph("`scatter_fill`")?;
         let indices = indices.on(self.device())?;
         self.write_at(&indices, &DeviceVector::full(self.device(), 1, value)?, true)
     }

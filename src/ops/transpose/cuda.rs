@@ -3,17 +3,18 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::device::tuning::{CHUNK, TILE};
-use crate::device::{Gpu, Grid, Kernel};
+use crate::device::{Gpu, Grid, kernels, twin};
 use crate::{Element, Error, PitchedRef, Result};
 
-/// The twin of `Axis` in `kernels/transpose.cu`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Axis {
-    length: usize,
-    stride_bytes: usize,
-    patches: u32,
-    shift: u32,
+twin! {
+    "transpose.cu", "Axis";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct Axis {
+        length: usize,
+        stride_bytes: usize,
+        patches: u32,
+        shift: u32,
+    }
 }
 
 impl Axis {
@@ -35,14 +36,12 @@ pub fn transpose<T: Element>(
     from: &PitchedRef<T>,
     to: &mut PitchedRef<T>,
 ) -> Result<()> {
-    let shift = size_of::<T>().trailing_zeros().min(3) as usize;
-    let kernel = Kernel::new("transpose", "transpose").of(["u8", "u16", "u32", "u64"][shift]);
+    let (kernel, words) = kernels::transpose::transpose.with_words(size_of::<T>());
     let side = patch_width(from.rows(), from.width());
     let down = Axis::new(from.rows(), from.pitch_bytes(), TILE / side)?;
     let across = Axis::new(from.width(), to.pitch_bytes(), side)?;
     let grid = Grid::of(down.patches as usize * across.patches as usize);
-    let arguments =
-        (from.as_device_ptr(), to.as_device_ptr(), down, across, size_of::<T>() >> shift);
+    let arguments = (from.as_device_ptr(), to.as_device_ptr(), down, across, words);
     // SAFETY: the kernel takes these arguments and stays within both axes. Rows are aligned to the
     // word, and `to` is borrowed exclusively.
     unsafe { gpu.launch(kernel, grid, arguments) }

@@ -27,11 +27,13 @@ struct Signature<void(Parameters...)> {
   }
 };
 
+constexpr unsigned first_bound(unsigned threads = 0, unsigned = 0) { return threads; }
+
 }  // namespace stand_in
 
-#define STAND_IN_KERNEL(name)                                                                \
+#define STAND_IN_KERNEL(name, ...)                                                           \
   {#name, reinterpret_cast<void (*)()>(::name), stand_in::Signature<decltype(::name)>::call, \
-   stand_in::Signature<decltype(::name)>::kSizes},
+   stand_in::Signature<decltype(::name)>::kSizes, stand_in::first_bound(__VA_ARGS__)},
 
 #define STAND_IN_IMAGE(kernels)                                                              \
   static const stand_in::Kernel stand_in_kernels[] = {kernels{}};                            \

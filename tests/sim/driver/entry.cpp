@@ -1,6 +1,8 @@
 // Initialisation, the checks common to all calls, and the names of errors.
 #include "entry.h"
 
+#include <dlfcn.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
@@ -73,6 +75,8 @@ STAND_IN_API cuInit(unsigned flags) {
     if (initialized) return;
     if (const CUresult result = requested_init_result()) throw Failure{result};
     choose_order(std::getenv("SERRATE_SIM_ORDER"));
+    // Host builds call back into the driver, which the program may have opened for itself alone.
+    dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
     initialized = true;
   });
 }

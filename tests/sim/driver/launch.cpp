@@ -13,8 +13,8 @@ namespace {
 // A copy of a launch's arguments, each aligned for any type.
 class Arguments {
  public:
-  Arguments(const std::vector<unsigned>& sizes, void* const* values) {
-    for (const unsigned size : sizes) {
+  Arguments(const unsigned* sizes, void* const* values) {
+    while (const unsigned size = *sizes++) {
       starts_.push_back(slots_.size());
       slots_.resize(slots_.size() + (size + sizeof(Slot) - 1) / sizeof(Slot));
       std::memcpy(&slots_[starts_.back()], *values++, size);
@@ -68,19 +68,21 @@ void run_launch(Context& context, const Function& function, Dim3 grid, Dim3 bloc
 
 Work prepare_launch(Context& context, const Launch& launch) {
   const std::shared_ptr<Function> function = context.functions.at(launch.function);
-  const auto& [sizes, max_threads] = function->declaration;
+  const Kernel& kernel = *function->kernel;
+  const unsigned* sizes = kernel.parameter_sizes;
+  const unsigned max_threads = kernel.max_threads ? kernel.max_threads : kMaxBlockThreads;
   const Dim3 grid = launch.grid, block = launch.block;
   require(within(grid, kMaxGrid), CUDA_ERROR_INVALID_VALUE, "the grid is empty or too large");
   require(within(block, kMaxBlock) && volume(block) <= max_threads, CUDA_ERROR_INVALID_VALUE,
           "the block is empty, or too large for the kernel");
   require(launch.dynamic_shared_bytes == 0 && !launch.extra, CUDA_ERROR_NOT_SUPPORTED,
           "dynamic shared memory and `extra` are not supported");
-  require(launch.values || sizes.empty(), CUDA_ERROR_INVALID_VALUE, "the arguments are missing");
+  require(launch.values || !*sizes, CUDA_ERROR_INVALID_VALUE, "the arguments are missing");
 
   auto run = [=, &context, arguments = Arguments(sizes, launch.values)]() mutable {
     run_launch(context, *function, grid, block, arguments);
   };
-  return {function->kernel->name, std::move(run)};
+  return {kernel.name, std::move(run)};
 }
 
 STAND_IN_API cuLaunchKernel(Function* function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

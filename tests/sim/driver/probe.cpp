@@ -2,6 +2,7 @@
 
 #include "copy.h"
 #include "entry.h"
+#include "order.h"
 
 namespace stand_in {
 namespace {
@@ -49,6 +50,11 @@ STAND_IN_API serrate_stand_in_fail(const char* prefix, uint64_t nth, CUresult co
 
 STAND_IN_API serrate_stand_in_limit_memory(size_t bytes) {
   return enter<Needs::kNothing>(__func__, [&] { probe.memory_limit = bytes; });
+}
+
+// Takes a value of SERRATE_SIM_ORDER.
+STAND_IN_API serrate_stand_in_order(const char* name) {
+  return enter(__func__, [&] { choose_order(name); });
 }
 
 STAND_IN_API serrate_stand_in_pretend(int key, int value) {

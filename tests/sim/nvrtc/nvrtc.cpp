@@ -132,6 +132,11 @@ NVRTC_API Result nvrtcGetPTXSize(Program* of, size_t* to) { return give_size(of-
 NVRTC_API Result nvrtcGetPTX(Program* of, char* to) { return give_text(of->ptx, to); }
 NVRTC_API const char* nvrtcGetErrorString(Result) { return "the stand-in NVRTC failed"; }
 
+NVRTC_API Result nvrtcVersion(int* major, int* minor) {
+  *major = 12, *minor = 4;
+  return kSuccess;
+}
+
 NVRTC_API Result nvrtcGetNumSupportedArchs(int* count) {
   *count = 1;
   return kSuccess;

@@ -1,4 +1,4 @@
-// Usage: host PTX_TEXT PLANT. Sums blocks of numbers with one mistake planted, and prints
+// Usage: host PLANT. Sums blocks of numbers with one mistake planted, and prints
 // "correct", "wrong" or the name of the driver's error.
 #include <cstdio>
 #include <cstdlib>
@@ -143,15 +143,13 @@ bool intrinsics_are_right(Handle module, Handle stream) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) conclude("usage: host PTX_TEXT PLANT");
-  char* ptx = argv[1];
-  const Plant plant = parse_plant(argv[2]);
-  if (plant == Plant::stale_ptx) std::memcpy(std::strstr(ptx, "[24]"), "[16]", 4);
+  if (argc != 2) conclude("usage: host PLANT");
+  const Plant plant = parse_plant(argv[1]);
 
   check(cuInit(0));
   if (plant != Plant::no_context) use_gpu(0);
   Handle module;
-  check(cuModuleLoadData(&module, ptx));
+  check(cuModuleLoadData(&module, ".entry sum_blocks() {} .entry check_intrinsics() {}"));
   const Handle stream = create_stream();
   const bool right = sums_are_right(module, stream, plant) && intrinsics_are_right(module, stream);
   conclude(right ? "correct" : "wrong");

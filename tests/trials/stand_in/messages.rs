@@ -20,6 +20,7 @@ fn a_gpu_that_does_not_start_gives_the_cause_and_the_remedy() {
         assert_says(refused(c"cuInit", 34), ["stub library", "out of LD_LIBRARY_PATH"]);
         assert_says(refused(c"cuInit", 803), ["does not match", "reboot"]);
         assert_says(refused(c"cuDevicePrimaryCtxRetain", 46), ["busy", "nvidia-smi"]);
+        assert_says(refused(c"cuInit", 802), ["not ready", "nvidia-fabricmanager"]);
         assert_says(refused(c"cuInit", 12345), ["12345", "does not say"]);
         assert_says(message(Device::cuda(2)), ["no GPU 2: the driver reports 2", "nvidia-smi"]);
 
@@ -44,6 +45,21 @@ fn ptx_that_is_too_new_says_so() {
         let device = Device::cuda(0).unwrap();
         let (refused, _) = failing(c"cuModuleLoad", 1, 222, || DeviceVector::arange(&device, 0..3));
         assert_says(message(refused), ["too old for the PTX", "550"]);
+    });
+}
+
+#[test]
+#[ignore = "needs the stand-in driver"]
+fn only_a_kernels_own_fault_is_sent_to_the_sanitizer() {
+    alone(|| {
+        let device = Device::cuda(0).unwrap();
+        for code in [214, 220, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911] {
+            let said = message(failing(c"cuStreamSynchronize", 1, code, || device.synchronize()).0);
+            assert!(said.contains("context is lost"), "{said}");
+            let is_fault = (700..800).contains(&code) && code != 702;
+            assert_eq!(said.contains("compute-sanitizer"), is_fault, "{said}");
+            assert_eq!(said.contains("time limit"), code == 702, "{said}");
+        }
     });
 }
 

@@ -3,6 +3,6 @@
 mod failures;
 mod memory;
 mod messages;
-mod probe;
+pub mod probe;
 mod two_gpus;
 mod waits;

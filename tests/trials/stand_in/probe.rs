@@ -18,7 +18,7 @@ pub struct Census {
 /// # Safety
 /// `F` is the function's type.
 unsafe fn control<F>(name: &str) -> Symbol<'static, F> {
-    // SAFETY: the program has loaded it already.
+    // SAFETY: it is the driver, which is made to be opened so.
     static DRIVER: LazyLock<Library> =
         LazyLock::new(|| unsafe { Library::new("libcuda.so.1") }.unwrap());
     // SAFETY: the caller's promise.
@@ -56,4 +56,12 @@ pub fn limit_memory(bytes: usize) {
 pub fn pretend(key: i32, value: i32) {
     // SAFETY: it has this type.
     unsafe { control::<extern "C" fn(i32, i32) -> i32>("pretend")(key, value) };
+}
+
+/// Takes a value of `SERRATE_SIM_ORDER`.
+pub fn choose_order(order: &CStr) {
+    // SAFETY: it has this type, and only reads the text.
+    let status =
+        unsafe { control::<unsafe extern "C" fn(*const c_char) -> i32>("order")(order.as_ptr()) };
+    assert_eq!(status, 0);
 }

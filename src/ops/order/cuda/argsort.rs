@@ -2,8 +2,8 @@
 //! rounds, from their lowest bits up.
 
 use super::sort::{sort_within, spare_allowance};
-use super::{Codec, Packed, kernel, optional, take};
-use crate::device::{Gpu, Grid};
+use super::{Codec, Packed, optional, take};
+use crate::device::{Gpu, Grid, kernels};
 use crate::rows::Rows;
 use crate::{ArrayRef, Layout, Number, Order, Result};
 
@@ -66,7 +66,11 @@ unsafe fn argsort_within(gpu: &Gpu, keys: Keys, out: &Rows, spare_bytes: usize) 
             // SAFETY: the kernel takes these arguments. `tagged` is new and `order` is another
             // buffer, which holds positions within each row.
             unsafe {
-                gpu.launch(kernel("order", "tag_keys", rows), Grid::of(tiles.len()), arguments)
+                gpu.launch(
+                    kernels::order::tag_keys.of_size(rows.element_bytes),
+                    Grid::of(tiles.len()),
+                    arguments,
+                )
             }
         };
         // SAFETY: the caller's promise, and the low bits of `tagged` are positions within each row.

@@ -1,8 +1,8 @@
 //! The launches of `kernels/unique.cu`.
 
-use super::{Codec, kernel};
+use super::Codec;
 use crate::device::tuning::THREADS;
-use crate::device::{Address, Buffer, Gpu, Grid};
+use crate::device::{Address, Buffer, Gpu, Grid, kernels};
 use crate::rows::{Rows, Shape};
 use crate::{DeviceVector, Offsets, Result};
 
@@ -22,7 +22,7 @@ impl<'a> Heads<'a> {
         let none: Address = 0;
         let arguments =
             (shape.planned(gpu)?, sorted.raw(), codec, counts.address(), none, none, none, none);
-        let kernel = kernel("unique", "find_heads", sorted);
+        let kernel = kernels::unique::find_heads.of_size(sorted.element_bytes);
         // SAFETY: the kernel takes these arguments, and then writes only a count for each tile.
         unsafe { gpu.launch(kernel, Grid::of(shape.tiles()), arguments)? };
         Ok(Self { sorted, codec, tiles: Offsets::from_lengths(device, &counts)? })
@@ -38,16 +38,20 @@ impl<'a> Heads<'a> {
         let (shape, planned) = (&sorted.shape, sorted.shape.planned(gpu)?);
         let bounds = Buffer::new::<u64>(&sorted.device, shape.rows() + 1)?;
         let (none, before): (Address, _) = (0, self.tiles.bounds().address());
-        let kernel = |name| kernel("unique", name, sorted);
+        let size = sorted.element_bytes;
         // SAFETY: the kernels take these arguments, and the caller has room for every head. Between
         // them they write each bound, as the number of heads before a row's start.
         unsafe {
             let arguments =
                 (planned, sorted.raw(), codec, none, before, values, counts, bounds.address());
-            gpu.launch(kernel("find_heads"), Grid::of(shape.tiles()), arguments)?;
+            gpu.launch(
+                kernels::unique::find_heads.of_size(size),
+                Grid::of(shape.tiles()),
+                arguments,
+            )?;
             let (grid, arguments) =
                 (Grid::striding(shape.rows(), THREADS), (planned, self.count(), bounds.address()));
-            gpu.launch(kernel("bound_empty_rows"), grid, arguments)?;
+            gpu.launch(kernels::unique::bound_empty_rows.of_size(size), grid, arguments)?;
             Offsets::adopt(gpu, bounds)
         }
     }

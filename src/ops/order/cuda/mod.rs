@@ -16,18 +16,9 @@ pub use sort::{sort, sorted_copy};
 
 use super::keys::Codec;
 use crate::Result;
-use crate::device::{Buffer, Gpu, Grid, Kernel, Word};
+use crate::device::{Buffer, Gpu, Grid, kernels};
 use crate::error::checked_size;
 use crate::rows::{RawRows, Rows, Starts};
-
-/// The kernel for the widest word that divides the elements of `rows`.
-fn kernel(source: &'static str, name: &'static str, rows: &Rows) -> Kernel {
-    Kernel::new(source, name).of_word(word(rows))
-}
-
-fn word(rows: &Rows) -> Word {
-    Word::dividing(rows.element_bytes, size_of::<u64>())
-}
 
 /// `first`, `first * factor` and so on, while that is less than `limit`.
 fn levels(first: usize, factor: usize, limit: usize) -> impl Iterator<Item = usize> {
@@ -67,14 +58,13 @@ pub unsafe fn take(
     if out.shape.elements() == 0 {
         return Ok(());
     }
-    let (shape, words) = (out.shape.planned(gpu)?, word(out).per_element);
+    let shape = out.shape.planned(gpu)?;
+    let (kernel, words) = kernels::order::take_in_order.with_words(out.element_bytes);
     let from_shape = from.unwrap_or(order).shape.raw();
     let arguments =
         (shape, from_shape, optional(from), order.shape.raw(), order.raw(), mask, words, out.raw());
     // SAFETY: the kernel takes these arguments, and the rest is the caller's promise.
-    unsafe {
-        gpu.launch(kernel("order", "take_in_order", out), Grid::of(out.shape.tiles()), arguments)
-    }
+    unsafe { gpu.launch(kernel, Grid::of(out.shape.tiles()), arguments) }
 }
 
 /// `needles` has as many rows as `sorted`, and `out` holds `u64`s in its shape.
@@ -94,5 +84,11 @@ pub unsafe fn search(
     let arguments =
         (planned, needles.raw(), sorted_shape, sorted.raw(), codec, after_equals, out.raw());
     // SAFETY: the kernel takes these arguments, and stays within each row even if it is not sorted.
-    unsafe { gpu.launch(kernel("order", "search", sorted), Grid::of(shape.tiles()), arguments) }
+    unsafe {
+        gpu.launch(
+            kernels::order::search.of_size(sorted.element_bytes),
+            Grid::of(shape.tiles()),
+            arguments,
+        )
+    }
 }

@@ -1,11 +1,11 @@
 //! The launches of `kernels/top_k.cu`.
 
-use super::{Codec, kernel, levels};
+use super::{Codec, levels};
 use crate::device::tuning::{
     SELECTED, SELECTION_BLOCKS, SELECTION_FAN, SELECTION_LEAF, SELECTION_ROWS, SELECTION_THREADS,
     THREADS,
 };
-use crate::device::{Address, Buffer, Gpu, Grid};
+use crate::device::{Address, Buffer, Gpu, Grid, kernels};
 use crate::rows::{Rows, Shape};
 use crate::{DeviceVector, Offsets, Result};
 
@@ -13,8 +13,10 @@ use crate::{DeviceVector, Offsets, Result};
 pub fn kept_offsets(gpu: &Gpu, rows: &Rows, most: usize) -> Result<Offsets> {
     let Rows { device, shape, .. } = rows;
     let lengths = DeviceVector::<u32>::allocate(device, Shape::flat(shape.rows()))?;
-    let (kernel, grid) =
-        (kernel("top_k", "kept_lengths", rows), Grid::striding(shape.rows(), THREADS));
+    let (kernel, grid) = (
+        kernels::top_k::kept_lengths.of_size(rows.element_bytes),
+        Grid::striding(shape.rows(), THREADS),
+    );
     // SAFETY: the kernel takes `(Shape, u64, u32*)`, and writes a length for each row.
     unsafe { gpu.launch(kernel, grid, (shape.raw(), most, lengths.address()))? };
     Offsets::from_lengths(device, &lengths)
@@ -44,7 +46,9 @@ pub unsafe fn select(
         let grid = Grid::covering(shape.elements().div_ceil(span), SELECTION_THREADS);
         let arguments = (shape.planned(gpu)?, rows.raw(), codec, span, children, level);
         // SAFETY: the kernel takes these arguments, and the level has a node for each `span`.
-        unsafe { gpu.launch(kernel("top_k", "select_nodes", rows), grid, arguments)? };
+        unsafe {
+            gpu.launch(kernels::top_k::select_nodes.of_size(rows.element_bytes), grid, arguments)?
+        };
         (children, level) = (level, level + level_bytes(span) as Address);
     }
 
@@ -56,5 +60,5 @@ pub unsafe fn select(
     let arguments =
         (shape.raw(), rows.raw(), codec, nodes.address(), kept, values.raw(), positions.raw());
     // SAFETY: the kernel takes these arguments, and no block gets more rows than it can list.
-    unsafe { gpu.launch(kernel("top_k", "select_rows", rows), grid, arguments) }
+    unsafe { gpu.launch(kernels::top_k::select_rows.of_size(rows.element_bytes), grid, arguments) }
 }

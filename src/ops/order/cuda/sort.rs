@@ -7,22 +7,23 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Codec, Packed, kernel, levels};
+use super::{Codec, Packed, levels};
 use crate::Result;
 use crate::device::tuning::{MERGE_WAYS, THREADS, TILE};
-use crate::device::{Address, Buffer, Gpu, Grid};
+use crate::device::{Address, Buffer, Gpu, Grid, kernels, twin};
 use crate::ops::board::Board;
 use crate::ops::scratch::allowance;
 use crate::rows::{RawRows, Rows};
 
-/// The twin of `Portion` in `kernels/order/sorting.cuh`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Portion {
-    out: RawRows,
-    spare: Address,
-    first_tile: u32,
-    tiles: u32,
+twin! {
+    "order/sorting.cuh", "Portion<u32>";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct Portion {
+        out: RawRows,
+        spare: Address,
+        first_tile: u32,
+        tiles: u32,
+    }
 }
 
 /// The size of `Stretch` in `kernels/order/merge.cuh`.
@@ -115,15 +116,27 @@ unsafe fn sort_portion(
     let stretches = Buffer::new::<Stretch>(device, if_merging(tiles.len()))?;
     let longest = shape.longest().min(tiles.end * TILE - first);
     let (planned, grid) = (shape.planned(gpu)?, Grid::of(tiles.len()));
-    let (kernel, stretches) = (|name| kernel("sort", name, rows), stretches.address());
+    let (size, stretches) = (*element_bytes, stretches.address());
     // SAFETY: the kernels take these arguments. If any row is longer than a run, the spare room holds
     // every element of the portion's runs, and there is a stretch for each tile.
     unsafe {
-        gpu.launch(kernel("sort_runs"), grid, (planned, rows.raw(), portion, codec))?;
+        gpu.launch(
+            kernels::sort::sort_runs.of_size(size),
+            grid,
+            (planned, rows.raw(), portion, codec),
+        )?;
         for run in levels(TILE, MERGE_WAYS, longest) {
             let lanes = Grid::covering(tiles.len() * MERGE_WAYS, THREADS);
-            gpu.launch(kernel("find_stretches"), lanes, (planned, portion, codec, run, stretches))?;
-            gpu.launch(kernel("merge_runs"), grid, (planned, stretches, portion, codec, run))?;
+            gpu.launch(
+                kernels::sort::find_stretches.of_size(size),
+                lanes,
+                (planned, portion, codec, run, stretches),
+            )?;
+            gpu.launch(
+                kernels::sort::merge_runs.of_size(size),
+                grid,
+                (planned, stretches, portion, codec, run),
+            )?;
         }
     }
     if tiles.start == 0 {
@@ -136,9 +149,13 @@ unsafe fn sort_portion(
     // SAFETY: the kernels take these arguments, and no row has more than `count` stretches so far.
     unsafe {
         let arguments = (planned, portion, codec, cuts.address());
-        gpu.launch(kernel("cut_parts"), Grid::covering(count + 1, THREADS), arguments)?;
+        gpu.launch(
+            kernels::sort::cut_parts.of_size(size),
+            Grid::covering(count + 1, THREADS),
+            arguments,
+        )?;
         let arguments = (planned, portion, codec, cuts.address(), board.raw());
-        gpu.launch(kernel("absorb"), Grid::of(count), arguments)
+        gpu.launch(kernels::sort::absorb.of_size(size), Grid::of(count), arguments)
     }
 }
 

@@ -17,7 +17,7 @@
   X(missing_synchronize)  \
   X(missing_event_wait)   \
   X(use_after_free)       \
-  X(no_context) X(other_gpu) X(stale_ptx) X(block_above_bounds) X(pitch_above_maximum)
+  X(no_context) X(other_gpu) X(block_above_bounds) X(pitch_above_maximum)
 
 enum class Plant {
 #define ENUMERATOR(name) name,
