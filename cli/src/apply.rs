@@ -10,8 +10,8 @@ use serrate::bytemuck::{Pod, cast, cast_vec};
 use serrate::{DeviceArray, DeviceVector, Layout, Order, Position, RaggedDeviceArray, RaggedRef};
 
 use crate::device;
-use crate::input::{self, with_values};
-use crate::read::{self, Element, Table, Values};
+use crate::input;
+use crate::read::{self, Element, Table, Values, with_vec};
 use crate::write::{self, Output, Results, Shape};
 
 #[derive(clap::Args)]
@@ -71,7 +71,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
         (Op::Softmax, Values::U64(values)) => less_row_max(values, &offsets),
         (_, values) => values,
     };
-    let values = with_values!(values, |values| {
+    let values = with_vec!(values, values => {
         let rows = RaggedDeviceArray::from_offsets(&device, &values, &offsets)?;
         drop(values);
         apply(arguments.op, &rows)?

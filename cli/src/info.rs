@@ -9,8 +9,9 @@ use serrate::Pitch;
 use serrate::layouts::{Advice, Storage};
 
 use crate::columns::print_table;
-use crate::input::{self, with_values};
+use crate::input;
 use crate::read;
+use crate::read::with_vec;
 
 /// The length of the histogram's longest bar.
 const BAR: usize = 40;
@@ -28,7 +29,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let table = input::load(&arguments.file, arguments.dtype, &arguments.options)?;
-    let (type_name, element_bytes) = with_values!(&table.values, |values| element_of(values));
+    let (type_name, element_bytes) = with_vec!(&table.values, values => element_of(values));
     let lengths: Vec<usize> =
         table.offsets.array_windows().map(|[start, end]| end - start).collect();
     let advice = Advice::from_lengths(&lengths, element_bytes)?;

@@ -29,16 +29,3 @@ pub fn load(path: &Path, dtype: Option<Dtype>, options: &read::Options) -> Resul
     }
     Ok(table)
 }
-
-/// Evaluates `$body` with `$values` bound to the table's `Vec`, whichever its type.
-macro_rules! with_values {
-    ($table_values:expr, |$values:ident| $body:expr) => {
-        $crate::input::with_values!($table_values, $values, $body, F32 F64 I32 I64 U32 U64 U8)
-    };
-    ($table_values:expr, $values:ident, $body:expr, $($variant:ident)*) => {
-        match $table_values {
-            $($crate::read::Values::$variant($values) => $body,)*
-        }
-    };
-}
-pub(crate) use with_values;

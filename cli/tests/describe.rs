@@ -114,7 +114,7 @@ fn a_file_name_stays_text() {
     let page = fs::read_to_string(folder.path().join("out.html")).unwrap();
     assert!(!page.contains("<b ") && !page.contains("\"x\""));
     assert!(page.contains("<h2>&lt;b id=&quot;x&quot;&gt;R&amp;D"));
-    assert_eq!(charts(&page)[0][0], "<b id=\"x\">R&D�é: sum");
+    assert_eq!(charts(&page)[0][0], "<b id=\"x\">R&D\\u{1}é: sum");
 }
 
 #[test]

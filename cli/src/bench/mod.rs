@@ -16,7 +16,8 @@ use serrate::layouts::{
 };
 use serrate::num_traits::AsPrimitive;
 
-use crate::input::{self, with_values};
+use crate::input;
+use crate::read::with_vec;
 use crate::{device, read};
 
 #[derive(clap::Args, Default)]
@@ -121,10 +122,10 @@ fn or_else<'a, T>(given: &'a [T], default: &'a [T]) -> &'a [T] {
 fn load(path: &Path, arguments: &Arguments) -> Result<Dataset> {
     let table = input::load(path, None, &arguments.text)?;
     let values: Vec<f32> =
-        with_values!(table.values, |values| values.into_iter().map(AsPrimitive::as_).collect());
+        with_vec!(table.values, values => values.into_iter().map(AsPrimitive::as_).collect());
     ensure!(!values.is_empty(), "{}: it holds no values to time", path.display());
     let data = Dataset::new(
-        path.file_stem().unwrap_or_default().to_string_lossy(),
+        read::printable(&path.file_stem().unwrap_or_default().to_string_lossy()),
         values,
         table.offsets,
     )?;

@@ -178,7 +178,7 @@ fn push_as<T: Element>(items: &mut Vec<T>, word: &[u8]) -> Result<()> {
 
 fn misfit<T: Element>(word: &[u8]) -> Error {
     if number::is_number(word) {
-        anyhow!("{} does not fit {}", quote(word), T::TYPE_NAME)
+        anyhow!("{} does not fit {}", quote(word), T::DTYPE)
     } else {
         anyhow!("{} is not a number", quote(word))
     }

@@ -34,6 +34,7 @@ use lines::Lines;
 pub use number::Element;
 pub use options::{DecimalMark, Nulls, Options, Thousands};
 pub use printable::printable;
+pub(crate) use values::with_vec;
 pub use values::{Dtype, Values};
 
 /// The rows of a file: row `r` is `values[offsets[r]..offsets[r + 1]]`.

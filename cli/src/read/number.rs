@@ -6,8 +6,6 @@ use super::Values;
 
 /// A type that a file can be read as.
 pub trait Element: Number + Default {
-    const TYPE_NAME: &str;
-
     /// `None` if `word` is no number or does not fit. Floats round, but never up to infinity.
     fn parse(word: &[u8]) -> Option<Self>;
     /// The number that `text` starts with, and what follows it. `None` unless it is plainly one
@@ -20,11 +18,9 @@ pub trait Element: Number + Default {
     fn into_values(items: Vec<Self>) -> Values;
 }
 
-macro_rules! integer_elements {
-    ($($type:ident $variant:ident),*) => {$(
+macro_rules! integer_element {
+    ($type:ident $variant:ident) => {
         impl Element for $type {
-            const TYPE_NAME: &str = stringify!($type);
-
             fn parse(word: &[u8]) -> Option<Self> {
                 integer(word).or_else(|| whole_decimal(word))?.try_into().ok()
             }
@@ -33,11 +29,13 @@ macro_rules! integer_elements {
                 let is_negative = text.first() == Some(&b'-');
                 let (magnitude, rest) = plain_digits(&text[usize::from(is_negative)..])?;
                 // `-0` is not plain, since it has a sign to keep if the type widens to a float.
-                let value = if is_negative { (magnitude > 0).then_some(-magnitude)? } else { magnitude };
+                let value =
+                    if is_negative { (magnitude > 0).then_some(-magnitude)? } else { magnitude };
                 Some((value.try_into().ok()?, rest))
             }
             fn from_number(number: impl Number) -> Option<Self> {
-                num_traits::cast(number).filter(|_| number.to_f64().is_some_and(|n| n.fract() == 0.0))
+                num_traits::cast(number)
+                    .filter(|_| number.to_f64().is_some_and(|n| n.fract() == 0.0))
             }
             fn checked_sum(self, other: Self) -> Option<Self> {
                 self.checked_add(other)
@@ -49,15 +47,12 @@ macro_rules! integer_elements {
                 Values::$variant(items)
             }
         }
-    )*};
+    };
 }
-integer_elements!(i32 I32, i64 I64, u32 U32, u64 U64, u8 U8);
 
-macro_rules! float_elements {
-    ($($type:ident $variant:ident),*) => {$(
+macro_rules! float_element {
+    ($type:ident $variant:ident) => {
         impl Element for $type {
-            const TYPE_NAME: &str = stringify!($type);
-
             fn parse(word: &[u8]) -> Option<Self> {
                 let value: Self = fast_float2::parse(word).ok()?;
                 (value.is_finite() || !word.iter().any(u8::is_ascii_digit)).then_some(value)
@@ -84,9 +79,15 @@ macro_rules! float_elements {
                 Values::$variant(items)
             }
         }
-    )*};
+    };
 }
-float_elements!(f32 F32, f64 F64);
+
+macro_rules! elements {
+    (@$type:ident $variant:ident Float) => { float_element!($type $variant); };
+    (@$type:ident $variant:ident $integer:tt) => { integer_element!($type $variant); };
+    ($($type:ident $variant:ident $class:tt $bits:literal,)*) => { $(elements!(@$type $variant $class);)* };
+}
+serrate::for_each_dtype!(primitive: elements);
 
 /// Whether `word` is a number of any size, `nan` and `inf` included.
 pub fn is_number(word: &[u8]) -> bool {

@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use arrow_ipc::writer::{FileWriter, StreamWriter};
-use serrate::arrow_60::arrow_array::{
-    ArrayRef, Float32Array, Float64Array, Int32Array, Int64Array, LargeListArray, RecordBatch,
-    UInt8Array, UInt32Array, UInt64Array,
-};
+use serrate::arrow_60::ArrowElement;
+use serrate::arrow_60::arrow_array::{ArrayRef, LargeListArray, PrimitiveArray, RecordBatch};
 use serrate::arrow_60::arrow_buffer::{NullBuffer, OffsetBuffer};
 use serrate::arrow_60::arrow_schema::Field;
 
 use super::{Results, Shape};
-use crate::read::Values;
+use crate::read::with_vec;
 
 pub fn file(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
     let batch = batch(results)?;
@@ -36,15 +34,7 @@ pub fn batch(Results { name, values, shape }: Results) -> Result<RecordBatch> {
         }
         Shape::Numbers | Shape::Lists(_) => None,
     };
-    let mut column: ArrayRef = match values {
-        Values::F32(values) => Arc::new(Float32Array::try_new(values.into(), valid)?),
-        Values::F64(values) => Arc::new(Float64Array::try_new(values.into(), valid)?),
-        Values::I32(values) => Arc::new(Int32Array::try_new(values.into(), valid)?),
-        Values::I64(values) => Arc::new(Int64Array::try_new(values.into(), valid)?),
-        Values::U32(values) => Arc::new(UInt32Array::try_new(values.into(), valid)?),
-        Values::U64(values) => Arc::new(UInt64Array::try_new(values.into(), valid)?),
-        Values::U8(values) => Arc::new(UInt8Array::try_new(values.into(), valid)?),
-    };
+    let mut column = with_vec!(values, values => numbers(values, valid)?);
     if let Shape::Lists(offsets) = shape {
         let item = Arc::new(Field::new_list_field(column.data_type().clone(), true));
         let offsets = OffsetBuffer::from_lengths(offsets.windows(2).map(|row| row[1] - row[0]));
@@ -52,4 +42,8 @@ pub fn batch(Results { name, values, shape }: Results) -> Result<RecordBatch> {
     }
     // Always nullable, so that the schema does not depend on the data.
     Ok(RecordBatch::try_from_iter_with_nullable([(name, column, true)])?)
+}
+
+fn numbers<T: ArrowElement>(values: Vec<T>, valid: Option<NullBuffer>) -> Result<ArrayRef> {
+    Ok(Arc::new(PrimitiveArray::<T::Primitive>::try_new(values.into(), valid)?))
 }

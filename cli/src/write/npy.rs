@@ -7,12 +7,12 @@ use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 use serrate::Number;
 
 use super::{Results, Shape};
-use crate::input::with_values;
+use crate::read::with_vec;
 
 const OTHER_FORMATS: &str = "write .parquet, .arrow, .jsonl or .csv instead";
 
 pub fn npy(results: Results, out: &mut dyn Write) -> Result<()> {
-    with_values!(results.values, |values| write(values, results.shape, out))
+    with_vec!(results.values, values => write(values, results.shape, out))
 }
 
 fn write<T: Number + AutoSerialize>(

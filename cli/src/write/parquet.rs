@@ -4,17 +4,19 @@ use std::io::Write;
 use std::iter::repeat_n;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use parquet::arrow::{ArrowSchemaConverter, ArrowWriter, add_encoded_arrow_schema_to_metadata};
 use parquet::basic::Compression;
 use parquet::column::writer::ColumnWriterImpl;
 use parquet::data_type::{DataType, DoubleType, FloatType, Int32Type, Int64Type};
 use parquet::file::properties::{DEFAULT_MAX_ROW_GROUP_ROW_COUNT, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
+use serrate::Number;
 use serrate::bytemuck::cast_slice;
+use serrate::num_traits::AsPrimitive;
 
 use super::{Results, Shape, arrow};
-use crate::read::Values;
+use crate::read::{Values, with_vec};
 
 /// A row is never split between pages, and a dictionary or compression would copy a long one
 /// several times over. A file with a longer row than this has neither.
@@ -44,18 +46,25 @@ pub fn parquet(results: Results, out: &mut (dyn Write + Send)) -> Result<()> {
     let schema = ArrowSchemaConverter::new().convert(&schema)?.root_schema_ptr();
     let file = SerializedFileWriter::new(out, schema, Arc::new(properties))?;
 
-    // Parquet stores an unsigned integer as the signed one with the same bits, and a byte in 32.
-    match values {
-        Values::F32(values) => lists::<FloatType>(file, values, offsets),
-        Values::F64(values) => lists::<DoubleType>(file, values, offsets),
-        Values::I32(values) => lists::<Int32Type>(file, values, offsets),
-        Values::I64(values) => lists::<Int64Type>(file, values, offsets),
-        Values::U32(values) => lists::<Int32Type>(file, cast_slice(values), offsets),
-        Values::U64(values) => lists::<Int64Type>(file, cast_slice(values), offsets),
-        Values::U8(values) => {
-            let widened: Vec<i32> = values.iter().map(|&byte| byte.into()).collect();
+    with_vec!(values, values => stored_lists(file, values, offsets))
+}
+
+/// An unsigned integer is the signed one with the same bits, and a short one takes 32.
+fn stored_lists<T: Number + AsPrimitive<i32>>(
+    file: SerializedFileWriter<impl Write + Send>,
+    values: &[T],
+    offsets: &[usize],
+) -> Result<()> {
+    match (T::DTYPE.is_float(), size_of::<T>()) {
+        (true, 4) => lists::<FloatType>(file, cast_slice(values), offsets),
+        (true, 8) => lists::<DoubleType>(file, cast_slice(values), offsets),
+        (false, 4) => lists::<Int32Type>(file, cast_slice(values), offsets),
+        (false, 8) => lists::<Int64Type>(file, cast_slice(values), offsets),
+        (false, ..4) => {
+            let widened: Vec<i32> = values.iter().map(|value| value.as_()).collect();
             lists::<Int32Type>(file, &widened, offsets)
         }
+        _ => bail!("Parquet has no {}", T::DTYPE),
     }
 }
 

@@ -7,12 +7,12 @@ use serde::Serialize;
 use serrate::Number;
 
 use super::{Results, Shape};
-use crate::input::with_values;
+use crate::read::with_vec;
 
 pub fn json_lines(results: Results, out: &mut dyn Write) -> Result<()> {
     let is_list = matches!(results.shape, Shape::Lists(_));
     let mut line = Vec::new();
-    with_values!(results.values, |values| {
+    with_vec!(results.values, values => {
         for row in rows(&values, results.shape) {
             line.clear();
             line.extend(is_list.then_some(b'['));
@@ -38,7 +38,7 @@ pub fn json_lines(results: Results, out: &mut dyn Write) -> Result<()> {
 pub fn csv(results: Results, out: &mut dyn Write) -> Result<()> {
     let mut table = csv::WriterBuilder::new().flexible(true).from_writer(out);
     let mut field = Vec::new();
-    with_values!(results.values, |values| {
+    with_vec!(results.values, values => {
         for row in rows(&values, results.shape) {
             for &number in row {
                 field.clear();

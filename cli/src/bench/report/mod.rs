@@ -3,14 +3,13 @@
 mod chart;
 mod page;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serrate::Device;
-use tempfile::NamedTempFile;
 
 use super::Section;
+use crate::write;
 
 /// Insists on the extension, so that `bench --report DATA` cannot overwrite the data.
 pub fn parse_path(text: &str) -> Result<PathBuf, &'static str> {
@@ -27,14 +26,8 @@ pub fn check_folder(path: &Path) -> Result<()> {
 /// An earlier file stays whole until the new one is.
 pub fn save(path: &Path, device: &Device, sections: &[Section]) -> Result<()> {
     let page = page::page(device, sections)?.into_string();
-    let replace = || -> io::Result<()> {
-        let create = |draft: &Path| std::fs::File::create_new(draft);
-        let mut draft: NamedTempFile = tempfile::Builder::new().make_in(folder_of(path), create)?;
-        draft.write_all(page.as_bytes())?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(path).map(drop)?)
-    };
-    replace().with_context(|| path.display().to_string())
+    write::replace(path, |out| Ok(out.write_all(page.as_bytes())?))
+        .with_context(|| path.display().to_string())
 }
 
 fn folder_of(path: &Path) -> PathBuf {

@@ -76,7 +76,6 @@ fn expect_no_overlap(listed_bytes: i128, file_bytes: u64) -> Result<()> {
     Ok(())
 }
 
-/// Types that have no arithmetic are read as the next that does.
 fn gatherer(item: &DataType) -> Option<Gather> {
     Some(match item {
         DataType::Int8 => gather::<i8, i32>,

@@ -71,7 +71,7 @@ fn mirror<T: Element>(value: T, symmetry: Symmetry, entry: usize, lines: &EntryL
             "line {}: skew symmetry needs the negative of {value}, which does not fit {}; \
              --dtype picks another type",
             lines.line_of(entry),
-            T::TYPE_NAME
+            T::DTYPE
         )
     })
 }

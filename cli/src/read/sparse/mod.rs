@@ -106,6 +106,6 @@ fn overflow<T: Element>(row: u32, column: u32, first_index: u64) -> Error {
     anyhow!(
         "the sum of the entries at row {row}, column {column} does not fit {}; \
          --dtype picks another type",
-        T::TYPE_NAME
+        T::DTYPE
     )
 }

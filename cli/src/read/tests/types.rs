@@ -46,6 +46,9 @@ fn an_asked_for_type_refuses_what_does_not_fit() {
     for (word, dtype) in [
         ("300", Dtype::U8),
         ("-1", Dtype::U32),
+        ("128", Dtype::I8),
+        ("-32769", Dtype::I16),
+        ("65536", Dtype::U16),
         ("1.5", Dtype::I32),
         ("1.00000000000000000001", Dtype::I32),
         ("1e-30", Dtype::I32),
