@@ -6,8 +6,11 @@ using namespace serrate;
 using T = ELEMENT;
 using W = Work<T>;
 
+// Short integers need more registers to be widened and narrowed.
+constexpr u32 BLOCKS = sizeof(T) == 2 && !Number<T>::FLOAT ? 6 : resident_blocks<T>;
+
 // A third input is a scalar.
-ELEMENTWISE(calculate, resident_blocks<T>, Function function) {
+ELEMENTWISE(calculate, BLOCKS, Function function) {
   const auto widen = [](W value) { return value; };
   for_each_batch<2>(shape, inputs, [&](const Places& places) {
     const auto left = places.read<T>(inputs[0]), right = places.read<T>(inputs[1]);

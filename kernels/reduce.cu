@@ -1,17 +1,18 @@
-// Sums and extremes of rows, compiled for every type. The twins of src/ops/reduce/basic.rs.
-#include "common/reductions.cuh"
+// Sums, means and extremes of rows. The twins of src/ops/reduce/sums.rs and extremes.rs.
+#include "arithmetic/extremes.cuh"
+#include "arithmetic/sums.cuh"
+#include "common/reduce.cuh"
 
 using namespace serrate;
 using T = ELEMENT;
 
-// The sum, or with the option set the mean of floats.
-struct Sum : Reduction<T>, Addition<T> {
-  using Output = Total<T>;
+struct RowSum : Reduction<T>, Sum<T> {
+  static constexpr bool SIFTS = Same<T, f64>;
+};
 
-  static INLINE Output finish(State sum, Span span, u64 mean) {
-    if (Number<T>::FLOAT && mean) return divide(Real<T>(sum), Real<T>(span.length));
-    return sum;
-  }
+struct RowMean : Reduction<T>, Mean<T> {
+  static constexpr u32 BLOCKS = Number<T>::FLOAT ? resident_blocks<T> : 4;
+  static constexpr bool SIFTS = Same<T, f64>;
 };
 
 struct Extreme : Reduction<T>, GreatestKey<T> {
@@ -22,5 +23,6 @@ struct Extreme : Reduction<T>, GreatestKey<T> {
   static INLINE T finish(State key, Span, u64 reverse) { return from_order_key<T>(key, reverse); }
 };
 
-REDUCTION(row_sum, Sum)
+REDUCTION(row_sum, RowSum)
+REDUCTION(row_mean, RowMean)
 REDUCTION(row_extreme, Extreme)

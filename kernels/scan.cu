@@ -1,102 +1,132 @@
-// Running sums, products and extremes, in one pass. The twins of src/ops/scan/.
-//
-// An operation is a reduction's monoid and `fold`, and also has
-//   Running                 what a thread runs along its chunk in,
-//   step(running, item)     how it does,
-//   lower(running, option)  a result.
-#include "common/look_back.cuh"
-#include "common/reductions.cuh"
-#include "common/store.cuh"
+// Running sums, products and extremes. The twins of src/ops/scan/.
+#include "arithmetic/extremes.cuh"
+#include "arithmetic/products.cuh"
+#include "arithmetic/sums.cuh"
+#include "common/reduce.cuh"
+#include "common/scan.cuh"
 
 using namespace serrate;
 using T = ELEMENT;
 
-// Integers are unsigned, so that they wrap.
-using Wide = Choice<Number<T>::FLOAT, Work<T>, u64>::Type;
+// Runs a monoid whose states are plain numbers.
+template <class Op>
+struct Merging {
+  typename Op::State state = Op::identity();
 
-struct RunningSum : Reduction<T, Wide>, Addition<Wide> {
-  using Running = Wide;
-  using Output = Wide;
-  static INLINE Wide step(Wide a, Wide b) { return a + b; }
-  static INLINE Wide lower(Wide sum, u64) { return sum; }
+  INLINE void add(typename Op::State item) { state = Op::merge(state, item); }
+  INLINE auto result() const { return state; }
 };
 
-struct RunningProduct : Reduction<T, Wide>, Multiplication<Wide> {
-  using Running = State;
-  using Output = Wide;
-  static INLINE State step(State a, State b) { return a * b; }
-  static INLINE Wide lower(State product, u64) { return product; }
+// The carry stays apart from the running part, or a large one would swallow small items.
+template <class F>
+struct Summing {
+  F carry = 0, running = 0;
+
+  INLINE void add(F item) { running += item; }
+  INLINE F result() const { return carry + running; }
 };
+
+// Also runs at a smaller scale, for the results that overflow at their own.
+template <class F>
+struct SummingTwice {
+  static constexpr i32 SHIFT = 64;
+  Summing<F> plain, small;
+
+  INLINE void add(F item) { plain.add(item), small.add(item * power_of_two<F>(-SHIFT)); }
+
+  INLINE F result() const {
+    return is_finite(plain.result()) ? plain.result() : small.result() * power_of_two<F>(SHIFT);
+  }
+};
+
+// For moderate factors, which leave the carry's exponent to be applied as a fixed scale.
+template <class F>
+struct Multiplying {
+  f64 running = 1, scale = 1, more_scale = 1;
+
+  static INLINE Multiplying from(Scaled carry) {
+    const i32 first = clamped<i64>(carry.exponent, 1000);
+    const i32 second = clamped<i64>(carry.exponent - first, 1000);
+    return {carry.value, power_of_two<f64>(first), power_of_two<f64>(second)};
+  }
+
+  INLINE void add(F item) { running *= item; }
+  INLINE F result() const {
+    return sizeof(F) == 4 ? running * scale : running * scale * more_scale;
+  }
+};
+
+template <class F>
+struct MultiplyingScaled {
+  Scaled running = {1, 0};
+
+  INLINE void add(F item) { running = running * as_scaled(item).normalized(); }
+  INLINE F result() const { return f64(running); }
+};
+
+template <class Wrapping>
+struct IntegerRun : Reduction<T, u64>, Wrapping {
+  using Output = u64;
+
+  static INLINE Chunk<u64> run(Chunk<u64>& items, u64 carry, const Steps& steps) {
+    return steps.along(items, Merging<Wrapping>{carry});
+  }
+};
+
+template <class F>
+struct FloatSumRun : Reduction<T, F>, FloatAddition<F> {
+  using Output = F;
+
+  static INLINE Chunk<F> run(Chunk<F>& items, typename FloatAddition<F>::State carry,
+                             const Steps& steps) {
+    const Summing<F> plain = {F(f64(carry))};
+    const Chunk<F> results = steps.along(items, plain);
+    F nan_unless_finite = 0;
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) nan_unless_finite = fma(results[k], F(0), nan_unless_finite);
+    if (LIKELY(nan_unless_finite == 0)) return results;
+
+    const F small = f64(as_scaled(carry) * Scaled{1, -SummingTwice<F>::SHIFT});
+    run_in_place(items.items, SummingTwice<F>{plain, {small}}, steps.ends, steps.exclusive);
+    return items;
+  }
+};
+
+template <class F>
+struct FloatProductRun : Reduction<T, F>, FloatMultiplication<F> {
+  using Output = F;
+  static constexpr u32 BLOCKS = sizeof(F) == 4 ? 6 : 3;
+
+  // Whether a chunk of such factors stays within 2^481 of one.
+  static INLINE bool is_moderate(F factor) {
+    return (fabs(factor) < F(0x1p30)) & ((fabs(factor) > F(0x1p-30)) | (factor == 0));
+  }
+
+  static INLINE Chunk<F> run(Chunk<F>& items, Scaled carry, const Steps& steps) {
+    const Chunk<F> factors = items;
+    bool moderate = true;
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) moderate &= is_moderate(factors[k]);
+    if (LIKELY(moderate)) return steps.along(factors, Multiplying<F>::from(carry.normalized()));
+    run_in_place(items.items, MultiplyingScaled<F>{carry}, steps.ends, steps.exclusive);
+    return items;
+  }
+};
+
+using RunningSum =
+    Either<Number<T>::FLOAT, FloatSumRun<Work<T>>, IntegerRun<WrappingAddition<u64>>>;
+using RunningProduct =
+    Either<Number<T>::FLOAT, FloatProductRun<Work<T>>, IntegerRun<WrappingMultiplication<u64>>>;
 
 struct RunningExtreme : GreatestKey<T> {
-  using Running = State;
   using Output = T;
-  static INLINE State step(State a, State b) { return merge(a, b); }
-  static INLINE T lower(State key, u64 reverse) { return from_order_key<T>(key, reverse); }
-};
+  static constexpr u32 BLOCKS = resident_blocks<T>;
 
-template <class Output>
-struct Scan {
-  Rows<const T> from;
-  Rows<Output> to;
-  u64 option, exclusive;
-  Board board;
-};
-
-// What earlier slots hold of the row that is open at the start of this thread's chunk.
-template <class Op, class State>
-INLINE State carry_into_chunk(const Tile& tile, const Board& board, State tail, bool restarts) {
-  static_assert(sizeof(State) <= sizeof(u64));
-  __shared__ State into_tile;
-  const Shape& shape = tile.shape;
-  u32 began_in = greater(tile.index, 1u) - 1;
-  if (shape.longest > TILE) began_in = tile.first_span().begin / TILE;
-
-  const auto open = block_scan<Op>(tail, restarts);
-  if (warp_id() == 0) {
-    const auto posts = board.posts<State>();
-    const State before =
-        look_back<Op>(posts, shape.tiles, tile.index, began_in, open.total, tile.rows);
-    if (threadIdx.x == 0) into_tile = before;
+  static INLINE Chunk<T> run(Chunk<Item>& keys, State carry, const Steps& steps) {
+    return map_chunk(steps.along(keys, Merging<GreatestKey<T>>{carry}),
+                     [&](State key, u32) { return from_order_key<T>(key, steps.option); });
   }
-  __syncthreads();
-  return open.restarted ? open.before : Op::merge(into_tile, open.before);
-}
-
-template <class Op, class Output>
-INLINE void scan_tile(const Shape& shape, const Scan<Output>& scan) {
-  static_assert(sizeof(typename Op::Item) == sizeof(Output), "results take their items' places");
-  using Running = typename Op::Running;
-  const u32 index = scan.board.take_ticket();
-  auto items = map_chunk(load_chunk<T, Output>(shape, index, scan.from),
-                         [&](T value, u32) { return Op::lift(value, scan.option); });
-  const Tile tile(shape, index);
-  tile.prefetch_plan();
-  prefetch_values(shape, index + shape.tiles_ahead, scan.from);
-
-  const u32 ends = end_bits(tile);
-  const auto tail = Op::fold({items, after_last_end(ends), CHUNK});
-  // Out of registers while the block waits, so that more blocks can be resident.
-  auto& staged = staging<typename Op::Item, Output>();
-  staged.chunk() = items;
-
-  // The carry stays apart from the running part, or a large one would swallow small items.
-  Running carry = carry_into_chunk<Op>(tile, scan.board, tail, ends), running = Op::identity();
-  items = staged.chunk();
-  const Chunk<Output> results = map_chunk(items, [&](auto item, u32 k) {
-    const Running before = running;
-    running = Op::step(running, item);
-    const Running result = Op::step(carry, scan.exclusive ? before : running);
-    if (ends >> k & 1) carry = running = Op::identity();
-    return Op::lower(result, scan.option);
-  });
-  store_chunk(shape, index, scan.to, results);
-}
-
-#define SCAN(name, Op)                                                                     \
-  KERNEL(name, THREADS, resident_blocks<Op::Output>)(Shape shape, Scan<Op::Output> scan) { \
-    scan_tile<Op>(shape, scan);                                                            \
-  }
+};
 
 SCAN(running_sum, RunningSum)
 SCAN(running_product, RunningProduct)

@@ -1,37 +1,18 @@
-// Reductions that integers have exactly. The twins of src/ops/reduce/tally.rs.
-#include "common/reductions.cuh"
+// Products, dots, positions and counts of rows. The twins of src/ops/reduce/.
+#include "arithmetic/products.cuh"
+#include "common/dot.cuh"
 
 using namespace serrate;
 using T = ELEMENT;
 
 struct Product : HeavyReduction<T>, Multiplication<T> {
   using Output = Total<T>;
-  static INLINE Output finish(State product, Span, u64) { return product; }
+  static constexpr bool SIFTS = Number<T>::FLOAT;
+
+  static INLINE Output finish(State product, Span, u64) { return Output(result(product)); }
 };
 
-// Integers widen before they multiply.
-using Term = Choice<Number<T>::FLOAT, Work<T>, u64>::Type;
-
-struct Dot : HeavyReduction<Term>, Addition<Term> {
-  using Output = Total<T>;
-  static constexpr u32 BLOCKS = resident_blocks<Term> / 2;
-
-  struct Source {
-    OneArray<T, Term> left, right;
-
-    INLINE Chunk<Term> load(const Shape& shape, u32 tile) const {
-      const Chunk<T> a = left.load(shape, tile), b = right.load(shape, tile);
-      return map_chunk(a, [&](T value, u32 k) { return Term(value) * Term(b[k]); });
-    }
-
-    INLINE void prefetch(const Shape& shape, u32 tile) const {
-      left.prefetch(shape, tile);
-      right.prefetch(shape, tile);
-    }
-  };
-
-  static INLINE Output finish(State sum, Span, u64) { return sum; }
-};
+using RowDot = Dot<T, Terms<T>>;
 
 // Where the first greatest key is.
 struct ArgExtreme : HeavyReduction<T, Bits<Work<T>>> {
@@ -72,7 +53,7 @@ struct ArgExtreme : HeavyReduction<T, Bits<Work<T>>> {
 };
 
 // Counts non-zeros, or with the option set zeros.
-struct Count : HeavyReduction<T, u8>, Addition<u8> {
+struct Count : HeavyReduction<T, u8>, WrappingAddition<u8> {
   using Output = u64;
   static INLINE u8 lift(Work<T> value, u64 zeros) { return (value != 0) != zeros; }
   static INLINE u64 finish(u64 count, Span, u64) { return count; }
@@ -85,7 +66,7 @@ struct Any : Count {
 };
 
 REDUCTION(row_product, Product)
-REDUCTION(row_dot, Dot)
+REDUCTION(row_dot, RowDot)
 REDUCTION(row_arg_extreme, ArgExtreme)
 REDUCTION(row_count, Count)
 REDUCTION(row_any, Any)

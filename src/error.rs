@@ -183,6 +183,17 @@ pub enum Error {
     #[non_exhaustive]
     NoSuchDType { name: String, known: String },
 
+    #[error(
+        "the total of row {row}{} does not fit {dtype}. Cast to a float first, or go through `wrapping()`",
+        column.map_or(String::new(), |column| format!(" of the result, in column {column},"))
+    )]
+    #[non_exhaustive]
+    Overflow { row: usize, column: Option<usize>, dtype: &'static str },
+
+    #[error("position {position} of row {row} would be divided by zero")]
+    #[non_exhaustive]
+    DivisionByZero { row: usize, position: usize },
+
     #[error("a quantile must be from 0 to 1, not {quantile}")]
     #[non_exhaustive]
     BadQuantile { quantile: String },

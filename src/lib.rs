@@ -34,7 +34,10 @@ pub use error::{Error, Result};
 pub use graph::{Graph, GraphArrays, Lent};
 #[cfg(feature = "arrow-60")]
 pub use interop::arrow as arrow_60;
-pub use ops::{Float, Grouping, Number, Operand, Order, PerRow, Position, Side, SparseMatrix};
+pub use ops::{
+    Float, Grouping, Integer, Number, Operand, Order, PerRow, Position, Side, SparseMatrix,
+    WrappingTotals,
+};
 pub use rows::{Index, Indices, Lengths, Offsets};
 
 /// Has the manual's code compiled and run. The README and `kernels.md` are docs of their own.

@@ -17,7 +17,7 @@ INLINE T shuffle_words(T value, Move move) {
   u32 words[(sizeof(T) + 3) / 4] = {};
   memcpy(words, &value, sizeof value);
 #pragma unroll
-  for (u32& word : words) word = move(word);
+  for (u32 k = 0; k < sizeof words / 4; k++) words[k] = move(words[k]);
   memcpy(&value, words, sizeof value);
   return value;
 }
@@ -88,7 +88,7 @@ INLINE Scanned<typename Op::State> block_scan(typename Op::State state, bool res
 template <class T>
 struct Add {
   using State = T;
-  static INLINE T identity() { return 0; }
+  static INLINE T identity() { return {}; }
   static INLINE T merge(T a, T b) { return a + b; }
 };
 

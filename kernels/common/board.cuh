@@ -17,20 +17,35 @@ class Post {
   INLINE State wait() const {
     Array<u32, WORDS> payload;
     for (;; __nanosleep(20)) {
+      const Array<u64, WORDS> seen = read();
       u64 ready = READY;
 #pragma unroll
-      for (u32 k = 0; k < WORDS; k++) {
-        const u64 word = words[k];
-        ready &= word;
-        payload[k] = word;
-      }
+      for (u32 k = 0; k < WORDS; k++) ready &= seen[k], payload[k] = seen[k];
       if (ready) return bit_cast<State>(payload);
     }
   }
 
  private:
   static constexpr u32 WORDS = sizeof(State) / sizeof(u32);
+  static_assert(WORDS == 1 || WORDS % 2 == 0, "pairs of words must be aligned");
   static constexpr u64 READY = 1ull << 32;
+
+  // Two words to a load, since every later tile of a long row waits on this.
+  INLINE Array<u64, WORDS> read() const {
+    Array<u64, WORDS> seen;
+    u32 k = 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll
+    for (; k + 1 < WORDS; k += 2) {
+      asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];"
+                   : "=l"(seen[k]), "=l"(seen[k + 1])
+                   : "l"(words + k));
+    }
+#endif
+    for (; k < WORDS; k++) seen[k] = words[k];
+    return seen;
+  }
+
   volatile u64 words[WORDS];
 };
 

@@ -59,7 +59,7 @@ INLINE void store(const Batch<char*>& addresses, const Batch<Value>& values) {
 }
 
 // The same value, but new to the compiler. Otherwise it works out whatever the operands' lookups
-// have in common ahead of them all, needed or not, and runs out of registers.
+// have in common ahead of them all, or of a whole loop, needed or not, and runs out of registers.
 INLINE u32 opaque(u32 value) {
 #ifdef __CUDA_ARCH__
   asm volatile("" : "+r"(value));
@@ -107,6 +107,8 @@ class Places {
     return each([&](u32 row) { return bit_cast<T>(__ldg(values + row)); }, rows);
   }
 
+  INLINE u64 element(u32 k) const { return tile.begin + slot(k); }
+
  private:
   INLINE u32 slot(u32 k) const {
     const u32 wanted = opaque(first) + k * THREADS;
@@ -131,7 +133,7 @@ INLINE void for_each_batch(const Shape& shape, const Inputs& inputs, Visit visit
   if (indexed) index_rows(tile, staging<u32>());
 #pragma unroll 1
   for (u32 k = 0; stripe_slot(k) < tile.size; k += BATCH) {
-    visit(Places(tile, k, indexed));
+    visit(Places(tile, opaque(k), indexed));
   }
 }
 

@@ -10,13 +10,11 @@ INLINE T infinity() {
 }
 
 // Work: what arithmetic on single values is done in. Subtotal: holds the sum of one chunk.
-// Carry: holds any sum; unsigned for integers, so that it wraps. Total: a sum, as the user gets it.
-// Real: a mean, as the user gets it.
+// Total: a sum, as the user gets it. Real: a mean, as the user gets it.
 template <class W>
 struct FloatNumber {
   using Work = W;
   using Subtotal = W;
-  using Carry = f64;
   using Total = W;
   using Real = W;
   static constexpr bool FLOAT = true, SIGNED = true;
@@ -27,8 +25,7 @@ struct FloatNumber {
 template <class T, class Word, class Long>
 struct IntegerNumber {
   using Work = Wider<Word, T>;
-  using Subtotal = typename Choice<sizeof(T) < sizeof(Word), Word, u64>::Type;
-  using Carry = u64;
+  using Subtotal = Either<sizeof(T) < sizeof(Word), Word, u64>;
   using Total = Long;
   using Real = f64;
   static constexpr bool FLOAT = false, SIGNED = Same<Long, i64>;
@@ -60,8 +57,6 @@ using Work = typename Number<T>::Work;
 template <class T>
 using Subtotal = typename Number<T>::Subtotal;
 template <class T>
-using Carry = typename Number<T>::Carry;
-template <class T>
 using Total = typename Number<T>::Total;
 template <class T>
 using Real = typename Number<T>::Real;
@@ -87,6 +82,29 @@ INLINE T minimum(T earlier, T later) {
   return earlier <= later || is_nan(earlier) ? earlier : later;
 }
 
+// The bits of a 64-bit integer that an `f64` may lack.
+constexpr u64 LOW_BITS = 0x7FF;
+
+template <class I>
+INLINE bool needs_low_bits(I value) {
+  return sizeof(I) == 8 &&
+         (Number<I>::SIGNED ? (u64(value) + (1ull << 53)) >> 54 : u64(value) >> 53);
+}
+
+// Of the two neighbours of a value that an `f32` does not hold, the one whose last bit is set. A
+// narrower float rounds from that as it would from the value itself.
+template <class W>
+INLINE f32 rounded_to_odd(W value) {
+  if constexpr (!Number<W>::FLOAT) {
+    const bool inexact = needs_low_bits(value) && (value & LOW_BITS);
+    return rounded_to_odd<f64>(inexact ? W((value & ~LOW_BITS) | (LOW_BITS + 1)) : value);
+  } else {
+    const f32 nearest = value;
+    const u32 towards_zero = __float_as_uint(nearest) - (fabs(W(nearest)) > fabs(value));
+    return __uint_as_float(towards_zero | (W(nearest) != value));
+  }
+}
+
 // Rust's `as`: a float saturates at an integer's bounds, and NaN gives zero.
 template <class To, class W>
 INLINE To cast(W value) {
@@ -96,6 +114,8 @@ INLINE To cast(W value) {
            : value <= W(lowest)  ? lowest
            : value >= W(highest) ? highest
                                  : To(value);
+  } else if constexpr (Number<To>::FLOAT && !Same<To, Work<To>> && !Same<W, f32>) {
+    return To(rounded_to_odd(value));
   } else {
     return To(Work<To>(value));
   }
@@ -133,25 +153,43 @@ INLINE T not_a_number() {
   return __builtin_nanf("");
 }
 
-// For `f32` these are the hardware's own, good to a few units in the last place.
-INLINE f64 quick_divide(f64 a, f64 b) { return a / b; }
-INLINE f32 quick_divide(f32 a, f32 b) {
+// Good to a few units in the last place, if the value and its reciprocal are both normal.
+template <class F>
+INLINE F reciprocal(F value) {
 #ifdef __CUDA_ARCH__
-  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(b));
-  return a * b;
+  F estimate;
+  if constexpr (sizeof(F) == 4) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(value));
+  } else {
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(value));
+    const F error = fma(-value, estimate, F(1));
+    estimate = fma(estimate, fma(error, error, error), estimate);  // 20 good bits become all 53
+  }
+  return estimate;
 #else
-  return a * (1 / b);
+  return 1 / value;
 #endif
 }
 
-// As `quick_divide`, but exact wherever the quotient is.
-INLINE f64 divide(f64 a, f64 b) { return a / b; }
-INLINE f32 divide(f32 a, f32 b) {
-  const f32 estimate = quick_divide(a, b), correction = quick_divide(fmaf(-estimate, b, a), b);
-  return is_nan(correction) ? estimate : estimate + correction;
+template <class F>
+INLINE F quick_divide(F a, F b) {
+  return a * reciprocal(b);
 }
 
-// Out of line, as each copy would be a kilobyte of PTX.
+// As `quick_divide`, but exact wherever the quotient is, and NaN where that is infinite.
+template <class F>
+INLINE F divide_finite(F a, F b) {
+  const F estimate = quick_divide(a, b);
+  return fma(fma(-estimate, b, a), reciprocal(b), estimate);
+}
+
+template <class F>
+INLINE F divide(F a, F b) {
+  const F quotient = divide_finite(a, b);
+  return is_nan(quotient) ? quick_divide(a, b) : quotient;
+}
+
+// For `f32` these are the hardware's own. For `f64` each inlined copy would be a kilobyte of PTX.
 inline __device__ __noinline__ f64 quick_exp(f64 x) { return exp(x); }
 INLINE f32 quick_exp(f32 x) {
 #ifdef __CUDA_ARCH__

@@ -5,24 +5,18 @@
 // of columns. `pool_stack` finishes the runs within a stack, and `join_stacks` the others. If all
 // runs are short, a strip is made of whole ones instead, and nothing is left to join.
 //
-// An operation `Op` is a monoid (see block.cuh) that also has
-//   COLUMNS                          how many a thread takes,
-//   Op(options, column)              whatever it needs to know of a column,
-//   add(subtotal, value)             a `Subtotal`, from `empty()` on, of a few values,
-//   finish(state, length, options)   the run's `Output`.
+// An operation `Op` has a reduction's monoid, `fold` and `finish` (see reduce.cuh). If it is
+// CHECKED, a state that it does not say `fits` is reported.
 #pragma once
+#include "first_bad.cuh"
 #include "positions.cuh"
+#include "run.cuh"
 
 namespace serrate {
 
 // A thread's columns of one row.
 template <class T, u32 N>
 struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Piece : Array<T, N> {};
-
-struct PoolOptions {
-  u64 option;
-  const f64* centres;  // one for each column, or null
-};
 
 struct Pooling {
   const char* base;
@@ -42,16 +36,33 @@ struct Pooling {
   u32 strip_rows;
   u32 strip_runs;  // unless zero, a strip is this many whole runs instead
   u64 aligned;     // whether every row starts on a whole piece
-  PoolOptions options;
+  u64 option;
+  FirstBad overflow;  // of the results, counted row after row
 };
 
 constexpr u64 NO_RUN = ~0ull;
+
+template <class Op>
+INLINE auto finish_run(const Pooling& job, u64 run, u64 column, typename Op::State state,
+                       u64 length) {
+  if constexpr (Op::CHECKED) {
+    if (!Op::fits(state)) job.overflow.report(run * job.width + column);
+  }
+  return Op::finish(state, {0, length}, job.option);
+}
+
+// As many as one load brings, and as have room for their states.
+INLINE constexpr u32 pooled_columns(u32 element_bytes, u32 state_bytes) {
+  const u32 loaded = 16 / element_bytes, held = STATE_BYTES / state_bytes;
+  const u32 most = loaded < held ? loaded : held;
+  return most < POOL_COLUMNS ? most : POOL_COLUMNS;
+}
 
 // Where a thread stands across the rectangle.
 template <class Op, class T>
 class Lane {
  public:
-  static constexpr u32 N = Op::COLUMNS;
+  static constexpr u32 N = pooled_columns(sizeof(T), sizeof(typename Op::State));
   // Rows in flight: as many as the registers hold.
   static constexpr u32 DEPTH = sizeof(T) * N == sizeof(uint4) ? 4 : 8;
   using States = Piece<typename Op::State, N>;
@@ -96,26 +107,20 @@ class Lane {
     }
     if (N > 1 && (!job.aligned || columns < N)) return fold_each_column(rows, count);
 
-    using Whole = typename Choice<sizeof(T) * N == 16, uint4,
-                                  Bits<Array<T, (sizeof(T) * N < 16 ? N : 1)>>>::Type;
+    using Whole = Either<sizeof(T) * N == 16, uint4, Bits<Array<T, (sizeof(T) * N < 16 ? N : 1)>>>;
     Array<Whole, DEPTH> pieces = {};
 #pragma unroll
     for (u32 k = 0; k < DEPTH; k++) {
       if (k < count) pieces[k] = __ldcs((const Whole*)rows[k]);
     }
-    const auto ops = across([&](u32 c) { return Op(job.options, column + c); });
-    auto subtotals = across([](u32) { return Op::empty(); });
-#pragma unroll
-    for (u32 k = 0; k < DEPTH; k++) {
-      const auto values = bit_cast<Array<T, N>>(pieces[k]);
-      if (k < count) subtotals = across([&](u32 c) { return ops[c].add(subtotals[c], values[c]); });
-    }
-    return across([&](u32 c) { return typename Op::State(subtotals[c]); });
+    return across([&](u32 c) {
+      return fold_column(count, [&](u32 k) { return bit_cast<Array<T, N>>(pieces[k])[c]; });
+    });
   }
 
   INLINE void finish(u64 run, const States& states, u64 length) const {
     put((typename Op::Output*)(job.out + run * job.out_pitch_bytes) + column,
-        across([&](u32 c) { return Op::finish(states[c], length, job.options); }));
+        across([&](u32 c) { return finish_run<Op>(job, run, column + c, states[c], length); }));
   }
 
   INLINE void leave(void* edges, u32 seam, const States& states) const {
@@ -135,6 +140,15 @@ class Lane {
     return piece;
   }
 
+  // `value(k)` is that of row `k`.
+  template <class Value>
+  INLINE typename Op::State fold_column(u32 count, Value value) const {
+    Chunk<T> items = {};
+#pragma unroll
+    for (u32 k = 0; k < DEPTH; k++) items[k] = value(k);
+    return Op::fold(Run<T>{items, 0, count, items[0], 0, job.option, DEPTH});
+  }
+
   // For rows that are not aligned, and for the last columns, whose padding must not be read.
   INLINE States fold_each_column(const Array<const T*, DEPTH>& rows, u32 count) const {
     States states = identity();
@@ -145,13 +159,8 @@ class Lane {
       for (u32 k = 0; k < DEPTH; k++) {
         if (k < count) values[k] = __ldg((const Bits<T>*)rows[k] + c);
       }
-      const Op op(job.options, column + c);
-      auto subtotal = Op::empty();
-#pragma unroll
-      for (u32 k = 0; k < DEPTH; k++) {
-        if (k < count) subtotal = op.add(subtotal, bit_cast<T>(values[k]));
-      }
-      states = across([&](u32 i) { return i == c ? typename Op::State(subtotal) : states[i]; });
+      const auto state = fold_column(count, [&](u32 k) { return bit_cast<T>(values[k]); });
+      states = across([&](u32 i) { return i == c ? state : states[i]; });
     }
     return states;
   }
@@ -270,15 +279,16 @@ INLINE void pool_stack(const Shape& runs, const Pooling& job) {
 // Merges `count` states that lie `width` apart. A load past the last repeats it, so none need wait.
 template <class Op, class State = typename Op::State>
 __device__ __noinline__ State merge_down(State state, const State* next, u64 width, i32 count) {
+  constexpr i32 AT_ONCE = sizeof(State) <= 8 ? CHUNK : 8 * CHUNK / sizeof(State);
 #pragma unroll 1
-  for (; count > 0; count -= CHUNK, next += CHUNK * width) {
-    Array<State, CHUNK> loaded;
+  for (; count > 0; count -= AT_ONCE, next += AT_ONCE * width) {
+    Array<State, AT_ONCE> loaded;
 #pragma unroll
-    for (i32 k = 0; k < i32(CHUNK); k++) {
-      loaded[k] = __ldg(next + lesser(k, count - 1) * width);
+    for (i32 k = 0; k < AT_ONCE; k++) {
+      loaded[k] = next[lesser(k, count - 1) * width];
     }
 #pragma unroll
-    for (i32 k = 0; k < i32(CHUNK); k++) state = k < count ? Op::merge(state, loaded[k]) : state;
+    for (i32 k = 0; k < AT_ONCE; k++) state = k < count ? Op::merge(state, loaded[k]) : state;
   }
   return state;
 }
@@ -315,17 +325,15 @@ INLINE void join_stacks(const Shape& runs, const Pooling& job) {
     next += count * step;
   }
   ((typename Op::Output*)(job.out + run * job.out_pitch_bytes))[column] =
-      Op::finish(Op::merge(state, head), runs.length_of(run), job.options);
+      finish_run<Op>(job, run, column, Op::merge(state, head), runs.length_of(run));
 }
 
 }  // namespace serrate
 
-// Declares `name_ELEMENT`, which pools with `Op`.
-#define POOLING(name, Op) \
-  KERNEL(name, THREADS, 4)(Shape runs, Pooling job) { pool_stack<Op, ELEMENT>(runs, job); }
-
-// Declares `name_group_ELEMENT` and `name_join_ELEMENT`, which finish what it leaves. With no
-// bound on their blocks, the compiler saves registers by making each load wait for the last.
-#define POOLING_SEAMS(name, Op)                                           \
-  KERNEL(name##_group, THREADS, 4)(Pooling job) { group_seams<Op>(job); } \
+// Declares `name_ELEMENT`, which pools with `Op`, and `name_group_ELEMENT` and `name_join_ELEMENT`,
+// which finish what it leaves. With no bound on their blocks, the compiler saves registers by
+// making each load wait for the last.
+#define POOLING(name, Op)                                                                   \
+  KERNEL(name, THREADS, 4)(Shape runs, Pooling job) { pool_stack<Op, ELEMENT>(runs, job); } \
+  KERNEL(name##_group, THREADS, 4)(Pooling job) { group_seams<Op>(job); }                   \
   KERNEL(name##_join, THREADS, 4)(Shape runs, Pooling job) { join_stacks<Op>(runs, job); }

@@ -20,10 +20,11 @@ struct Listed {
     return index_type.read(row(cell.row, cell.row_begin), cell.position);
   }
 
-  // The slow way to a slot, as `Tile::address` is.
-  INLINE u64 in(const Tile& tile, u32 slot) const {
-    return rows.gapless() ? index_type.read(rows.base, tile.begin + slot)
-                          : (*this)[tile.cell(slot)];
+  // The rest of a slot's row. It is the slow way there, as `Tile::address` is.
+  INLINE Integers from(const Tile& tile, u32 slot) const {
+    if (rows.gapless()) return {index_type, rows.base + (tile.begin + slot) * index_type.bytes};
+    const Cell cell = tile.cell(slot);
+    return {index_type, row(cell.row, cell.row_begin) + cell.position * index_type.bytes};
   }
 
   INLINE void prefetch(const Tile& tile) const {

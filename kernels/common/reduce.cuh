@@ -14,29 +14,9 @@
 #include "join.cuh"
 #include "load.cuh"
 #include "queue.cuh"
+#include "run.cuh"
 
 namespace serrate {
-
-// At most CHUNK neighbouring items of one row.
-template <class T>
-struct Run {
-  Chunk<T> items;
-  u32 from, to;
-  T sample = {};        // one of the run's items, if it has any
-  u64 chunk_begin = 0;  // counted in elements of the whole shape
-  u64 option = 0;
-  u32 room = CHUNK;  // a bound on `to` that the compiler knows
-
-  // Calls `visit(item, k)` for each `k` in `from..to`.
-  template <class Visit>
-  INLINE void each(Visit visit) const {
-    const u32 mask = (1u << to) - (1u << from);  // the GPU turns it into predicates eight at a time
-#pragma unroll
-    for (u32 k = 0; k < CHUNK; k++) {
-      if (k < room && mask >> k & 1) visit(items[k], k);
-    }
-  }
-};
 
 // A block's work: one tile, and at most CROWD of its rows.
 //
@@ -83,13 +63,34 @@ struct Reduction {
   static constexpr bool HEAVY = false;
   // Whether `fold` and `finish` cost enough that threads should pass over empty rows.
   static constexpr bool SIFTS = false;
+  // Whether an item may not hold its value, so that some runs must be read again.
+  static constexpr bool REREADS = false;
   static INLINE Item lift(T value, u64) { return value; }
 };
+
+template <class T, class Item = T>
+struct HeavyReduction : Reduction<T, Item> {
+  static constexpr bool HEAVY = true;
+};
+
+template <class Op>
+INLINE typename Op::State fold_run(const Tile& tile, const typename Op::Source& source,
+                                   const Run<typename Op::Item>& run) {
+  auto state = Op::fold(run);
+  if constexpr (Op::REREADS) {
+    // A run past the last element belongs to no row.
+    const u32 slot = u32(run.chunk_begin - tile.begin) + run.from;
+    if (LIKELY(!Op::is_doubtful(state)) || slot >= tile.size) return state;
+    state = source.reread(tile, slot, run.to - run.from);
+  }
+  return state;
+}
 
 // Gives each thread a whole row, if none is over SHORT_ROW. Nothing is then carried between
 // threads.
 template <class Op, class Put>
 INLINE void reduce_short_rows(const Tile& tile, const Share& share,
+                              const typename Op::Source& source,
                               const Staged<typename Op::Item>& staged, u64 option,
                               Edges<typename Op::State>& edges, Put put) {
   // The last share also takes the row that is left open.
@@ -102,7 +103,8 @@ INLINE void reduce_short_rows(const Tile& tile, const Share& share,
       Chunk<typename Op::Item> items = {};
 #pragma unroll
       for (u32 k = 0; k < SHORT_ROW; k++) items[k] = staged[lesser(begin + k, end - 1)];
-      state = Op::fold({items, 0, end - begin, items[0], tile.begin + begin, option, SHORT_ROW});
+      state = fold_run<Op>(
+          tile, source, {items, 0, end - begin, items[0], tile.begin + begin, option, SHORT_ROW});
     }
     if (row == 0 || row == tile.rows) {
       (row ? edges.tail : edges.head) = state;
@@ -133,13 +135,14 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
   if (shape.longest <= SHORT_ROW) {
     staged.chunk() = items;
     __syncthreads();
-    return reduce_short_rows<Op>(tile, share, staged, option, edges[tile.index], put);
+    return reduce_short_rows<Op>(tile, share, source, staged, option, edges[tile.index], put);
   }
 
   // Threads fold what their chunks leave open. A scan carries that to the chunk where the row ends.
   const u32 closed = slots_closed(tile);
   if (closed) staged.chunk() = items;
-  const State tail = Op::fold(
+  const State tail = fold_run<Op>(
+      tile, source,
       Run<Item>{items, closed, CHUNK, items[CHUNK - 1], tile.begin + chunk_begin(), option});
   carries.leave(tail, closed);
   __syncthreads();
@@ -161,8 +164,9 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
     State state = Op::identity();
     if (begin < end) {
       const u32 chunk = (end - 1) / CHUNK, first = chunk * CHUNK, from = greater(begin, first);
-      state = Op::fold(Run<Item>{staged.chunk(chunk), from - first, end - first, staged[end - 1],
-                                 tile.begin + first, option});
+      state = fold_run<Op>(tile, source,
+                           Run<Item>{staged.chunk(chunk), from - first, end - first,
+                                     staged[end - 1], tile.begin + first, option});
       if (begin < first) state = Op::merge(carries[chunk], state);
     }
     if (row == 0) {
@@ -177,22 +181,24 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
 template <class Op>
 struct Results {
   typename Op::Output* out;
-  u64 option;
 
-  INLINE void operator()(u64 row, typename Op::State state, Span span) const {
+  INLINE void operator()(u64 row, typename Op::State state, Span span, u64 option) const {
     out[row] = Op::finish(state, span, option);
   }
 };
 
 }  // namespace serrate
 
-// Declares `name_ELEMENT` and `name_join_ELEMENT`, which reduce rows with `Op`.
-#define REDUCTION(name, Op)                                                                  \
-  KERNEL(name, THREADS, Op::BLOCKS)                                                          \
-  (Shape shape, Op::Source source, u64 option, Edges<Op::State> * edges, Op::Output * out) { \
-    reduce_tile<Op>(shape, source, option, edges, Results<Op>{out, option});                 \
-  }                                                                                          \
-  KERNEL(name##_join, WIDE_THREADS)                                                          \
-  (Shape shape, Edges<Op::State> * edges, u64 grouping, u64 option, Op::Output * out) {      \
-    join_tiles<Op>(shape, edges, grouping, Results<Op>{out, option});                        \
+// Declares `name_ELEMENT` and `name_join_ELEMENT`, which reduce rows with `Op` and give each to a
+// `Put`.
+#define REDUCTION_INTO(name, Op, Put)                                                         \
+  KERNEL(name, THREADS, Op::BLOCKS)                                                           \
+  (Shape shape, Op::Source source, u64 option, Edges<Op::State> * edges, Put put) {           \
+    reduce_tile<Op>(shape, source, option, edges, [=](auto... row) { put(row..., option); }); \
+  }                                                                                           \
+  KERNEL(name##_join, WIDE_THREADS)                                                           \
+  (Shape shape, Edges<Op::State> * edges, u64 grouping, u64 option, Put put) {                \
+    join_tiles<Op>(shape, edges, grouping, [=](auto... row) { put(row..., option); });        \
   }
+
+#define REDUCTION(name, Op) REDUCTION_INTO(name, Op, Results<Op>)

@@ -35,13 +35,14 @@ INLINE typename Op::State read_and_fold(const LaneShare<T, W>& source, u64 optio
   values = {};
   if (source.count == 0) return Op::identity();
   values = source.read();
-  return Op::fold({values, 0, source.count, values[0], 0, option});
+  return Op::fold(Run<W>{values, 0, source.count, values[0], 0, option});
 }
 
 template <class Op, class T>
-INLINE Chunk<T> rescaled(const Chunk<T>& values, typename Op::State total, u64 option) {
-  const auto spread = [&](auto, const Chunk<T>& items, auto of) {
-    return map_chunk(items, [&](T, u32) { return of(total); });
+INLINE Chunk<T> rescaled(const Chunk<T>& values, typename Op::State state, u64 option) {
+  const auto totals = Op::totals(state, option);
+  const auto spread = [&](auto, const Chunk<T>& items, auto field) {
+    return map_chunk(items, [&](T, u32) { return totals.*field; });
   };
   return Op::apply(values, spread, option);
 }
@@ -50,7 +51,7 @@ INLINE Chunk<T> rescaled(const Chunk<T>& values, typename Op::State total, u64 o
 INLINE u32 position_in_block() { return warp_id() * WARP * CHUNK + lane_id(); }
 
 // A `team` is a power of two up to a warp, or else the whole block. Its chunks hold any row.
-template <class Op, class T, class W = typename Op::Item>
+template <class Op, class T, class W = Work<T>>
 INLINE void rescale_row(const Shape& shape, const Rows<const T>& from, const Rows<T>& to,
                         u64 option, u32 team) {
   const bool in_warp = team <= WARP;
@@ -108,7 +109,7 @@ INLINE State merge_posts(const Post<State>* posts, u32 count) {
 
 // Every row has `pieces`. A block posts the total of one, and rescales the one `lag` before that.
 // The lag is at least a row's pieces, and the grid is longer by it.
-template <class Op, class T, class W = typename Op::Item, class State = typename Op::State>
+template <class Op, class T, class W = Work<T>, class State = typename Op::State>
 INLINE void rescale_piece(const Shape& shape, const Rows<const T>& from, const Rows<T>& to,
                           u64 option, const Board& board, u32 pieces, u32 lag) {
   static_assert(sizeof(State) <= 4 * sizeof(W));

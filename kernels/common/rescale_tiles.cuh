@@ -4,8 +4,8 @@
 // `measure_edges` reads their pieces beforehand and `join_tiles` merges them.
 //
 // An operation is a reduction that also has `apply(values, spread, option)`, in which
-// `spread(monoid, items, of)` totals items along their rows and `of(state)` gives the same total
-// from the reduction's state.
+// `spread(monoid, items, field)` totals items along their rows. For a row that was reduced
+// beforehand, the same total is that field of `totals(state, option)`.
 #pragma once
 #include "lanes.cuh"
 #include "reduce.cuh"
@@ -23,8 +23,8 @@ INLINE typename Op::State measure(const Rows<const T>& from, u64 option, Cell ce
 #pragma unroll 1
   for (i32 left = size - lane_id(); left > 0; left -= WARP * CHUNK) {
     const u32 count = lane_count(left, WARP);
-    const auto values = LaneShare<const T, typename Op::Item>{from.at(cell), WARP, count}.read();
-    state = Op::merge(state, Op::fold({values, 0, count, values[0], 0, option}));
+    const auto values = LaneShare<const T, Work<T>>{from.at(cell), WARP, count}.read();
+    state = Op::merge(state, Op::fold(Run<Work<T>>{values, 0, count, values[0], 0, option}));
     cell.position += WARP * CHUNK;
   }
   return warp_scan<Op, WARP, 1>(state);
@@ -34,7 +34,7 @@ INLINE typename Op::State measure(const Rows<const T>& from, u64 option, Cell ce
 // row is over WARP_ROW, it reads all of the tile's first row, and leaves nothing to join.
 template <class Op, class T, class State>
 INLINE void measure_edges(const Shape& shape, const Rows<const T>& from, u64 option,
-                          Edges<State>* edges, State* totals) {
+                          Edges<State>* edges, typename Op::Totals* totals) {
   const u32 warp = thread_in_grid() / WARP;
   if (warp >= shape.tiles) return;
   const Tile tile(shape, shape.tiles - 1 - warp);
@@ -48,24 +48,28 @@ INLINE void measure_edges(const Shape& shape, const Rows<const T>& from, u64 opt
   for (u32 edge = 0; edge < (whole ? 1 : 2); edge++) {
     Cell cell = {tile.first_row, first.begin, head_begin - first.begin};
     u32 size = head_end - head_begin;
-    State* result = whole ? totals + tile.index : &edges[tile.index].head;
     if (edge == 1) {
       const u64 begin = greater(open.begin, tile.begin);
       cell = {tile.first_row + tile.rows, open.begin, begin - open.begin};
       size = tile.begin + tile.size - begin;
-      result = &edges[tile.index].tail;
     }
     const State state = measure<Op>(from, option, cell, size);
-    if (lane_id() == WARP - 1) *result = state;
+    if (lane_id() < WARP - 1) continue;
+    if (whole) {
+      totals[tile.index] = Op::totals(state, option);
+    } else {
+      (edge ? edges[tile.index].tail : edges[tile.index].head) = state;
+    }
   }
 }
 
-// `totals` has, for each tile in which a row ends, the state of the first such row.
-template <class Op, class T, class State>
+// `totals` has, for each tile in which a row ends, those of the first such row.
+template <class Op, class T, class Totals>
 INLINE void rescale_tile(const Shape& shape, const Rows<const T>& from, const Rows<T>& to,
-                         u64 option, const State* totals) {
-  __shared__ State of_first_row, of_open_row;
-  using W = typename Op::Item;
+                         u64 option, const Totals* totals) {
+  static_assert(sizeof(Totals) <= STATE_BYTES);
+  __shared__ Totals of_first_row, of_open_row;
+  using W = Work<T>;
   prefetch_values(shape, blockIdx.x, from);
   const Chunk<W> values =
       map_chunk(load_chunk(shape, blockIdx.x, from), [](W value, u32) { return value; });
@@ -83,9 +87,9 @@ INLINE void rescale_tile(const Shape& shape, const Rows<const T>& from, const Ro
   }
   const Spreader spreader(tile);
   if (tile.rows == 0) __syncthreads();
-  const auto spread = [&](auto monoid, const Chunk<W>& items, auto of) {
-    const W open = of(of_open_row);
-    return spreader.totals<decltype(monoid)>(items, tile.rows ? of(of_first_row) : open, open);
+  const auto spread = [&](auto monoid, const Chunk<W>& items, W Totals::* field) {
+    const W open = of_open_row.*field;
+    return spreader.totals<decltype(monoid)>(items, tile.rows ? of_first_row.*field : open, open);
   };
   const Chunk<W> results = Op::apply(values, spread, option);
   store_chunk(shape, tile.index, to, map_chunk(results, [](W value, u32) { return T(value); }));

@@ -66,6 +66,9 @@ constexpr u32 PIECES_BEHIND = 400;
 // Room for the partial result of any reduction.
 constexpr u32 STATE_BYTES = 32;
 
+// Room for that of any scan.
+constexpr u32 RUNNING_STATE_BYTES = 16;
+
 // The most 32-bit keys that a sorting thread holds. Half as many again as a chunk falls between two
 // sizes of team, and still leaves registers for four blocks on a multiprocessor.
 constexpr u32 LARGEST_HAND = 24;
@@ -96,7 +99,7 @@ constexpr u32 SELECTION_ROWS = 8 * SELECTION_THREADS;
 // its warps more alike, but a third as many blocks take up to a tenth longer.
 constexpr u32 SELECTION_BLOCKS = 12288;
 
-// Neighbouring columns that a pooling thread takes, or half as many of an 8-byte type.
+// The most neighbouring columns that a pooling thread takes.
 constexpr u32 POOL_COLUMNS = 4;
 
 // How much of each column a pooling thread walks down. Less would need over 2% of scratch memory.

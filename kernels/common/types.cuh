@@ -21,6 +21,8 @@ struct alignas(16) u128 {
 
 #define INLINE __device__ __forceinline__
 
+#define LIKELY(condition) __builtin_expect(condition, true)
+
 #define PASTE_(name, element) name##_##element
 #define PASTE(name, element) PASTE_(name, element)
 
@@ -88,13 +90,16 @@ struct Choice<false, Then, Else> {
   using Type = Else;
 };
 
+template <bool CONDITION, class Then, class Else>
+using Either = typename Choice<CONDITION, Then, Else>::Type;
+
 template <class A, class B>
 constexpr bool Same = false;
 template <class A>
 constexpr bool Same<A, A> = true;
 
 template <class A, class B>
-using Wider = typename Choice<sizeof(A) >= sizeof(B), A, B>::Type;
+using Wider = Either<sizeof(A) >= sizeof(B), A, B>;
 
 // An array that can be copied and returned. Unroll loops over it, so that it stays in registers.
 template <class T, u32 N>

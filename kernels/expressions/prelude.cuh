@@ -17,4 +17,4 @@ using T = ELEMENT;
 using U = RESULT;
 
 // An element as an expression sees it: a half as a `float`, and any other as it is.
-using Value = Choice<Number<T>::FLOAT, Work<T>, T>::Type;
+using Value = Either<Number<T>::FLOAT, Work<T>, T>;

@@ -16,7 +16,7 @@ macro_rules! sources {
 /// The name and text of each file that the templates include, which see them all in one folder.
 static SOURCES: &[(&str, &str)] = sources! {
     "common": "block.cuh" "carries.cuh" "dtypes.cuh" "ends.cuh" "half.cuh" "join.cuh" "load.cuh"
-        "locate.cuh" "number.cuh" "queue.cuh" "reduce.cuh" "rows.cuh" "tile.cuh" "tuning.cuh"
+        "locate.cuh" "number.cuh" "queue.cuh" "reduce.cuh" "rows.cuh" "run.cuh" "tile.cuh" "tuning.cuh"
         "types.cuh";
     "expressions": "map.cu" "prelude.cuh" "row_map.cu" "row_reduce.cu";
 };

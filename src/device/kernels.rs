@@ -1,6 +1,7 @@
 //! Our kernels, by their names in `kernels/`. A [`Kernel`] can come from nowhere else, so one test
 //! finds them all in the PTX.
 #![allow(non_upper_case_globals, reason = "each is spelt as in C++, so that one search finds both")]
+#![cfg_attr(not(feature = "cuda"), allow(dead_code, reason = "only a GPU launches these"))]
 
 use super::{DType, Word};
 
@@ -121,6 +122,10 @@ fn any(_: DType) -> bool {
     true
 }
 
+fn is_integer(dtype: DType) -> bool {
+    !dtype.is_float()
+}
+
 fn is_full_float(dtype: DType) -> bool {
     dtype.is_float() && !dtype.is_half()
 }
@@ -148,9 +153,10 @@ catalogue! {
     order: (words 8) { tag_keys, take_in_order, search }
     unique: (words 8) { find_heads, bound_empty_rows }
     select: (words 8) { select }
+    zeros: (words 8) { find_zero }
     transpose: (words 8) { transpose }
 
-    reduce: (types any) { row_sum + [join], row_extreme + [join] }
+    reduce: (types any) { row_sum + [join], row_mean + [join], row_extreme + [join] }
     tally: (types any) {
         row_product + [join], row_dot + [join], row_arg_extreme + [join], row_count + [join],
         row_any + [join]
@@ -159,7 +165,14 @@ catalogue! {
     scan: (types any) { running_sum, running_product, running_extreme }
     quantile: (types any) { quantile }
     elementwise: (types any) { calculate, convert }
-    pool: (types any) { pool_sum + [group, join], pool_extreme + [group, join], pool_moment }
+    pool: (types any) {
+        pool_sum + [group, join], pool_mean + [group, join], pool_extreme + [group, join],
+        pool_variance + [group, join]
+    }
+    exact: (types is_integer) {
+        exact_sum + [join], exact_product + [join], exact_dot + [join], exact_running_sum,
+        exact_running_product, exact_pool_sum + [group, join]
+    }
     maths: (types DType::is_float) { maths }
     normalize: (types DType::is_float) {
         row_log_sum_exp + [join], softmax + [edges, join, rows, pieces],
@@ -209,9 +222,6 @@ mod tests {
             entries.iter().map(move |entry| (module.to_owned(), entry.name().to_owned()))
         };
         let compiled: BTreeSet<_> = embedded::names().flat_map(kernels_of).collect();
-        assert_eq!(
-            named.symmetric_difference(&compiled).collect::<Vec<_>>(),
-            [&Default::default(); 0]
-        );
+        assert_eq!(&named ^ &compiled, BTreeSet::new());
     }
 }

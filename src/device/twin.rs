@@ -1,7 +1,7 @@
 //! Types that Rust and the kernels both declare, and the test that they agree.
 
 /// Declares a `repr(C)` struct or a plain enum, after the file in `kernels/` and the name that its
-/// twin has there. Fields have the same names in both, but for any `suffix`. A test compares each
+/// twin has there. A module that cannot take `u32`s is named as `"sparse.cu for f32"`. Fields have the same names in both, but for any `suffix`. A test compares each
 /// field's offset and size, or each variant's value.
 macro_rules! twin {
     (
@@ -58,8 +58,10 @@ mod tests {
 
     impl Twin {
         pub fn new(file: &str, twin: &str) -> Self {
+            let (file, element) = file.split_once(" for ").unwrap_or((file, "u32"));
             Self(format!(
-                "#include \"tests/sim/device/language.h\"\n#include \"kernels/{file}\"\n\
+                "#define ELEMENT {element}\n\
+                 #include \"tests/sim/device/language.h\"\n#include \"kernels/{file}\"\n\
                  using namespace serrate;\nusing Twin = {twin};\n"
             ))
         }
@@ -92,7 +94,6 @@ mod tests {
                     "-x c++ - -std=c++17 -fsyntax-only -fno-access-control -w -I."
                         .split_whitespace(),
                 )
-                .arg("-DELEMENT=u32")
                 .stdin(Stdio::piped())
                 .stderr(Stdio::piped())
                 .spawn()

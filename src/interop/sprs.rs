@@ -6,7 +6,7 @@ use std::iter::zip;
 use sprs::{CsMatI, CsMatViewI, SpIndex};
 
 use crate::device::{host_collect, host_extend, host_vec};
-use crate::ops::cast;
+use crate::ops::sum_in_own_type;
 use crate::{Device, Element, Error, Index, Number, RaggedDeviceArray, RaggedRef, Result};
 
 impl<T: Element> RaggedDeviceArray<T> {
@@ -54,8 +54,7 @@ impl<T: Number> RaggedRef<T> {
     /// Downloads the CSR matrix with `width` columns that has `self[i][k]` at row `i`, column
     /// `columns[i][k]`. Waits.
     ///
-    /// Columns may be in any order. The values of a repeated one are added, and integers wrap. Zeros
-    /// stay as entries.
+    /// Columns may be in any order. The values of a repeated one are added. Zeros stay as entries.
     ///
     /// ```
     /// # use serrate::*;
@@ -68,7 +67,8 @@ impl<T: Number> RaggedRef<T> {
     ///
     /// # Errors
     /// [`Error::ColumnOutOfRange`], [`Error::RowCount`], [`Error::RowLength`],
-    /// [`Error::DeviceMismatch`], or [`Error::IndexTooLarge`] if the matrix outgrows `J` or `P`.
+    /// [`Error::DeviceMismatch`], [`Error::Overflow`] if such a sum outgrows `T`, or
+    /// [`Error::IndexTooLarge`] if the matrix outgrows `J` or `P`.
     pub fn to_csr<J: SpIndex, P: SpIndex>(
         &self,
         columns: &RaggedRef<impl Index>,
@@ -134,11 +134,11 @@ fn sorted_rows<T: Number>(
         }
         entries.sort_unstable();
         for repeats in entries.chunk_by(|a, b| a.0 == b.0) {
-            let (column, first) = repeats[0];
-            let add = |sum: T::Carry, &(_, entry): &(_, usize)| sum + cast(values[entry]);
+            let column = repeats[0].0;
+            let total = sum_in_own_type(repeats.iter().map(|&(_, entry)| values[entry]));
+            let overflow = || Error::Overflow { row, column: Some(column), dtype: T::DTYPE.name() };
             host_extend(&mut sorted.indices, [column])?;
-            let total = repeats[1..].iter().fold(cast(values[first]), add);
-            host_extend(&mut sorted.values, [cast(total)])?;
+            host_extend(&mut sorted.values, [total.ok_or_else(overflow)?])?;
         }
         host_extend(&mut sorted.offsets, [sorted.values.len()])?;
     }

@@ -13,19 +13,22 @@ mod pool;
 mod position;
 mod reduce;
 mod reshape;
+mod scaled;
 mod scan;
 mod scratch;
 mod sparse;
 mod take;
+mod totals;
 mod transpose;
 
 pub use elementwise::{Operand, PerRow};
 pub use group::Grouping;
-#[cfg(feature = "sprs")]
-pub(crate) use number::cast;
-pub use number::{Float, Number};
+pub use number::{Float, Integer, Number};
 pub use order::{Order, Side};
 pub use position::Position;
 #[cfg(feature = "nvrtc")]
 pub(crate) use reduce::cuda::{edges, join_launches, tile_grid};
 pub use sparse::SparseMatrix;
+pub use totals::WrappingTotals;
+#[cfg(feature = "sprs")]
+pub(crate) use totals::sum_in_own_type;

@@ -15,7 +15,7 @@ mod window;
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use first_bad::FirstBad;
+pub(crate) use first_bad::{FirstBad, FirstBadOnHost};
 pub(crate) use host::{HostRows, HostRowsMut, HostShape, HostStarts};
 pub use integers::{Index, Indices};
 pub(crate) use integers::{IndexType, Integers, List, sealed};

@@ -114,15 +114,15 @@ fn arithmetic_matches_the_types_own<T: Number>() {
         masks.map(values),
         [[1, 0, 0, 0], [0, 1, 1, 1], [0, 0, 1, 0], [1, 0, 1, 0], [0, 1, 0, 1], [1, 1, 0, 1]]
     );
-    assert_eq!(values(a.greater(pivot).unwrap().select(&b, pivot)), of([9, 14, 9, 4]));
+    assert_eq!(values(a.greater(pivot).unwrap().select(&b, pivot)), of([9, 10, 9, 4]));
 }
 for_numbers!(arithmetic_matches_the_types_own);
 
 #[test]
-fn integers_wrap_and_division_by_zero_gives_zero() {
+fn integers_wrap_and_have_their_bits() {
     macro_rules! check {
         ($($integer:ty)*) => {$(
-            let edges = [<$integer>::MIN, <$integer>::MAX, 0, 1, 7, !0, !6];
+            let edges = [<$integer>::MIN, <$integer>::MAX, 0, 1, 7, !0, !6, <$integer>::BITS as _];
             let pairs = || edges.into_iter().flat_map(|a| edges.map(|b| (a, b)));
             let (left, right): (Vec<_>, Vec<_>) = pairs().unzip();
             let (a, b) = (vector(&left), vector(&right));
@@ -132,13 +132,60 @@ fn integers_wrap_and_division_by_zero_gives_zero() {
             assert_eq!(values(&a + &b), each(<$integer>::wrapping_add));
             assert_eq!(values(&a - &b), each(<$integer>::wrapping_sub));
             assert_eq!(values(&a * &b), each(<$integer>::wrapping_mul));
-            assert_eq!(values(&a / &b), each(|a, b| if b == 0 { 0 } else { a.wrapping_div(b) }));
-            assert_eq!(values(&a % &b), each(|a, b| if b == 0 { 0 } else { a.wrapping_rem(b) }));
+            assert_eq!(values(&a & &b), each(|a, b| a & b));
+            assert_eq!(values(&a | &b), each(|a, b| a | b));
+            assert_eq!(values(&a ^ &b), each(|a, b| a ^ b));
+            assert_eq!(values(a.bitnot()), each(|a, _| !a));
+            assert_eq!(values(&a << &b), each(|a, b| a.unbounded_shl(b.try_into().unwrap_or(!0))));
+            assert_eq!(values(&a >> &b), each(|a, b| a.unbounded_shr(b.try_into().unwrap_or(!0))));
+            assert_eq!(values(1 << &b), each(|_, b| <$integer>::unbounded_shl(1, b.try_into().unwrap_or(!0))));
+
+            let divisors = b.equal(0).unwrap().select::<$integer>(3, &b).unwrap();
+            let divided = |formula: fn($integer, $integer) -> $integer| {
+                pairs().map(|(a, b)| formula(a, if b == 0 { 3 } else { b })).collect::<Vec<_>>()
+            };
+            assert_eq!(values(&a / &divisors), divided(<$integer>::wrapping_div));
+            assert_eq!(values(&a % &divisors), divided(<$integer>::wrapping_rem));
+            assert_eq!(values(a.rem_euclid(&divisors)), divided(<$integer>::wrapping_rem_euclid));
             assert_eq!(values(-&a), each(|a, _| a.wrapping_neg()));
             assert_eq!(values(a.abs()), each(|a, _| a.abs_diff(0) as $integer));
         )*};
     }
     check!(i8 i16 i32 i64 u8 u16 u32 u64);
+}
+
+fn division_by_zero_names_the_place_and_writes_nothing<T: Integer>() {
+    let place = |result: Result<()>| match result {
+        Err(Error::DivisionByZero { row, position, .. }) => (row, position),
+        other => panic!("{other:?}"),
+    };
+    let mut divisors = rows_of(&[0, 3, TILE + 9, 5], |_| T::one() + T::one());
+    let mut x = RaggedDeviceArray::<T>::from_rows(&device(), &divisors).unwrap();
+    let before = x.to_vec().unwrap();
+    (divisors[2][TILE], divisors[3][1]) = (T::zero(), T::zero());
+    in_every_placement(&divisors, |divisors| {
+        assert_eq!(place(x.div_in_place(divisors)), (2, TILE));
+        assert_eq!(place(x.rem_euclid(divisors).map(drop)), (2, TILE));
+        assert_eq!(place(divisors.rrem(T::one()).map(drop)), (2, TILE));
+    });
+    assert_eq!(place(x.rem_in_place(T::zero())), (1, 0));
+    let per_row = |numbers: [u8; 4]| vector(&numbers).cast::<T>().unwrap();
+    assert_eq!(place(x.div_in_place(per_row([0, 1, 1, 0]).per_row())), (3, 0));
+    // An empty row's value divides nothing.
+    assert_eq!(values(x.div(per_row([0, 1, 1, 1]).per_row())), before);
+    assert_eq!(x.to_vec().unwrap(), before);
+}
+for_types!([i8 i16 i32 i64 u8 u16 u32 u64] division_by_zero_names_the_place_and_writes_nothing);
+
+#[test]
+fn operators_are_bitwise_and_their_names_logical() {
+    let flags = vector(&[1u8, 2, 4, 6]);
+    assert_eq!([&flags & 2, 2 | &flags].map(values), [[0, 2, 0, 2], [3, 2, 6, 6]]);
+    assert_eq!([flags.and(2), flags.or(0), !&flags].map(values), [[1; 4], [1; 4], [0; 4]]);
+    assert_eq!(
+        message(&vector(&[6, 4]) / &vector(&[2, 0])),
+        "position 1 of row 0 would be divided by zero"
+    );
 }
 
 #[test]
@@ -180,6 +227,7 @@ fn maths_matches_the_standard_library<T: Float>() {
     check("atan2", x.atan2(two), |x| x.atan2(2.0));
     check("ratan2", x.ratan2(two), |x| 2f64.atan2(x));
     check("rem", x.rem(two), |x| x % 2.0);
+    check("rem_euclid", x.rem_euclid(-two), |x| x.rem_euclid(2.0));
 }
 for_types!([f32 f64] halves [f16 bf16] maths_matches_the_standard_library);
 
@@ -218,7 +266,7 @@ fn casts_follow_as() {
 #[test]
 fn any_nonzero_byte_sets_a_mask() {
     let (mut a, b) = (vector(&[0u8, 0, 2, 255]), vector(&[0u8, 4, 0, 1]));
-    assert_eq!([&a & &b, &a | &b, !&a].map(values), [[0, 0, 0, 1], [0, 1, 1, 1], [1, 1, 0, 0]]);
+    assert_eq!([a.and(&b), a.or(&b), !&a].map(values), [[0, 0, 0, 1], [0, 1, 1, 1], [1, 1, 0, 0]]);
     assert_eq!(values(a.select(1.5f32, -1.0)), [-1.0, -1.0, 1.5, 1.5]);
     a.not_in_place().unwrap();
     a.and_in_place(&b).unwrap();

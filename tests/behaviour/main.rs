@@ -13,6 +13,7 @@ mod formatting;
 mod group;
 mod indices;
 mod layouts;
+mod magnitudes;
 mod mixed;
 mod ndarrays;
 mod normalize;

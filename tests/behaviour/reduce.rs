@@ -115,15 +115,13 @@ fn no_position_is_missed() {
 }
 
 #[test]
-fn integer_sums_widen_and_then_wrap() {
+fn integer_sums_widen() {
     assert_eq!(values(ragged(&[&[200u8, 200, 200]]).row_sum()), [600]);
     assert_eq!(
         values(ragged(&[&[2_000_000_000i32; 2], &[-2_000_000_000; 2]]).row_sum()),
         [4_000_000_000, -4_000_000_000]
     );
     assert_eq!(values(ragged(&[&[u32::MAX; 2]]).row_sum()), [2 * u64::from(u32::MAX)]);
-    assert_eq!(values(ragged(&[&[i64::MAX, 1]]).row_sum()), [i64::MIN]);
-    assert_eq!(values(ragged(&[&[u64::MAX, 3]]).row_sum()), [2]);
 }
 
 #[test]

@@ -76,7 +76,6 @@ fn a_running_sum_does_not_stall() {
 #[test]
 fn running_integers_widen() {
     assert_eq!(values(vector(&[200u8, 200, 200]).row_cumsum()), [200, 400, 600]);
-    assert_eq!(values(vector(&[i64::MAX, 1]).row_cumsum()), [i64::MAX, i64::MIN]);
 }
 
 #[test]

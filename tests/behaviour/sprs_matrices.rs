@@ -65,11 +65,22 @@ fn a_column_need_not_fit_the_type_that_numbers_the_rows() {
 #[test]
 fn columns_are_sorted_and_repeats_added() {
     let columns = ragged(&[&[3i64, 0, 3, 1, 3], &[], &[2, 2]]);
-    let expected = CsMat::new((3, 4), vec![0, 3, 3, 4], vec![0, 1, 3, 2], vec![2, 0, 21, i32::MIN]);
-    in_every_placement(&[vec![1, 2, 4, 0, 16], vec![], vec![i32::MAX, 1]], |values| {
+    let expected = CsMat::new((3, 4), vec![0, 3, 3, 4], vec![0, 1, 3, 2], vec![2, 0, 21, i32::MAX]);
+    in_every_placement(&[vec![1, 2, 4, 0, 16], vec![], vec![i32::MAX - 1, 1]], |values| {
         assert_eq!(values.to_csr(&columns, 4).unwrap(), expected);
         assert_eq!(values.to_csc(&columns, 4).unwrap(), expected.to_csc());
     });
+}
+
+#[test]
+fn the_sum_of_a_repeated_column_is_exact_or_an_error() {
+    let columns = ragged(&[&[], &[1u32, 1, 1]]);
+    let sum = |values: &[i8]| ragged(&[&[], values]).to_csr::<u32, u32>(&columns, 2);
+    assert_eq!(sum(&[100, 100, -90]).unwrap().data(), [110]);
+    assert!(matches!(sum(&[100, 20, 8]), Err(Error::Overflow { row: 1, column: Some(1), .. })));
+
+    let huge = ragged(&[&[], &[f64::MAX, f64::MAX, f64::MIN]]);
+    assert_eq!(huge.to_csc::<u32, u32>(&columns, 2).unwrap().data(), [f64::MAX]);
 }
 
 #[test]

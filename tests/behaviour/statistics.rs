@@ -132,7 +132,6 @@ fn integers_and_squares_do_not_overflow() {
     assert_close(ragged(&[&[0, u64::MAX]]).row_std(0), &[u64::MAX as f64 / 2.0]);
     assert_close(ragged(&[&[3e30f32, 4e30]]).row_norm_l2(), &[5e30]);
     assert_eq!(values(ragged(&[&[i32::MIN, i32::MIN]]).row_product()), [1 << 62]);
-    assert_eq!(values(ragged(&[&[1u64 << 63, 2]]).row_product()), [0]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod model;
 #[cfg(feature = "cuda")]
 #[path = "../peak/pool.rs"]
 mod pool;
+mod range;
 mod repeats;
 #[cfg(feature = "cuda")]
 mod scratch;

@@ -96,7 +96,7 @@ impl<T: Element> GrowableRows<T> {
 
     /// How many pushes all rows have refused. Waits.
     pub fn refused(&self) -> Result<usize> {
-        Ok(self.refusals.row_sum()?.get(0)? as usize)
+        Ok(self.refusals.wrapping().row_sum()?.get(0)? as usize)
     }
 
     /// Accepts that the refused values are gone, so that the rest can be read.

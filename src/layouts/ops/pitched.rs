@@ -69,8 +69,8 @@ pub fn transpose<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Result<Tria
 
 pub fn rectangle(rows: &RaggedRef<f32>) -> Result<PitchedView<'_, f32>, Skipped> {
     match (rows.shape(), &rows.placement().starts) {
-        // SAFETY: they are these very rows, which make a rectangle.
         (Shape::Uniform { .. }, Starts::Pitched { .. }) => {
+            // SAFETY: they are these very rows, which make a rectangle.
             Ok(unsafe { rows.lend(rows.placement().clone()) })
         }
         _ => Err(Skipped("it needs rows of one length".into())),

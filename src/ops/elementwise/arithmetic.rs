@@ -6,6 +6,9 @@ use crate::{ArrayRef, DeviceArray, Layout, Number, Result};
 /// Elementwise arithmetic keeps its type. Integers wrap, and halves are worked on in `f32`.
 /// [`Operand`] says what `other` may be, what can fail and what waits.
 ///
+/// Integers that would be divided by zero give [`DivisionByZero`](crate::Error::DivisionByZero), and
+/// nothing is written. Looking for that waits, unless the divisor is a scalar.
+///
 /// The operators `+ - * / %` do the same on references, with a scalar or a
 /// [`PerRow`](crate::PerRow) on either side:
 ///
@@ -26,15 +29,16 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         rsub, rsub_in_place = Sub, swapped: [1, 5], 2 => [1, -3];
         /// Each element times `other`.
         mul, mul_in_place = Mul, in_order: [1, 5], 2 => [2, 10];
-        /// Each element over `other`. Integers round towards zero, and give 0 when divided by zero.
+        /// Each element over `other`. Integers round towards zero.
         div, div_in_place = Div, in_order: [7, -7], 2 => [3, -3];
         /// `other` over each element, as [`div`](Self::div) divides.
-        rdiv, rdiv_in_place = Div, swapped: [2, 0], 7 => [3, 0];
-        /// Each element `% other`, which has the element's sign. By zero, integers give 0 and floats
-        /// NaN.
+        rdiv, rdiv_in_place = Div, swapped: [2, 9], 7 => [3, 0];
+        /// Each element `% other`, which has the element's sign. By zero, floats give NaN.
         rem, rem_in_place = Rem, in_order: [7, -7], 4 => [3, -3];
         /// `other %` each element, as [`rem`](Self::rem) does it.
-        rrem, rrem_in_place = Rem, swapped: [4, 0], 7 => [3, 0];
+        rrem, rrem_in_place = Rem, swapped: [4, 7], 7 => [3, 0];
+        /// The remainder that is not negative, as Rust's `rem_euclid` gives it.
+        rem_euclid, rem_euclid_in_place = RemEuclid, in_order: [370.0, -10.0], 360.0 => [10.0, 350.0];
         /// The lesser of each element and `other`, or NaN if either is.
         minimum, minimum_in_place = Minimum, in_order: [1, 5], 2 => [1, 2];
         /// The greater of each element and `other`, or NaN if either is.
@@ -64,7 +68,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     }
 
     /// Each element `as U`: floats saturate at an integer's bounds and NaN gives 0, while integers
-    /// wrap. Halves are reached through `f32`.
+    /// wrap. A float is rounded once, to the nearest.
     #[doc = example!([-1.5, 2.7, 300.0], "cast::<u8>()", [0, 2, 255])]
     pub fn cast<U: Number>(&self) -> Result<DeviceArray<U, L>> {
         self.mapped(Job::cast::<T, U>(self.input()))

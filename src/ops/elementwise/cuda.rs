@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{Input, Job};
 use crate::Result;
-use crate::device::{Address, Gpu, Grid, twin};
-use crate::rows::{Rows, Shape, Starts};
+use crate::device::{Address, Gpu, Grid, kernels, twin};
+use crate::rows::{FirstBad, Rows, Shape, Starts};
 
 twin! {
     "common/map.cuh", "Operand";
@@ -52,4 +52,22 @@ pub unsafe fn map(gpu: &Gpu, job: &Job, shape: &Shape, out: &Rows) -> Result<()>
     // SAFETY: the caller's promise. Every elementwise kernel takes these arguments, and reads each
     // place before the same thread writes it.
     unsafe { gpu.launch(job.kernel, Grid::of(shape.tiles()), arguments) }
+}
+
+/// The first element of `shape` for which an input is zero. Waits.
+///
+/// # Safety
+/// As for [`map`]. `values` are the input's own, and integers.
+pub unsafe fn find_zero(
+    gpu: &Gpu,
+    input: &Input,
+    values: &Rows,
+    shape: &Shape,
+) -> Result<Option<usize>> {
+    let (kernel, first) =
+        (kernels::zeros::find_zero.of_size(values.element_bytes), FirstBad::new(&values.device)?);
+    let arguments = (shape.planned(gpu)?, RawOperand::of_input(input)?, first.address());
+    // SAFETY: the caller's promise. The kernel takes these arguments, and only reads the input.
+    unsafe { gpu.launch(kernel, Grid::of(shape.tiles()), arguments)? };
+    first.read()
 }

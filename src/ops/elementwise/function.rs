@@ -5,7 +5,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_traits::{Float, One};
 
 use crate::Number;
-use crate::ops::number::{Wide, cast, extreme, is_nan};
+use crate::ops::number::{Wide, cast, extreme, is_nan, whole};
 
 macro_rules! functions {
     ($($name:ident $domain:tt $gives:tt,)*) => {
@@ -54,8 +54,9 @@ pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) 
         F::Add => each!(widened!(|a, b| a + b, a.wrapping_add(b))),
         F::Sub => each!(widened!(|a, b| a - b, a.wrapping_sub(b))),
         F::Mul => each!(product),
-        F::Div => each!(widened!(|a, b| a / b, if b == 0 { 0 } else { a.wrapping_div(b) })),
-        F::Rem => each!(widened!(|a, b| a % b, a.checked_rem(b).unwrap_or(0))),
+        F::Div => each!(widened!(|a, b| a / b, a.wrapping_div(b))),
+        F::Rem => each!(widened!(|a, b| a % b, a.wrapping_rem(b))),
+        F::RemEuclid => each!(widened!(|a, b| a.rem_euclid(b), a.wrapping_rem_euclid(b))),
         F::Minimum => each!(extreme::<T, false>),
         F::Maximum => each!(extreme::<T, true>),
         F::Clamp => {
@@ -65,6 +66,12 @@ pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) 
         F::Neg => each!(|a, _| negated(a)),
         F::Abs => each!(|a, _| magnitude(a)),
         F::Square => each!(|a, _| product(a, a)),
+        F::BitAnd => each!(bitwise::<T>(|a, b| a & b)),
+        F::BitOr => each!(bitwise::<T>(|a, b| a | b)),
+        F::BitXor => each!(bitwise::<T>(|a, b| a ^ b)),
+        F::BitNot => each!(bitwise::<T>(|a, _| !a)),
+        F::Shl => each!(bitwise::<T>(|a, count| a << (count as u64).min(64))),
+        F::Shr => each!(bitwise::<T>(|a, count| a >> (count as u64).min(64))),
         F::Equal => each!(|a: T, b| u8::from(a == b)),
         F::NotEqual => each!(|a: T, b| u8::from(a != b)),
         F::Less => each!(|a: T, b| u8::from(a < b)),
@@ -99,6 +106,11 @@ pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) 
         F::Round => long::<T>(inputs, out, |a, _| a.round()),
         F::Trunc => long::<T>(inputs, out, |a, _| a.trunc()),
     }
+}
+
+/// Works a formula out on the whole numbers, and keeps the low bits.
+fn bitwise<T: Number>(formula: impl Fn(i128, i128) -> i128) -> impl Fn(T, T) -> T {
+    move |a, b| cast(formula(whole(a), whole(b)) as u64)
 }
 
 /// Through a pointer, so that each type has one copy of the loop.

@@ -68,8 +68,9 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
     }
 }
 
-/// A mask is set wherever it is not zero, and these give 1 or 0. The operators `& | !` do the same on
-/// references. [`Operand`] says what `other` may be, what can fail and what waits.
+/// A mask is set wherever it is not zero, and these give 1 or 0. The operator `!` does the same on a
+/// reference, but `&` and `|` are [bitwise](Self::bitand), and agree only on masks of 1 and 0.
+/// [`Operand`] says what `other` may be, what can fail and what waits.
 impl<L: Layout> ArrayRef<u8, L> {
     /// Where both are set.
     #[doc = example!([0u8, 1, 2], "and(1)", [0, 1, 1])]

@@ -64,8 +64,10 @@ macro_rules! example {
 }
 
 mod arithmetic;
+mod bits;
 mod cpu;
 mod cuda;
+mod divisor;
 mod function;
 mod masks;
 mod maths;
@@ -91,6 +93,8 @@ struct Job {
     /// Tells the kernel what to do.
     option: u32,
     on_cpu: Box<cpu::Apply>,
+    /// Whether the second input is an integer that must not be zero.
+    divides: bool,
 }
 
 impl Job {
@@ -106,6 +110,8 @@ impl Job {
             kernel: kernel.of(T::DTYPE),
             option: function as u32,
             on_cpu: Box::new(move |inputs, out| function::apply::<T>(function, inputs, out)),
+            divides: !T::DTYPE.is_float()
+                && matches!(function, Function::Div | Function::Rem | Function::RemEuclid),
         }
     }
 
@@ -115,13 +121,14 @@ impl Job {
             kernel: kernels::elementwise::convert.of(T::DTYPE),
             option: U::DTYPE as u32,
             on_cpu: Box::new(function::convert::<T, U>),
+            divides: false,
         }
     }
 
     /// The inputs are a mask, and the `T`s for where it is set and where it is not.
     fn select<T: Number>(inputs: [Input; 3]) -> Self {
         let kernel = kernels::select::select.of_size(size_of::<T>());
-        Self { inputs, kernel, option: 0, on_cpu: Box::new(function::select::<T>) }
+        Self { inputs, kernel, option: 0, on_cpu: Box::new(function::select::<T>), divides: false }
     }
 
     /// # Safety
@@ -133,6 +140,10 @@ impl Job {
             return Ok(());
         }
         let shape = self.traversal(out);
+        if self.divides {
+            // SAFETY: it fits this shape.
+            unsafe { divisor::refuse_zero(&self.inputs[1], &shape, out)? };
+        }
         // SAFETY: the caller's promise, and every input fits this shape.
         unsafe {
             match out.device.gpu() {

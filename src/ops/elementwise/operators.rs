@@ -1,18 +1,19 @@
 //! Operators. Each takes an array by reference and is the method of its own name, so `a.add(b)` means
 //! the same whether or not `std::ops::Add` is in scope.
 
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Rem, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Rem, Shl, Shr, Sub};
 
 #[cfg(feature = "half")]
 use half::{bf16, f16};
 
 use super::{Operand, PerRow};
-use crate::{ArrayRef, DeviceArray, Layout, Number, Result, View, ViewMut};
+use crate::{ArrayRef, DeviceArray, Integer, Layout, Number, Result, View, ViewMut};
 
 macro_rules! operators {
     ($($holder:ident $(<$life:lifetime>)?),*) => {$(
-        arithmetic!([$holder $($life)?] Add add add, Sub sub rsub, Mul mul mul, Div div rdiv, Rem rem rrem);
-        logic!($holder<$($life,)? u8, L>, BitAnd bitand and, BitOr bitor or);
+        both_ways!([$holder $($life)?] Number: Add add add, Sub sub rsub, Mul mul mul, Div div rdiv, Rem rem rrem);
+        both_ways!([$holder $($life)?] Integer:
+            BitAnd bitand bitand, BitOr bitor bitor, BitXor bitxor bitxor, Shl shl rshl, Shr shr rshr);
 
         impl<T: Number, L: Layout> Neg for &$holder<$($life,)? T, L> {
             type Output = Result<DeviceArray<T, L>>;
@@ -37,9 +38,9 @@ macro_rules! array {
     ([$holder:ident $($life:lifetime)?] $element:ty) => { $holder<$($life,)? $element, L> };
 }
 
-macro_rules! arithmetic {
-    ($holder:tt $($operator:ident $method:ident $reversed:ident),*) => {$(
-        impl<T: Number, L: Layout, O: Operand<T>> $operator<O> for &array!($holder T) {
+macro_rules! both_ways {
+    ($holder:tt $bound:tt: $($operator:ident $method:ident $reversed:ident),*) => {$(
+        impl<T: $bound, L: Layout, O: Operand<T>> $operator<O> for &array!($holder T) {
             type Output = Result<DeviceArray<T, L>>;
 
             fn $method(self, other: O) -> Self::Output {
@@ -47,17 +48,19 @@ macro_rules! arithmetic {
             }
         }
 
-        on_the_left!($holder $operator $method $reversed, PerRow<'_, T>, T, T: Number);
-        for_each_dtype!(scalars ($holder $operator $method $reversed));
+        on_the_left!($holder $operator $method $reversed, PerRow<'_, T>, T, T: $bound);
+        for_each_dtype!(scalars ($bound $holder $operator $method $reversed));
     )*};
 }
 
 macro_rules! scalars {
+    (@(Integer $($given:tt)*) $scalar:ident Half) => {};
+    (@(Integer $($given:tt)*) $scalar:ident Float) => {};
     (@$given:tt $scalar:ident Half) => {
         #[cfg(feature = "half")]
         scalars!(@$given $scalar Float);
     };
-    (@($($given:tt)*) $scalar:ident $class:tt) => {
+    (@($bound:tt $($given:tt)*) $scalar:ident $class:tt) => {
         on_the_left!($($given)*, $scalar, $scalar,);
     };
     ($given:tt $($scalar:ident $variant:ident $class:tt $bits:literal,)*) => {
@@ -75,18 +78,6 @@ macro_rules! on_the_left {
             }
         }
     };
-}
-
-macro_rules! logic {
-    ($mask:ty, $($operator:ident $method:ident $named:ident),*) => {$(
-        impl<L: Layout, O: Operand<u8>> $operator<O> for &$mask {
-            type Output = Result<DeviceArray<u8, L>>;
-
-            fn $method(self, other: O) -> Self::Output {
-                self.$named(other)
-            }
-        }
-    )*};
 }
 
 operators!(ArrayRef, DeviceArray, View<'_>, ViewMut<'_>);

@@ -4,10 +4,11 @@ mod cuda;
 
 use std::iter::zip;
 
-use super::number::cast;
+use super::number::{cast, is_double};
 use super::reduce::Reduction;
 use super::reduce::cpu::fold_row;
-use super::reduce::moments::{Deviations, Exponentials, LogSumExp, Norm, Variance};
+use super::reduce::moments::{Exponentials, LogSumExp, Norm, Variance};
+use super::scaled::power_of_two;
 use crate::device::kernels;
 use crate::rows::for_each_chunk;
 use crate::{ArrayRef, DeviceArray, Float, Layout, Result};
@@ -24,7 +25,7 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_softmax(&self) -> Result<DeviceArray<T, L>> {
-        self.normalize((kernels::normalize::softmax, 0), LogSumExp, |row| {
+        self.normalize((kernels::normalize::softmax, 0), LogSumExp, |row, _| {
             let scale = 1.0 / finite_sum(row);
             move |value| (value - row.greatest).exp() * scale
         })
@@ -39,7 +40,7 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_log_softmax(&self) -> Result<DeviceArray<T, L>> {
-        self.normalize((kernels::normalize::softmax, 1), LogSumExp, |row| {
+        self.normalize((kernels::normalize::softmax, 1), LogSumExp, |row, _| {
             let shift = finite_sum(row).ln();
             move |value| value - row.greatest - shift
         })
@@ -79,29 +80,29 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_standardize(&self) -> Result<DeviceArray<T, L>> {
-        self.normalize(
-            (kernels::normalize::standardize, 0),
-            Variance { ddof: 0, root: true },
-            |row: Deviations| {
-                let deviation = divisor((row.squares / row.count).sqrt());
-                move |value| (value - row.pivot - row.mean) / deviation
-            },
-        )
-    }
-
-    fn unit_norm(&self, norm: Norm) -> Result<DeviceArray<T, L>> {
-        self.normalize((kernels::normalize::unit_norm, norm as u64), norm, |sum| {
-            let size = divisor(norm.of(sum, 0));
-            move |value| value / size
+        let population = Variance { ddof: 0, root: true };
+        self.normalize((kernels::normalize::standardize, 0), population, |plain, values| {
+            let (row, exponent) = population.deviations(plain, values);
+            let (scale, pivot) = (scale_for::<T>(exponent), cast::<T, f64>(row.pivot));
+            let deviation = divisor((row.squares / row.count).sqrt());
+            move |value| (scale(value) - pivot - row.mean) / deviation
         })
     }
 
-    /// On the CPU, `rescale` makes of a row's state the function to apply to its values.
+    fn unit_norm(&self, norm: Norm) -> Result<DeviceArray<T, L>> {
+        self.normalize((kernels::normalize::unit_norm, norm as u64), norm, |sum, values| {
+            let norm = norm.of(sum, values);
+            let (scale, size) = (scale_for::<T>(norm.exponent), divisor(norm.value));
+            move |value| scale(value) / size
+        })
+    }
+
+    /// On the CPU, `rescale` makes of a row and its state the function to apply to its values.
     fn normalize<R: Reduction<T>, F: Fn(f64) -> f64 + Sync>(
         &self,
         kernel: cuda::Launch,
         reduction: R,
-        rescale: impl Fn(R::State) -> F + Sync,
+        rescale: impl Fn(R::State, &[T]) -> F + Sync,
     ) -> Result<DeviceArray<T, L>> {
         const PIECE: usize = 1 << 15;
         let mut out = self.allocate_like()?;
@@ -111,7 +112,7 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
         let rows = self.on_host();
         out.on_host_mut().for_each_row(|row, out| {
             let values = rows.row(row);
-            let apply = rescale(fold_row(&reduction, values));
+            let apply = rescale(fold_row(&reduction, values), values);
             for_each_chunk(out, PIECE, &|first, out| {
                 zip(out, &values[first..])
                     .for_each(|(slot, &value)| *slot = cast(apply(cast(value))));
@@ -119,6 +120,12 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
         });
         Ok(out)
     }
+}
+
+/// Takes values to the scale of a state with this exponent.
+fn scale_for<T: Float>(exponent: i64) -> impl Fn(f64) -> f64 + Sync {
+    let scale = power_of_two(-exponent);
+    move |value| if is_double::<T>() { value * scale } else { value }
 }
 
 fn finite_sum(row: Exponentials) -> f64 {

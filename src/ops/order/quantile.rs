@@ -3,7 +3,7 @@
 use super::{Codec, Order, cuda};
 use crate::device::tuning::THREADS;
 use crate::device::{Grid, kernels};
-use crate::ops::number::{cast, is_nan};
+use crate::ops::number::{cast, in_two_parts, is_nan, whole};
 use crate::rows::Shape;
 use crate::{
     ArrayRef, DeviceVector, Error, Layout, Number, PitchedDeviceArray, PitchedRef, Result,
@@ -92,13 +92,17 @@ fn quantile_of<T: Number>(sorted: &[T], quantile: f64) -> f64 {
     }
     let last = sorted.len() - 1;
     let place = quantile * last as f64;
-    let [low, high]: [f64; 2] = [0, 1].map(|next| cast(sorted[last.min(place as usize + next)]));
-    let (fraction, gap) = (place.fract(), high - low);
-    if fraction == 0.0 || low == high {
-        low
-    } else if gap.is_finite() {
-        low + gap * fraction
-    } else {
-        low * (1.0 - fraction) + high * fraction
+    let [low, high] = [0, 1].map(|next| sorted[last.min(place as usize + next)]);
+    if place.fract() == 0.0 || low == high { cast(low) } else { between(low, high, place.fract()) }
+}
+
+fn between<T: Number>(low: T, high: T, fraction: f64) -> f64 {
+    if !T::DTYPE.is_float() {
+        // Nothing rounds before it can cancel.
+        let (gap, low) = (in_two_parts(whole(high) - whole(low)), in_two_parts(whole(low)));
+        return gap.0.mul_add(fraction, low.0) + gap.1.mul_add(fraction, low.1);
     }
+    let (low, high): (f64, f64) = (cast(low), cast(high));
+    let gap = high - low;
+    if gap.is_finite() { low + gap * fraction } else { low * (1.0 - fraction) + high * fraction }
 }

@@ -3,35 +3,60 @@
 
 use std::ops::Range;
 
-use super::{Pool, Runs};
+use num_traits::Zero;
+
+use super::Runs;
 use crate::device::host_slice;
 use crate::rows::{HostRows, HostRowsMut, HostShape, HostStarts, IndexType, join};
-use crate::{Element, PitchedRef};
+use crate::{ArrayRef, Element, Layout, PitchedRef};
 
 /// The most columns that are worked on together, so that their states stay in the cache.
 const BAND: usize = 1024;
 /// The most values in one task.
 const GRAIN: usize = 1 << 16;
 
-pub fn pool<T: Element, P: Pool<T>>(
-    pool: &P,
-    array: &PitchedRef<T>,
-    runs: &Runs,
-    out: HostRowsMut<P::Output>,
-) {
-    let members = runs.members.map(|listed| (listed.rows.host_starts(), listed.index_type));
-    let (rows, width) = (array.on_host(), array.width());
-    Traversal { pool, rows, members, runs: runs.shape.on_host(), out }
-        .share(0..runs.shape.rows(), 0..width);
+/// `lift(value, column)` gives a value's state, and `merge(earlier, later)` joins two.
+pub struct Monoid<S, Lift, Merge> {
+    pub identity: S,
+    pub lift: Lift,
+    pub merge: Merge,
 }
 
-struct Traversal<'a, T, P: Pool<T>> {
-    pool: &'a P,
+pub fn sum<T, S: Zero, Lift: Fn(T, usize) -> S>(lift: Lift) -> Monoid<S, Lift, impl Fn(S, S) -> S> {
+    Monoid { identity: S::zero(), lift, merge: |a, b| a + b }
+}
+
+/// Which result a state is for.
+pub struct Place {
+    pub run: usize,
+    pub column: usize,
+    /// Of the run.
+    pub length: usize,
+}
+
+/// `finish` puts each state's result in its slot of `out`, which has a row for each run.
+pub fn pool<T: Element, S: Copy + Send + Sync, U: Element>(
+    array: &PitchedRef<T>,
+    runs: &Runs,
+    monoid: Monoid<S, impl Fn(T, usize) -> S + Sync, impl Fn(S, S) -> S + Sync>,
+    out: &mut ArrayRef<U, impl Layout>,
+    finish: impl Fn(S, Place, &mut U) + Sync,
+) {
+    assert_eq!([out.rows(), out.shape().longest()], [runs.shape.rows(), array.width()]);
+    let members = runs.members.map(|listed| (listed.rows.host_starts(), listed.index_type));
+    let (rows, out) = (array.on_host(), out.on_host_mut());
+    Traversal { monoid, finish, rows, members, runs: runs.shape.on_host(), out }
+        .share(0..runs.shape.rows(), 0..array.width());
+}
+
+struct Traversal<'a, T, M, F, U> {
+    monoid: M,
+    finish: F,
     rows: HostRows<'a, T>,
     /// Which of the array's rows each run takes, unless they are in order.
     members: Option<(HostStarts<'a>, IndexType)>,
     runs: HostShape<'a>,
-    out: HostRowsMut<'a, P::Output>,
+    out: HostRowsMut<'a, U>,
 }
 
 fn halves(range: &Range<usize>) -> (Range<usize>, Range<usize>) {
@@ -39,7 +64,13 @@ fn halves(range: &Range<usize>) -> (Range<usize>, Range<usize>) {
     (range.start..middle, middle..range.end)
 }
 
-impl<T: Element, P: Pool<T>> Traversal<'_, T, P> {
+impl<T: Element, S: Copy + Send + Sync, Lift, Merge, F, U: Element>
+    Traversal<'_, T, Monoid<S, Lift, Merge>, F, U>
+where
+    Lift: Fn(T, usize) -> S + Sync,
+    Merge: Fn(S, S) -> S + Sync,
+    F: Fn(S, Place, &mut U) + Sync,
+{
     fn share(&self, runs: Range<usize>, columns: Range<usize>) {
         let rows = self.runs.begin_of(runs.end) - self.runs.begin_of(runs.start);
         if columns.len() > BAND {
@@ -54,29 +85,26 @@ impl<T: Element, P: Pool<T>> Traversal<'_, T, P> {
     }
 
     fn finish(&self, runs: Range<usize>, columns: Range<usize>) {
-        let mut states = vec![P::identity(); columns.len()];
+        let mut states = vec![self.monoid.identity; columns.len()];
         for run in runs {
             let length = self.runs.length_of(run);
             self.fold(run, 0..length, &columns, &mut states);
             let start = self.out.start_of(run);
             for (column, state) in columns.clone().zip(&mut states) {
-                let result = self.pool.finish(std::mem::replace(state, P::identity()), length);
+                let state = std::mem::replace(state, self.monoid.identity);
                 // SAFETY: `out` has this cell, and no other task has both its run and its column.
-                unsafe { start.add(column).write(result) };
+                (self.finish)(state, Place { run, column, length }, unsafe {
+                    &mut *start.add(column)
+                });
             }
         }
     }
 
     /// Merges some of a run's rows into the states of some columns.
-    fn fold(
-        &self,
-        run: usize,
-        rows: Range<usize>,
-        columns: &Range<usize>,
-        states: &mut [P::State],
-    ) {
+    fn fold(&self, run: usize, rows: Range<usize>, columns: &Range<usize>, states: &mut [S]) {
         if rows.len() > GRAIN / columns.len() {
-            let ((upper, lower), mut later) = (halves(&rows), vec![P::identity(); columns.len()]);
+            let ((upper, lower), mut later) =
+                (halves(&rows), vec![self.monoid.identity; columns.len()]);
             join(
                 || self.fold(run, upper, columns, states),
                 || self.fold(run, lower, columns, &mut later),
@@ -84,13 +112,13 @@ impl<T: Element, P: Pool<T>> Traversal<'_, T, P> {
             states
                 .iter_mut()
                 .zip(later)
-                .for_each(|(state, later)| *state = P::merge(*state, later));
+                .for_each(|(state, later)| *state = (self.monoid.merge)(*state, later));
             return;
         }
         for row in rows {
             let values = &self.row(run, row)[columns.clone()];
             for ((state, &value), column) in states.iter_mut().zip(values).zip(columns.clone()) {
-                *state = P::merge(*state, self.pool.lift(value, column));
+                *state = (self.monoid.merge)(*state, (self.monoid.lift)(value, column));
             }
         }
     }

@@ -4,32 +4,36 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Runs;
 use crate::device::tuning::{
-    POOL_COLUMNS, POOL_WAVE, SEAMS_PER_GROUP, STRIP_BYTES, STRIP_SLACK, THREADS, WARP,
+    POOL_COLUMNS, POOL_WAVE, SEAMS_PER_GROUP, STATE_BYTES, STRIP_BYTES, STRIP_SLACK, THREADS, WARP,
 };
 use crate::device::{Address, Buffer, ByType, Gpu, Grid, Kernel, twin};
 use crate::error::checked_size;
 use crate::ops::listed::{Listed, RawListed};
 use crate::ops::scratch::allowance;
-use crate::rows::{Rows, Shape, Starts};
+use crate::rows::{FirstBad, Rows, Shape, Starts};
 use crate::{Error, Number, Result};
 
-/// One reduction's kernels, and what they are told.
+/// The kernels of a `POOLING`, and what they are told.
 pub struct Kernels {
-    pub stacks: Kernel,
-    /// The steps `group` and `join`.
-    pub seams: [Kernel; 2],
-    /// How many a thread of `stacks` takes.
+    pub steps: [Kernel; 3],
+    /// How many a thread takes.
     pub columns: usize,
+    pub state_bytes: usize,
     pub option: u64,
-    pub centres: Address,
+    /// Whether they report an overflow.
+    pub checked: bool,
 }
 
 impl Kernels {
-    pub fn of<T: Number>(steps: ByType<[Kernel; 3]>, option: u64) -> Self {
-        let [stacks, seams @ ..] = steps.of(T::DTYPE);
-        let columns = if size_of::<T>() <= 4 { POOL_COLUMNS } else { POOL_COLUMNS / 2 };
-        Self { stacks, seams, columns, option, centres: 0 }
+    pub fn new<T: Number>(steps: ByType<[Kernel; 3]>, state_bytes: usize, option: u64) -> Self {
+        let columns = pooled_columns(size_of::<T>(), state_bytes);
+        Self { steps: steps.of(T::DTYPE), columns, state_bytes, option, checked: false }
     }
+}
+
+/// The twin of `pooled_columns` there.
+fn pooled_columns(element_bytes: usize, state_bytes: usize) -> usize {
+    POOL_COLUMNS.min(16 / element_bytes).min(STATE_BYTES / state_bytes)
 }
 
 twin! {
@@ -53,16 +57,8 @@ twin! {
         strip_rows: u32,
         strip_runs: u32,
         aligned: u64,
-        options: PoolOptions,
-    }
-}
-
-twin! {
-    "common/pool.cuh", "PoolOptions";
-    #[derive(Clone, Copy, Pod, Zeroable)]
-    struct PoolOptions {
         option: u64,
-        centres: Address,
+        overflow: Address,
     }
 }
 
@@ -127,6 +123,8 @@ fn fewest_stacks(bands: usize) -> usize {
     stacks
 }
 
+/// If the kernels are checked this waits, and gives the first result that overflows.
+///
 /// # Safety
 /// `kernels` pool the elements of `array` into those of `out`, which is new and has a row for each of
 /// `runs`. Both are rectangles of one width.
@@ -136,11 +134,13 @@ pub unsafe fn pool(
     array: &Rows,
     runs: &Runs,
     out: &Rows,
-) -> Result<()> {
+) -> Result<Option<usize>> {
     let (size, width) = (array.element_bytes, array.shape.longest());
-    let Kernels { seams: [group, join], columns, option, centres, .. } = kernels;
+    let Kernels { steps: [by_stacks, group, join], columns, state_bytes, option, checked } =
+        kernels;
     // Bags can name each row many times. A seam has two states a column, and its share of a group's.
-    let seam_bytes = (2 * size_of::<u64>() + 1) * width + size_of::<u64>();
+    let seam_bytes =
+        (2 * state_bytes + state_bytes.div_ceil(SEAMS_PER_GROUP)) * width + size_of::<u64>();
     let most_seams = allowance(array.shape.elements() * size) / seam_bytes;
     let Cover { stacks, bands, strips, lanes, strip_rows, strip_runs } =
         Cover::new(&runs.shape, STRIP_BYTES / size, width.div_ceil(columns), most_seams);
@@ -148,9 +148,11 @@ pub unsafe fn pool(
     let seams = if strip_runs == 0 { stacks.saturating_sub(1) } else { 0 };
     let grouped = runs.shape.longest() > SEAMS_PER_GROUP * strips * strip_rows;
     let groups = if grouped { seams / SEAMS_PER_GROUP } else { 0 };
-    let states = |rows| Buffer::new::<u64>(&out.device, checked_size(rows, width)?);
+    let states = |rows| Buffer::new::<u8>(&out.device, checked_size(rows, width * state_bytes)?);
     let (tails, heads, grouped_tails) = (states(seams)?, states(seams)?, states(groups)?);
     let head_runs = Buffer::new::<u64>(&out.device, seams)?;
+
+    let first_bad = checked.then(|| FirstBad::new(&out.device)).transpose()?;
 
     let can_be_empty = matches!(runs.shape, Shape::Ragged(_)) || stacks == 0;
     let fillers = if can_be_empty { runs.shape.rows().div_ceil(THREADS) } else { 0 };
@@ -175,16 +177,18 @@ pub unsafe fn pool(
         strip_rows: strip_rows as u32,
         strip_runs: strip_runs as u32,
         aligned: (base as usize | pitch_bytes).is_multiple_of(columns * size).into(),
-        options: PoolOptions { option, centres },
+        option,
+        overflow: first_bad.as_ref().map_or(0, FirstBad::address),
     };
     let planned = runs.shape.planned(gpu)?;
-    // SAFETY: the caller's promise. No state is larger than a `u64`, and each buffer has one for every
+    // SAFETY: the caller's promise. No state is larger than `state_bytes`, and each buffer has one for every
     // thread of the kernel that fills it.
     unsafe {
-        gpu.launch(kernels.stacks, Grid::of(blocks), (planned, job))?;
+        gpu.launch(by_stacks, Grid::of(blocks), (planned, job))?;
         gpu.launch(group, Grid::covering(groups * width, THREADS), (job,))?;
-        gpu.launch(join, Grid::covering(seams * width, THREADS), (planned, job))
+        gpu.launch(join, Grid::covering(seams * width, THREADS), (planned, job))?;
     }
+    first_bad.map_or(Ok(None), |first_bad| first_bad.read())
 }
 
 /// Where a rectangle or a vector starts, and its pitch in bytes.

@@ -4,34 +4,39 @@
 mod cpu;
 mod cuda;
 mod pools;
+mod variance;
 
 use cuda::Kernels;
-use pools::{Extreme, Mean, Moment, Sum};
+use pools::{ExactSum, Extreme, Mean, Sum};
 
 use super::listed::{Listed, first_not_below};
 use super::locate::locate;
+use super::reduce::moments::Variance;
+use super::totals::{OnOverflow, Total, checked, overflow};
 use crate::error::expect_count;
-use crate::ops::number::Wide;
 use crate::rows::Shape;
 use crate::{
-    DeviceArray, DeviceVector, Element, Error, Index, Layout, Lengths, Number, Offsets,
+    ArrayRef, DeviceArray, DeviceVector, Element, Error, Index, Layout, Lengths, Number, Offsets,
     PitchedDeviceArray, PitchedRef, RaggedRef, Result,
 };
 
-/// One reduction: its arithmetic for the CPU, and its kernels.
-trait Pool<T>: Sync {
-    type State: Copy + Send;
+/// One reduction: its kernels, and its arithmetic for the CPU.
+trait Pool<T: Element> {
     type Output: Element;
 
-    fn identity() -> Self::State;
-    fn lift(&self, value: T, column: usize) -> Self::State;
-    fn merge(earlier: Self::State, later: Self::State) -> Self::State;
-    fn finish(&self, state: Self::State, length: usize) -> Self::Output;
     fn kernels(&self) -> Kernels;
+
+    /// Gives the first result, counted row after row, that is a total and does not fit.
+    fn on_cpu(
+        &self,
+        array: &PitchedRef<T>,
+        runs: &Runs,
+        out: &mut ArrayRef<Self::Output, impl Layout>,
+    ) -> Result<Option<usize>>;
 }
 
 /// Which rows go into each result.
-struct Runs<'a> {
+pub struct Runs<'a> {
     /// A row for each result, and an element for each row that goes into it.
     shape: Shape,
     /// The checked numbers of those rows, unless they are the array's own in order.
@@ -42,7 +47,7 @@ struct Runs<'a> {
 /// of rows or it fails with [`RowCount`](crate::Error::RowCount). It waits unless given [`Offsets`],
 /// and may fail as [`Offsets::from_lengths`] does.
 ///
-/// Types, accuracy, NaN and empty runs are as for [`row_sum`](Self::row_sum) and its kin.
+/// Types, accuracy, overflow, NaN and empty runs are as for [`row_sum`](Self::row_sum) and its kin.
 impl<T: Number> PitchedRef<T> {
     /// Adds up each run of rows. An empty run gives zeros.
     ///
@@ -56,7 +61,7 @@ impl<T: Number> PitchedRef<T> {
         &self,
         lengths: &(impl Lengths + ?Sized),
     ) -> Result<PitchedDeviceArray<T::Total>> {
-        self.pool(Sum, &self.runs(lengths)?)
+        self.pooled_sums(&self.runs(lengths)?, checked!("pool_sum"))
     }
 
     /// The mean of each run of rows. An empty run gives NaN.
@@ -71,7 +76,7 @@ impl<T: Number> PitchedRef<T> {
         &self,
         lengths: &(impl Lengths + ?Sized),
     ) -> Result<PitchedDeviceArray<T::Real>> {
-        self.pool_means(&self.runs(lengths)?)
+        self.pool(Mean, &self.runs(lengths)?)
     }
 
     /// The least of each column in each run of rows. An empty run gives the type's greatest value.
@@ -98,7 +103,7 @@ impl<T: Number> PitchedRef<T> {
         self.pool(Extreme::<true>, &self.runs(lengths)?)
     }
 
-    fn runs(&self, lengths: &(impl Lengths + ?Sized)) -> Result<Runs<'static>> {
+    pub(super) fn runs(&self, lengths: &(impl Lengths + ?Sized)) -> Result<Runs<'static>> {
         let offsets = Offsets::from_lengths(self.device(), lengths)?;
         expect_count!(RowCount, offsets.elements(), self.rows())?;
         Ok(Runs { shape: Shape::Ragged(offsets), members: None })
@@ -120,8 +125,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_sum(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T::Total>> {
-        self.device().refuse_in_graph("`bag_sum`")?;
-        self.pool(Sum, &self.bags(bags)?)
+        self.pooled_sums(&self.bags(bags, "`bag_sum`")?, checked!("bag_sum"))
     }
 
     /// The mean of the rows that each bag names. An empty bag gives NaN.
@@ -134,8 +138,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_mean(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T::Real>> {
-        self.device().refuse_in_graph("`bag_mean`")?;
-        self.pool_means(&self.bags(bags)?)
+        self.pool(Mean, &self.bags(bags, "`bag_mean`")?)
     }
 
     /// As [`pool_min`](Self::pool_min), over the rows that each bag names.
@@ -148,8 +151,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_min(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T>> {
-        self.device().refuse_in_graph("`bag_min`")?;
-        self.pool(Extreme::<false>, &self.bags(bags)?)
+        self.pool(Extreme::<false>, &self.bags(bags, "`bag_min`")?)
     }
 
     /// As [`pool_max`](Self::pool_max), over the rows that each bag names.
@@ -162,11 +164,15 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bag_max(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T>> {
-        self.device().refuse_in_graph("`bag_max`")?;
-        self.pool(Extreme::<true>, &self.bags(bags)?)
+        self.pool(Extreme::<true>, &self.bags(bags, "`bag_max`")?)
     }
 
-    fn bags<'a>(&self, bags: &'a RaggedRef<impl Index>) -> Result<Runs<'a>> {
+    pub(super) fn bags<'a>(
+        &self,
+        bags: &'a RaggedRef<impl Index>,
+        call: &'static str,
+    ) -> Result<Runs<'a>> {
+        self.device().refuse_in_graph(call)?;
         self.device().expect_same(bags.device())?;
         if let Some(entry) = first_not_below(bags, self.rows())? {
             let (bag, position) = locate(bags.shape(), entry)?;
@@ -177,7 +183,7 @@ impl<T: Number> PitchedRef<T> {
     }
 }
 
-/// Column reductions pool all the rows as one run. None waits.
+/// Column reductions pool all the rows as one run. Only a sum of integers that could overflow waits.
 impl<T: Number> PitchedRef<T> {
     /// Adds up each column. With no rows that gives zeros.
     ///
@@ -188,7 +194,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn column_sum(&self) -> Result<DeviceVector<T::Total>> {
-        self.pool(Sum, &self.one_run())
+        self.pooled_sums(&self.one_run(), checked!("column_sum"))
     }
 
     /// The mean of each column. With no rows that is NaN.
@@ -200,11 +206,11 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn column_mean(&self) -> Result<DeviceVector<T::Real>> {
-        self.pool_means(&self.one_run())
+        self.pool(Mean, &self.one_run())
     }
 
     /// The variance of each column: its squared distances from its mean, over `rows - ddof`. It is
-    /// NaN unless that is positive. Reads the values twice, and works in `f64`.
+    /// NaN unless that is positive. It works in `f64`.
     ///
     /// ```
     /// # use serrate::*;
@@ -213,7 +219,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn column_var(&self, ddof: u32) -> Result<DeviceVector<T::Real>> {
-        self.column_variances(ddof)?.cast()
+        self.pool(Variance { ddof, root: false }, &self.one_run())
     }
 
     /// The standard deviation of each column: the square root of [`column_var`](Self::column_var).
@@ -225,7 +231,7 @@ impl<T: Number> PitchedRef<T> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn column_std(&self, ddof: u32) -> Result<DeviceVector<T::Real>> {
-        self.column_variances(ddof)?.sqrt()?.cast()
+        self.pool(Variance { ddof, root: true }, &self.one_run())
     }
 
     /// The least of each column. With no rows that is the type's greatest value.
@@ -252,21 +258,19 @@ impl<T: Number> PitchedRef<T> {
         self.pool(Extreme::<true>, &self.one_run())
     }
 
-    fn column_variances(&self, ddof: u32) -> Result<DeviceVector<f64>> {
-        let means: DeviceVector<f64> = self.pool(Moment::<f64>::MEAN, &self.one_run())?;
-        self.pool(Moment::about(&means, ddof as usize), &self.one_run())
-    }
-
-    fn one_run(&self) -> Runs<'static> {
+    pub(super) fn one_run(&self) -> Runs<'static> {
         Runs { shape: Shape::flat(self.rows()), members: None }
     }
 
-    fn pool_means<L: Layout>(&self, runs: &Runs) -> Result<DeviceArray<T::Real, L>> {
-        match T::zero().widen() {
-            Wide::Float(_) => self.pool(Mean, runs),
-            // A sum of integers could wrap.
-            _ => self.pool(Moment::<T::Real>::MEAN, runs),
+    pub(super) fn pooled_sums<L: Layout>(
+        &self,
+        runs: &Runs,
+        on_overflow: OnOverflow,
+    ) -> Result<DeviceArray<T::Total, L>> {
+        if on_overflow.must_check(self, Total::Sum, runs.shape.longest())? {
+            return self.pool(ExactSum, runs);
         }
+        self.pool(Sum, runs)
     }
 
     /// The result is pitched, or a vector if there is one run.
@@ -280,13 +284,14 @@ impl<T: Number> PitchedRef<T> {
         if out.elements() == 0 {
             return Ok(out);
         }
-        match self.device().gpu() {
+        let first_bad = match self.device().gpu() {
             // SAFETY: its kernels pool `T`s into `P::Output`s, and `out` is new and has their shape.
             Some(gpu) => unsafe {
                 cuda::pool(gpu, pool.kernels(), self.placement(), runs, out.placement())?
             },
-            None => cpu::pool(&pool, self, runs, out.on_host_mut()),
-        }
-        Ok(out)
+            None => pool.on_cpu(self, runs, &mut out)?,
+        };
+        let width = self.width();
+        first_bad.map_or(Ok(out), |at| Err(overflow::<T>(at / width, Some(at % width))))
     }
 }

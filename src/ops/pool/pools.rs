@@ -1,145 +1,150 @@
-//! Sums, means, extremes and moments. The twins of `kernels/pool.cu`.
+//! Sums, means and extremes. The twins of `kernels/pool.cu`.
 
-use std::marker::PhantomData;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use num_traits::Zero;
-
-use super::{Kernels, Pool};
+use super::cpu::{self, Monoid, Place};
+use super::{Kernels, Pool, Runs};
 use crate::device::kernels;
-use crate::ops::number::{cast, extreme};
-use crate::{Float, Number, VectorRef};
+use crate::ops::number::{cast, extreme, is_double, whole};
+use crate::ops::reduce::sums::{mean_of, rounded};
+use crate::ops::scaled::{Scaled, power_of_two};
+use crate::ops::totals::fits;
+use crate::rows::FirstBadOnHost;
+use crate::{ArrayRef, Layout, Number, PitchedRef, Result};
 
+/// Integers wrap.
 pub struct Sum;
 
 impl<T: Number> Pool<T> for Sum {
-    type State = T::Carry;
     type Output = T::Total;
 
-    fn identity() -> T::Carry {
-        T::Carry::zero()
-    }
-
-    fn lift(&self, value: T, _: usize) -> T::Carry {
-        cast(value)
-    }
-
-    fn merge(earlier: T::Carry, later: T::Carry) -> T::Carry {
-        earlier + later
-    }
-
-    fn finish(&self, sum: T::Carry, _: usize) -> T::Total {
-        cast(sum)
-    }
-
     fn kernels(&self) -> Kernels {
-        Kernels::of::<T>(kernels::pool::pool_sum, 0)
+        Kernels::new::<T>(kernels::pool::pool_sum, sum_bytes::<T>(), 0)
+    }
+
+    fn on_cpu(
+        &self,
+        array: &PitchedRef<T>,
+        runs: &Runs,
+        out: &mut ArrayRef<T::Total, impl Layout>,
+    ) -> Result<Option<usize>> {
+        if const { T::DTYPE.is_float() } {
+            add_floats(array, runs, out, |sum, _| sum.to_f64());
+        } else {
+            let wrapping = cpu::sum(|value, _| cast::<T, T::Carry>(value));
+            cpu::pool(array, runs, wrapping, out, |sum, _, slot| *slot = cast(sum));
+        }
+        Ok(None)
     }
 }
 
-/// For floats only, whose totals and means have one type.
+/// The size of a kernel's state, for any sum that is not exact.
+fn sum_bytes<T: Number>() -> usize {
+    if is_double::<T>() { size_of::<Scaled>() } else { size_of::<f64>() }
+}
+
+/// `finish` takes a sum and its run's length. If any overflows, all are added up again at a smaller
+/// scale, for those that did.
+fn add_floats<T: Number, U: Number>(
+    array: &PitchedRef<T>,
+    runs: &Runs,
+    out: &mut ArrayRef<U, impl Layout>,
+    finish: impl Fn(Scaled, usize) -> f64 + Sync,
+) {
+    let overflowed = AtomicBool::new(false);
+    cpu::pool(array, runs, cpu::sum(|value, _| cast(value)), out, |sum: f64, place, slot| {
+        if is_double::<T>() && !sum.is_finite() && !overflowed.load(Relaxed) {
+            overflowed.store(true, Relaxed);
+        }
+        *slot = cast(finish(Scaled::new(sum), place.length));
+    });
+    if is_double::<T>() && overflowed.into_inner() {
+        const EXPONENT: i64 = Scaled::SUM_EXPONENT;
+        let scaled = cpu::sum(|value, _| cast::<T, f64>(value) * power_of_two(-EXPONENT));
+        cpu::pool(array, runs, scaled, out, |value, place, slot| {
+            if !cast::<U, f64>(*slot).is_finite() {
+                *slot = cast(finish(Scaled { value, exponent: EXPONENT }, place.length));
+            }
+        });
+    }
+}
+
+/// Of integers.
+pub struct ExactSum;
+
+impl<T: Number> Pool<T> for ExactSum {
+    type Output = T::Total;
+
+    fn kernels(&self) -> Kernels {
+        Kernels {
+            checked: true,
+            ..Kernels::new::<T>(kernels::exact::exact_pool_sum, size_of::<i128>(), 0)
+        }
+    }
+
+    fn on_cpu(
+        &self,
+        array: &PitchedRef<T>,
+        runs: &Runs,
+        out: &mut ArrayRef<T::Total, impl Layout>,
+    ) -> Result<Option<usize>> {
+        let (first_bad, width) = (FirstBadOnHost::default(), array.width());
+        let exact = cpu::sum(|value, _| whole(value));
+        cpu::pool(array, runs, exact, out, |sum, Place { run, column, .. }, slot| {
+            if !fits::<T>(sum) {
+                first_bad.report(run * width + column);
+            }
+            *slot = cast(sum as u64);
+        });
+        Ok(first_bad.read())
+    }
+}
+
 pub struct Mean;
 
 impl<T: Number> Pool<T> for Mean {
-    type State = f64;
     type Output = T::Real;
 
-    fn identity() -> f64 {
-        0.0
-    }
-
-    fn lift(&self, value: T, _: usize) -> f64 {
-        cast(value)
-    }
-
-    fn merge(earlier: f64, later: f64) -> f64 {
-        earlier + later
-    }
-
-    fn finish(&self, sum: f64, length: usize) -> T::Real {
-        cast(sum / length as f64)
-    }
-
     fn kernels(&self) -> Kernels {
-        Kernels::of::<T>(kernels::pool::pool_sum, 1)
+        let state_bytes = if T::DTYPE.is_float() { sum_bytes::<T>() } else { size_of::<i128>() };
+        Kernels::new::<T>(kernels::pool::pool_mean, state_bytes, 0)
+    }
+
+    fn on_cpu(
+        &self,
+        array: &PitchedRef<T>,
+        runs: &Runs,
+        out: &mut ArrayRef<T::Real, impl Layout>,
+    ) -> Result<Option<usize>> {
+        if const { T::DTYPE.is_float() } {
+            add_floats(array, runs, out, mean_of);
+        } else {
+            cpu::pool(array, runs, cpu::sum(|value, _| whole(value)), out, |sum, place, slot| {
+                *slot = cast(rounded(sum) / place.length as f64);
+            });
+        }
+        Ok(None)
     }
 }
 
 pub struct Extreme<const GREATEST: bool>;
 
 impl<T: Number, const GREATEST: bool> Pool<T> for Extreme<GREATEST> {
-    type State = T;
     type Output = T;
 
-    fn identity() -> T {
-        if GREATEST { T::LOWEST } else { T::HIGHEST }
-    }
-
-    fn lift(&self, value: T, _: usize) -> T {
-        value
-    }
-
-    fn merge(earlier: T, later: T) -> T {
-        extreme::<T, GREATEST>(earlier, later)
-    }
-
-    fn finish(&self, state: T, _: usize) -> T {
-        state
-    }
-
     fn kernels(&self) -> Kernels {
-        Kernels::of::<T>(kernels::pool::pool_extreme, (!GREATEST).into())
-    }
-}
-
-/// The mean of the values, or of their squared distances from a centre for each column. `R` must be
-/// `f64`, which generic code can know only as the `Real` of an integer.
-pub struct Moment<'a, R> {
-    centres: Option<&'a VectorRef<f64>>,
-    /// The same, on the CPU.
-    on_host: &'a [f64],
-    ddof: usize,
-    output: PhantomData<R>,
-}
-
-impl<R> Moment<'_, R> {
-    pub const MEAN: Self = Self { centres: None, on_host: &[], ddof: 0, output: PhantomData };
-}
-
-impl<'a> Moment<'a, f64> {
-    pub fn about(centres: &'a VectorRef<f64>, ddof: usize) -> Self {
-        let on_host = if centres.device().is_cuda() { &[] } else { centres.on_host().row(0) };
-        Self { centres: Some(centres), on_host, ddof, output: PhantomData }
-    }
-}
-
-impl<T: Number, R: Float> Pool<T> for Moment<'_, R> {
-    type State = f64;
-    type Output = R;
-
-    fn identity() -> f64 {
-        0.0
+        Kernels::new::<T>(kernels::pool::pool_extreme, size_of::<u64>(), (!GREATEST).into())
     }
 
-    fn lift(&self, value: T, column: usize) -> f64 {
-        let value: f64 = cast(value);
-        self.on_host.get(column).map_or(value, |centre| (value - centre).powi(2))
-    }
-
-    fn merge(earlier: f64, later: f64) -> f64 {
-        earlier + later
-    }
-
-    fn finish(&self, sum: f64, length: usize) -> R {
-        cast(if length > self.ddof { sum / (length - self.ddof) as f64 } else { f64::NAN })
-    }
-
-    fn kernels(&self) -> Kernels {
-        assert_eq!(size_of::<R>(), size_of::<f64>());
-        Kernels {
-            stacks: kernels::pool::pool_moment.of(T::DTYPE),
-            columns: 1,
-            centres: self.centres.map_or(0, VectorRef::address),
-            ..Kernels::of::<f64>(kernels::pool::pool_sum, (self.ddof as u64).saturating_add(1))
-        }
+    fn on_cpu(
+        &self,
+        array: &PitchedRef<T>,
+        runs: &Runs,
+        out: &mut ArrayRef<T, impl Layout>,
+    ) -> Result<Option<usize>> {
+        let identity = if GREATEST { T::LOWEST } else { T::HIGHEST };
+        let monoid = Monoid { identity, lift: |value, _| value, merge: extreme::<T, GREATEST> };
+        cpu::pool(array, runs, monoid, out, |state, _, slot| *slot = state);
+        Ok(None)
     }
 }

@@ -2,11 +2,14 @@
 //! where it lies or on the number of threads.
 
 use std::hint::black_box;
+use std::iter::zip;
 use std::ops::Range;
 
 use super::Reduction;
 use super::lanes::{LANES, pad};
-use crate::rows::{HostRows, join};
+use crate::ops::number::cast;
+use crate::ops::scaled::power_of_two;
+use crate::rows::{FirstBadOnHost, HostRows, join};
 use crate::{Element, Number};
 
 /// The most values that are folded in one go. Longer rows are halved, which also bounds rounding.
@@ -24,6 +27,23 @@ pub fn reduce<T: Number, R: Reduction<T>>(reduction: &R, rows: HostRows<T>, out:
             reduce_first(reduction, rows.row(row), shape.length_of(row))
         }),
     }
+}
+
+/// Gives the first row whose total does not fit.
+pub fn reduce_checked<T: Number, R: Reduction<T>>(
+    reduction: &R,
+    rows: HostRows<T>,
+    out: &mut [R::Output],
+) -> Option<usize> {
+    let first_bad = FirstBadOnHost::default();
+    rows.shape().map_rows(out, |row| {
+        let state = fold_row(reduction, rows.row(row));
+        if !reduction.fits(state) {
+            first_bad.report(row);
+        }
+        reduction.finish(state, rows.row(row))
+    });
+    first_bad.read()
 }
 
 /// Reduces the row that is the first `len` of `values`, and is not empty. A short one is padded to a
@@ -47,6 +67,27 @@ pub fn fold_row<T: Element, R: Reduction<T>>(reduction: &R, values: &[T]) -> R::
         return reduction.fold(values);
     }
     fold_positions(values.len(), |part| reduction.fold(&values[part]), |a, b| reduction.merge(a, b))
+}
+
+/// The state of a row of floats, each over two to the power of `exponent`.
+#[cold]
+pub fn fold_rescaled<T: Number, R: Reduction<T>>(
+    reduction: &R,
+    row: &[T],
+    exponent: i64,
+) -> R::State {
+    const PIECE: usize = 128;
+    let scale = power_of_two(-exponent);
+    let fold = |part: Range<usize>| {
+        let mut scaled = [T::zero(); PIECE];
+        let states = row[part].chunks(PIECE).map(|piece| {
+            zip(&mut scaled, piece)
+                .for_each(|(slot, &value)| *slot = cast(cast::<T, f64>(value) * scale));
+            reduction.fold(&scaled[..piece.len()])
+        });
+        states.reduce(|a, b| reduction.merge(a, b)).unwrap_or_else(|| reduction.fold(&[]))
+    };
+    fold_positions(row.len(), fold, |a, b| reduction.merge(a, b))
 }
 
 /// Folds the positions `0..len`, in parts.

@@ -5,10 +5,11 @@ use bytemuck::NoUninit;
 use crate::device::tuning::{
     CROWD, LONGEST_UNGROUPED, LONGEST_WALKED, STATE_BYTES, THREADS, WIDE_THREADS,
 };
-use crate::device::{Address, Buffer, Gpu, Grid, Kernel};
+use crate::device::{Address, Buffer, Gpu, Grid, Kernel, twin};
 use crate::error::checked_size;
-use crate::rows::Shape;
-use crate::{Device, DeviceVector, Element, Result};
+use crate::ops::totals::overflow;
+use crate::rows::{FirstBad, Shape};
+use crate::{Device, DeviceVector, Element, Number, Result};
 
 /// The room for one tile's head and tail.
 type Edges = [u8; 2 * STATE_BYTES];
@@ -41,6 +42,37 @@ pub unsafe fn reduce<U: Element>(
         reduce_into(device.expect_gpu()?, kernels, shape, source, option, edges, out.address())?
     };
     Ok(DeviceVector::from_buffer(out))
+}
+
+twin! {
+    "exact.cu", "CheckedResults<RowSum>";
+    #[derive(Clone, Copy, NoUninit)]
+    struct CheckedResults {
+        out: Address,
+        overflow: Address,
+    }
+}
+
+/// Waits.
+///
+/// # Safety
+/// As for [`reduce`], with kernels that put totals of `T`s into `CheckedResults`.
+pub unsafe fn reduce_checked<T: Number, U: Element>(
+    device: &Device,
+    kernels: [Kernel; 2],
+    shape: &Shape,
+    source: impl NoUninit,
+) -> Result<DeviceVector<U>> {
+    let (out, edges) = (Buffer::new::<U>(device, shape.rows())?, edges(device, shape)?);
+    let first_bad = FirstBad::new(device)?;
+    let results = CheckedResults { out: out.address(), overflow: first_bad.address() };
+    // SAFETY: the caller's promise. `out` has a slot for each row, and the edges have their room.
+    unsafe {
+        reduce_into(device.expect_gpu()?, kernels, shape, source, 0, edges.address(), results)?
+    };
+    first_bad
+        .read()?
+        .map_or(Ok(DeviceVector::from_buffer(out)), |row| Err(overflow::<T>(row, None)))
 }
 
 /// # Safety

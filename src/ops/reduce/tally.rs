@@ -1,30 +1,12 @@
-//! Reductions that integers have exactly. The twins of `kernels/tally.cu`.
+//! Positions and counts. The twins of `kernels/tally.cu`.
 
-use std::iter::zip;
-
-use num_traits::{One, Zero};
-
-use super::cpu::fold_positions;
-use super::lanes::{fold_in_lanes, position_of, sum_of};
-use super::{Extreme, Launch, Reduction, cuda};
-use crate::device::{Buffer, kernels};
-use crate::ops::number::{cast, is_nan, reversal};
-use crate::rows::Shape;
-use crate::{ArrayLike, ArrayRef, DeviceVector, Layout, Number, Position, Result};
+use super::lanes::{position_of, sum_of};
+use super::{Extreme, Launch, Reduction};
+use crate::device::kernels;
+use crate::ops::number::{is_nan, reversal};
+use crate::{ArrayRef, DeviceVector, Layout, Number, Position, Result};
 
 impl<T: Number, L: Layout> ArrayRef<T, L> {
-    /// Multiplies each row out. An empty row gives one. Integers widen to 64 bits, and wrap there.
-    ///
-    /// ```
-    /// # use serrate::*;
-    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![20u8, 30], vec![]])?;
-    /// assert_eq!(rows.row_product()?.to_vec()?, [600, 1]);
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub fn row_product(&self) -> Result<DeviceVector<T::Total>> {
-        self.reduce(Product)
-    }
-
     /// Where each row's first least value is, or its first NaN. An empty row has no position.
     ///
     /// ```
@@ -83,74 +65,6 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// ```
     pub fn row_all(&self) -> Result<DeviceVector<u8>> {
         self.reduce(Quantifier { all: true })
-    }
-
-    /// The dot product of each row with the same row of `other`. Integers widen to 64 bits first.
-    /// Waits if the shapes must be compared: see [`Offsets::same_as`](crate::Offsets::same_as).
-    ///
-    /// ```
-    /// # use serrate::*;
-    /// let rows = RaggedDeviceArray::from_rows(&Device::best()?, [vec![3u8, 40], vec![]])?;
-    /// assert_eq!(rows.row_dot(&rows)?.to_vec()?, [1609, 0]);
-    /// # Ok::<(), Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// [`RowCount`](crate::Error::RowCount), [`RowLength`](crate::Error::RowLength) or
-    /// [`DeviceMismatch`](crate::Error::DeviceMismatch).
-    pub fn row_dot<M: Layout>(
-        &self,
-        other: &(impl ArrayLike<T, M> + ?Sized),
-    ) -> Result<DeviceVector<T::Total>> {
-        let other = &*other.on(self.device())?;
-        self.expect_same_shape(other)?;
-        if self.device().is_cuda() {
-            let both = [self.placement().raw(), other.placement().raw()];
-            let kernels = kernels::tally::row_dot.of(T::DTYPE);
-            // Gaps between rows are skipped by the width, which only a uniform shape has.
-            let shape =
-                if let Shape::Ragged(_) = self.shape() { other.shape() } else { self.shape() };
-            // SAFETY: the kernel reads two arrays of this shape, and gives totals.
-            return unsafe { cuda::reduce(self.device(), kernels, shape, both, 0) };
-        }
-        let mut out = Buffer::new::<T::Total>(self.device(), self.rows())?;
-        let (left, right) = (self.on_host(), other.on_host());
-        left.shape().map_rows(out.on_host_mut::<T::Total>(), |row| {
-            cast(dot(left.row(row), right.row(row)))
-        });
-        Ok(DeviceVector::from_buffer(out))
-    }
-}
-
-fn dot<T: Number>(left: &[T], right: &[T]) -> T::Carry {
-    let add = |sum: T::Carry, (&a, &b)| sum + cast::<T, T::Carry>(a) * cast(b);
-    fold_positions(
-        left.len(),
-        |part| zip(&left[part.clone()], &right[part]).fold(Zero::zero(), add),
-        |a, b| a + b,
-    )
-}
-
-pub struct Product;
-
-impl<T: Number> Reduction<T> for Product {
-    type State = T::Carry;
-    type Output = T::Total;
-
-    fn kernel(&self) -> Launch {
-        (kernels::tally::row_product, 0)
-    }
-
-    fn fold(&self, values: &[T]) -> T::Carry {
-        fold_in_lanes(values, One::one(), cast, |a, b| a * b)
-    }
-
-    fn merge(&self, earlier: T::Carry, later: T::Carry) -> T::Carry {
-        earlier * later
-    }
-
-    fn finish(&self, product: T::Carry, _: &[T]) -> T::Total {
-        cast(product)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::rows::RawRows;
 use crate::{Index, Number, Result, VectorRef};
 
 twin! {
-    "sparse.cu", "Products";
+    "sparse.cu for f32", "Products";
     #[derive(Clone, Copy, NoUninit)]
     struct Products {
         values: RawRows,
@@ -20,7 +20,7 @@ twin! {
 }
 
 twin! {
-    "sparse.cu", "Update";
+    "sparse.cu for f32", "Update";
     #[derive(Clone, Copy, NoUninit)]
     struct Update {
         y: Address,

@@ -5,8 +5,9 @@ mod cuda;
 use std::iter::zip;
 
 use super::locate::locate;
-use super::number::cast;
+use super::number::{cast, is_double};
 use super::reduce::cpu::fold_positions;
+use super::scaled::Scaled;
 use crate::error::expect_count;
 use crate::rows::{Rows, Shape, for_each_chunk};
 use crate::{
@@ -171,19 +172,31 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
         let term = |(&value, &column): (&T, &I)| {
             cast::<T, f64>(value) * cast::<T, f64>(x[cast::<I, u64>(column) as usize])
         };
-        let product = |row| {
+        let product = |row, scale: f64| {
             let (values, columns) = (values.row(row), columns.row(row));
+            let scaled = |term: f64| if is_double::<T>() { term * scale } else { term };
             let add_up = |part: std::ops::Range<usize>| {
-                zip(&values[part.clone()], &columns[part]).map(term).fold(0.0, |a, b| a + b)
+                zip(&values[part.clone()], &columns[part])
+                    .map(term)
+                    .map(scaled)
+                    .fold(0.0, |a, b| a + b)
             };
             fold_positions(values.len(), add_up, |a, b| a + b)
         };
         y.on_host_mut().for_each_row(|_, y| {
             for_each_chunk(y, ROWS_PER_TASK, &|first, y| {
                 for (row, slot) in zip(first.., y) {
-                    *slot = cast(
-                        a * product(row) + if b == 0.0 { 0.0 } else { b * cast::<T, f64>(*slot) },
-                    );
+                    let old = if b == 0.0 { 0.0 } else { cast::<T, f64>(*slot) };
+                    let sum = match is_double::<T>() {
+                        true => Scaled::sum(|scale| product(row, scale)),
+                        false => Scaled::new(product(row, 1.0)),
+                    };
+                    let mut result = a * sum.value + b * old;
+                    if is_double::<T>() && (sum.exponent != 0 || !result.is_finite()) {
+                        result =
+                            (Scaled::new(a) * sum + Scaled::new(b) * Scaled::new(old)).to_f64();
+                    }
+                    *slot = cast(result);
                 }
             });
         });

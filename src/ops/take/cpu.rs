@@ -1,10 +1,8 @@
 //! Taking and scattering on the CPU.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use super::Scope;
 use crate::ops::listed::{each_row, unsigned};
-use crate::rows::{HostRows, HostRowsMut};
+use crate::rows::{FirstBadOnHost, HostRows, HostRowsMut};
 use crate::{Element, Index};
 
 /// Returns the first entry that is out of range.
@@ -14,7 +12,7 @@ pub fn take<T: Element, I: Index>(
     scope: Scope,
     out: HostRowsMut<T>,
 ) -> Option<usize> {
-    let first_bad = AtomicUsize::new(usize::MAX);
+    let first_bad = FirstBadOnHost::default();
     out.for_each_piece(|row, columns, piece| {
         let values = from.row(if scope == Scope::OnlyRow { 0 } else { row });
         let entries = positions.shape().begin_of(row) + columns.start..;
@@ -24,14 +22,11 @@ pub fn take<T: Element, I: Index>(
             match values.get(unsigned(position)) {
                 Some(&value) => *slot = value,
                 None if scope == Scope::OwnRowOrNone && unsigned(position) == usize::MAX => {}
-                None => {
-                    first_bad.fetch_min(entry, Relaxed);
-                    return;
-                }
+                None => return first_bad.report(entry),
             }
         }
     });
-    Some(first_bad.into_inner()).filter(|&entry| entry != usize::MAX)
+    first_bad.read()
 }
 
 /// Writes `value(row, position)` at each index, in order.

@@ -22,6 +22,7 @@ fn none_is_hidden() {
             tour.iter().filter_map(count).collect::<Vec<_>>()
         };
         assert_eq!(miscounted(), []);
+        digests(&tour);
         let warm = census().requests;
         digests(&tour);
         assert_eq!(census().requests, warm);

@@ -1,0 +1,231 @@
+// Norms, variances and sums of exponentials, at any magnitude. The twins of
+// src/ops/reduce/moments.rs.
+#pragma once
+#include "sums.cuh"
+
+namespace serrate {
+
+// It works in `f64`, where only the powers of an `f64` can leave the range.
+template <class T>
+struct Norm : Add<Either<Same<T, f64>, Scaled, f64>> {
+  enum Option : u64 { L1 = 1, L2 };
+  using Output = Real<T>;
+
+  template <class Item>
+  static INLINE auto fold(const Run<Item>& run) {
+    const auto total = [](const Run<Item>& run, f64 scale) {
+      f64 sum = 0;
+      run.each([&](Item value, u32) {
+        const f64 size = f64(fabs(value)) * scale;
+        sum += size * (run.option == L2 ? size : 1);
+      });
+      return sum;
+    };
+    const f64 sum = total(run, 1);
+    if constexpr (Same<T, f64>) {
+      const bool is_tiny = run.option == L2 && sum < 0x1p-900 && run.from < run.to;
+      if (LIKELY(sum < GREATEST_PLAIN_SUM && !is_tiny)) return Scaled{sum, 0};
+      const i32 exponent = is_tiny ? -600 : 600;
+      const f64 scaled = total(run.again(), power_of_two<f64>(-exponent));
+      return Scaled{scaled, scaled == 0 ? 0 : exponent * i32(run.option)};
+    } else {
+      return sum;
+    }
+  }
+
+  template <class State>
+  static INLINE Scaled norm(State state, u64 option) {
+    const Scaled sum = as_scaled(state);
+    return option == L2 ? Scaled{sqrt(sum.value), sum.exponent >> 1} : sum;
+  }
+
+  template <class State>
+  static INLINE Output finish(State sum, Span, u64 option) {
+    return f64(norm(sum, option));
+  }
+};
+
+// `a - b`, rounded only at the end.
+template <class Item>
+INLINE Real<Item> difference(Item a, Item b) {
+  if constexpr (Number<Item>::FLOAT) {
+    return a - b;
+  } else {
+    const f64 distance = u64(greater(a, b)) - u64(lesser(a, b));
+    return a < b ? -distance : distance;
+  }
+}
+
+// A count, and an exponent that is a multiple of STEP, in one word. The exponent takes the count's
+// lowest bits, since a state of five words would not fit shared memory.
+template <class F, bool SCALES>
+class CountAndExponent {
+ public:
+  static constexpr i32 STEP = 32, GREATEST = Format<F>::BIAS & -STEP;
+
+  CountAndExponent() = default;
+  INLINE CountAndExponent(F count, i32 exponent)
+      : bits(cleared(count) | (exponent / STEP & MASK)) {}
+
+  INLINE F count() const { return bit_cast<F>(bits & ~MASK); }
+  INLINE i32 exponent() const { return SCALES ? (i32(u32(bits) << SPARE) >> SPARE) * STEP : 0; }
+  INLINE bool is_scaled() const { return bits & MASK; }
+  INLINE bool is_scaled_as(CountAndExponent other) const { return !((bits ^ other.bits) & MASK); }
+  INLINE void set_count(F count) { bits = cleared(count) | (bits & MASK); }
+
+ private:
+  static constexpr u32 SPARE = sizeof(F) == 4 ? 29 : 26;
+  static constexpr Bits<F> MASK = SCALES ? ~0u >> SPARE : 0;
+  static INLINE Bits<F> cleared(F count) { return bit_cast<Bits<F>>(count) & ~MASK; }
+
+  Bits<F> bits;
+};
+
+// Deviations are taken from one of the values, so that a large mean costs no precision, and equal
+// values give exactly zero. It works in `F`, on values that are `F`s unless that would round them.
+template <class T, class F = Real<T>>
+struct Variance {
+  using Item = Either<!Number<T>::FLOAT && sizeof(T) == 8, T, F>;
+  using Output = Real<T>;
+  // Whether squares can leave the range.
+  static constexpr bool SCALES = Number<T>::FLOAT && Same<F, Real<T>>;
+
+  using Size = CountAndExponent<F, SCALES>;
+
+  // It describes the values over two to the power of its exponent.
+  struct alignas(16) State {
+    Item pivot;
+    Size size;
+    F mean;     // less the pivot
+    F squares;  // of the deviations from the mean
+  };
+
+  static INLINE State identity() { return {}; }
+
+  static INLINE State merge(State a, State b) {
+    if constexpr (SCALES) {
+      if (!LIKELY(a.size.is_scaled_as(b.size))) align(a, b);
+    }
+    const F earlier = a.size.count(), later = b.size.count(), count = earlier + later;
+    const F gap = difference(b.pivot, a.pivot) + (b.mean - a.mean);
+    const F shift = gap * quick_divide(later, count);
+    a.size.set_count(count);
+    a.mean += shift;
+    a.squares = a.squares + b.squares + shift * gap * earlier;
+    return earlier == 0 ? b : a;
+  }
+
+  template <class Value>
+  static INLINE State fold(const Run<Value>& run) {
+    if (run.from == run.to) return identity();
+    const State plain = deviations(run, [](Item value) { return value; }, 0);
+    if constexpr (SCALES) {
+      if (!LIKELY(is_moderate(plain))) return rescaled(run.again(), plain);
+    }
+    return plain;
+  }
+
+  // The option is twice the degrees of freedom to take off, plus one for the standard deviation.
+  static INLINE Output finish(State state, Span, u64 option) {
+    const F count = state.size.count();
+    if (count == 0) return not_a_number<F>();  // so that an empty row costs only its store
+    const F freedom = count - F(u32(option / 2));
+    const F variance = freedom > 0 ? divide(state.squares, freedom) : not_a_number<F>();
+    if constexpr (SCALES) {
+      // Over very many values, small squares would give a subnormal.
+      const bool vanishing = (variance < 0x1p-100f) & (state.squares > 0);
+      if (!LIKELY(!state.size.is_scaled() && !vanishing) && freedom > 0) {
+        return finish_scaled(state.squares, freedom, state.size.exponent(), option);
+      }
+    }
+    return option % 2 ? sqrt(variance) : variance;
+  }
+
+ private:
+  static constexpr i32 BIAS = Format<F>::BIAS;
+
+  template <class Value, class Map>
+  static INLINE State deviations(const Run<Value>& run, Map map, i32 exponent) {
+    const Item pivot = map(Work<Value>(run.sample));
+    F sum = 0, squares = 0;
+    run.each([&](Work<Value> value, u32) {
+      const F gap = difference<Item>(map(value), pivot);
+      sum += gap;
+      squares += gap * gap;
+    });
+    const F count = run.to - run.from, mean = quick_divide(sum, count);
+    return {pivot, {count, exponent}, mean, squares - sum * mean};
+  }
+
+  // Whether 2^40 such values can be merged, and the least gap between two can be squared.
+  static INLINE bool is_moderate(State state) {
+    const F peak = state.pivot * state.pivot + state.squares;
+    return sizeof(F) == 4 ? (peak > 0x1p-60f) & (peak < 0x1p80f)
+                          : (peak > 0x1p-800) & (peak < 0x1p900);
+  }
+
+  // Exponents come in steps, so that neighbours seldom have to be aligned.
+  template <class Value>
+  static INLINE State rescaled(const Run<Value>& run, State plain) {
+    F peak = 0;
+    run.each([&](F value, u32) { peak = fmax(peak, fabs(value)); });
+    if (peak == 0) return plain;
+    const i32 exponent = clamped(exponent_of(peak) & -Size::STEP, Size::GREATEST);
+    const F scale = power_of_two<F>(-exponent);
+    return deviations(run, [&](F value) { return value * scale; }, exponent);
+  }
+
+  static INLINE void align(State& a, State& b) {
+    // Zeros are the same at any scale.
+    const auto least = [](State of) {
+      return of.pivot == 0 && of.squares == 0 ? -Size::GREATEST : of.size.exponent();
+    };
+    const i32 exponent = greater(least(a), least(b));
+    const auto lower = [&](State& state) {
+      const F scale = power_of_two<F>(greater(lesser(state.size.exponent() - exponent, 0), -BIAS));
+      state = {state.pivot * scale,
+               {state.size.count(), exponent},
+               state.mean * scale,
+               state.squares * scale * scale};
+    };
+    lower(a), lower(b);
+  }
+
+  static INLINE F finish_scaled(F squares, F freedom, i32 exponent, u64 option) {
+    if (squares < 1) squares *= 0x1p40f, exponent -= 20;
+    const F variance = divide(squares, freedom), scale = power_of_two<F>(greater(exponent, -BIAS));
+    if (option % 2 == 0) return variance * scale * scale;
+    // A population's deviation is no more than its greatest magnitude.
+    return option == 1 ? kept_finite(sqrt(variance) * scale) : sqrt(variance) * scale;
+  }
+};
+
+// The sum of exponentials, as a multiple of the greatest. That is kept finite, so that infinities
+// need no cases of their own.
+template <class F>
+struct LogSumExp {
+  struct alignas(2 * sizeof(F)) State {
+    F greatest, sum;
+  };
+  using Output = F;
+
+  static INLINE State identity() { return {-Format<F>::LARGEST, 0}; }
+
+  static INLINE State merge(State a, State b) {
+    const F scale = quick_exp(-fabs(a.greatest - b.greatest));
+    return a.greatest < b.greatest ? State{b.greatest, a.sum * scale + b.sum}
+                                   : State{a.greatest, b.sum * scale + a.sum};
+  }
+
+  static INLINE State fold(const Run<F>& run) {
+    State state = identity();
+    run.each([&](F value, u32) { state.greatest = fmax(state.greatest, value); });
+    state.greatest = fmin(state.greatest, Format<F>::LARGEST);
+    run.each([&](F value, u32) { state.sum += quick_exp(value - state.greatest); });
+    return state;
+  }
+
+  static INLINE F finish(State state, Span, u64) { return state.greatest + log(state.sum); }
+};
+
+}  // namespace serrate

@@ -1,0 +1,100 @@
+// Multiplying out, at any magnitude. The twins of src/ops/reduce/products.rs.
+#pragma once
+#include "../common/run.cuh"
+#include "scaled.cuh"
+
+namespace serrate {
+
+template <class T>
+struct WrappingMultiplication {
+  using State = u64;
+  static INLINE u64 identity() { return 1; }
+  static INLINE u64 merge(u64 a, u64 b) { return a * b; }
+
+  static INLINE u64 fold(const Run<T>& run) {
+    u64 product = 1;
+    run.each([&](T value, u32) { product *= value; });
+    return product;
+  }
+
+  static INLINE u64 result(u64 product) { return product; }
+};
+
+// A product that has wrapped is 2^64 or more from the truth, which even a rough estimate shows.
+template <class T>
+struct ExactMultiplication {
+  struct State {
+    u64 wrapped;
+    f32 estimate;
+  };
+
+  static INLINE State identity() { return {1, 1}; }
+  static INLINE State merge(State a, State b) {
+    return {a.wrapped * b.wrapped, a.estimate * b.estimate};
+  }
+
+  static INLINE State fold(const Run<T>& run) {
+    State product = identity();
+    run.each([&](T value, u32) { product = merge(product, {u64(value), f32(value)}); });
+    return product;
+  }
+
+  // The estimate is NaN only if a zero met an overflow, and zero fits.
+  static INLINE bool fits(State product) {
+    return !(fabs(product.estimate - f32(Total<T>(product.wrapped))) > 0x1p62f);
+  }
+};
+
+// The exponent is carried apart, so that no part overflows or vanishes. A state's value stays
+// within 2^481 of one, either way.
+template <class T>
+struct FloatMultiplication {
+  using State = Scaled;
+  static INLINE Scaled identity() { return {1, 0}; }
+  static INLINE Scaled merge(Scaled a, Scaled b) { return (a * b).renormalized(); }
+
+  static INLINE Scaled fold(const Run<T>& run) { return multiply(run.padded(1), run.room); }
+
+  static INLINE Work<T> result(Scaled product) {
+    if constexpr (Same<T, f64>) return f64(product);
+    return product.value * power_of_two<f64>(clamped<i64>(product.exponent, 1000));
+  }
+
+ private:
+  // From this start an `f64` holds the product of any seven `f32`, and then of any six.
+  static INLINE Scaled multiply(const Chunk<f32>& factors, u32 count) {
+    Scaled product = {0x1p60, -60};
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) {
+      if (k < count) product.value *= factors[k];
+      if (k < count && k > 0 && k % 6 == 0) product = product.renormalized();
+    }
+    return product;
+  }
+
+  static INLINE Scaled multiply(const Chunk<f64>& factors, u32 count) {
+    f64 product = 1;
+    bool normal = true;
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) {
+      if (k < count) product *= factors[k], normal &= fabs(product) > 0x1p-480;
+    }
+    if (LIKELY(normal && fabs(product) < 0x1p480)) return {product, 0};
+    bool has_zero = false;
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) has_zero |= factors[k] == 0;
+    return has_zero && product == 0 ? Scaled{product, 0} : multiply_normalized(factors);
+  }
+
+  static __device__ __noinline__ Scaled multiply_normalized(Chunk<f64> factors) {
+    Scaled product = identity();
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) product = product * as_scaled(factors[k]).normalized();
+    return product;
+  }
+};
+
+template <class T>
+using Multiplication = Either<Number<T>::FLOAT, FloatMultiplication<T>, WrappingMultiplication<T>>;
+
+}  // namespace serrate

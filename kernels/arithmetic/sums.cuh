@@ -1,0 +1,126 @@
+// Adding up, at any magnitude. Each monoid folds a run of `T`s. The twins of
+// src/ops/reduce/sums.rs.
+#pragma once
+#include "../common/run.cuh"
+#include "scaled.cuh"
+
+namespace serrate {
+
+using i128 = __int128;
+
+template <class Sum, class T>
+INLINE Sum add_up(const Run<T>& run) {
+  Sum sum = 0;
+  run.each([&](Work<T> value, u32) { sum += value; });
+  return sum;
+}
+
+template <class F, class T>
+INLINE F add_up_again(const Run<T>& run, F scale) {
+  F sum = 0;
+  run.again().each([&](F value, u32) { sum += value * scale; });
+  return sum;
+}
+
+template <class T>
+struct WrappingAddition : Add<u64> {
+  static INLINE u64 fold(const Run<T>& run) { return add_up<Subtotal<T>>(run); }
+};
+
+template <class T>
+struct ExactAddition : Add<i128> {
+  static INLINE i128 fold(const Run<T>& run) {
+    if constexpr (sizeof(T) == 8) return add_up<i128>(run);
+    return Total<T>(add_up<Subtotal<T>>(run));
+  }
+
+  static INLINE bool fits(i128 sum) { return sum == Total<T>(sum); }
+};
+
+// Only the additions within a run round to `f32`, which bounds the error at any row length.
+template <class T>
+struct SingleAddition : Add<f64> {
+  static INLINE f64 fold(const Run<T>& run) {
+    const f32 sum = add_up<f32>(run);
+    return LIKELY(is_finite(sum)) ? sum : add_up_again(run, 0x1p-5f) * 0x1p5;
+  }
+};
+
+// Any number of sums below this can be added.
+constexpr f64 GREATEST_PLAIN_SUM = 0x1p950;
+
+// A sum of `f64` in two parts, which add up apart and so need no branch to merge.
+struct alignas(16) SplitSum {
+  static constexpr i32 EXPONENT = 128;
+  f64 plain;
+  f64 large;  // over two to the power of EXPONENT
+
+  INLINE explicit operator f64() const { return fma(large, power_of_two<f64>(EXPONENT), plain); }
+
+  INLINE SplitSum operator+(SplitSum other) const {
+    return {plain + other.plain, large + other.large};
+  }
+};
+
+INLINE Scaled as_scaled(SplitSum sum) {
+  if (sum.large == 0) return {sum.plain, 0};
+  return {fma(sum.plain, power_of_two<f64>(-SplitSum::EXPONENT), sum.large), SplitSum::EXPONENT};
+}
+
+struct DoubleAddition : Add<SplitSum> {
+  static INLINE SplitSum fold(const Run<f64>& run) {
+    const f64 sum = add_up<f64>(run);
+    if (LIKELY(fabs(sum) < GREATEST_PLAIN_SUM)) return {sum, 0};
+    return {0, add_up_again(run, power_of_two<f64>(-SplitSum::EXPONENT))};
+  }
+};
+
+template <class T>
+using FloatAddition = Either<Same<T, f64>, DoubleAddition, SingleAddition<T>>;
+
+template <class T>
+using Addition = Either<Number<T>::FLOAT, FloatAddition<T>, WrappingAddition<T>>;
+
+// A sum as the user gets it. Integers wrap.
+template <class T>
+struct Sum : Addition<T> {
+  using Output = Total<T>;
+
+  template <class State>
+  static INLINE Output finish(State sum, Span, u64) {
+    return Output(Either<Number<T>::FLOAT, f64, u64>(sum));
+  }
+};
+
+template <class T>
+struct ExactSum : ExactAddition<T> {
+  using Output = Total<T>;
+  static INLINE Output finish(i128 sum, Span, u64) { return sum; }
+};
+
+template <class T>
+struct Mean : Either<Number<T>::FLOAT, FloatAddition<T>, ExactAddition<T>> {
+  using Output = Real<T>;
+
+  static INLINE f32 finish(f64 sum, Span span, u64) {
+    const f32 count = span.length;
+    if (LIKELY(is_finite(f32(sum)))) return divide_finite(f32(sum), count);
+    return is_finite(sum) ? kept_finite(divide(f32(sum * 0x1p-64), count) * 0x1p64f) : f32(sum);
+  }
+
+  static INLINE f64 finish(SplitSum sum, Span span, u64) {
+    if (span.length == 0) return not_a_number<f64>();  // which a division is slow to find
+    if (LIKELY(is_finite(f64(sum)))) return f64(sum) / span.length;
+    const Scaled whole = as_scaled(sum);
+    if (!is_finite(whole.value)) return whole.value;
+    return kept_finite(f64(Scaled{whole.value / span.length, whole.exponent}));
+  }
+
+  static INLINE f64 finish(i128 sum, Span span, u64) {
+    const f64 rounded =
+        sum == i64(sum) ? f64(i64(sum)) : f64(i64(sum >> 64)) * 0x1p64 + f64(u64(sum));
+    return rounded / span.length;
+  }
+};
+
+}  // namespace serrate

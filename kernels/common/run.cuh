@@ -1,0 +1,43 @@
+// What a reduction's arithmetic works on, whichever traversal finds it.
+#pragma once
+#include "block.cuh"
+#include "locate.cuh"
+#include "number.cuh"
+
+namespace serrate {
+
+// At most CHUNK neighbouring items of one row.
+template <class T>
+struct Run {
+  Chunk<T> items;
+  u32 from, to;
+  T sample = {};        // one of the run's items, if it has any
+  u64 chunk_begin = 0;  // counted in elements of the whole shape
+  u64 option = 0;
+  u32 room = CHUNK;  // a bound on `to` that the compiler knows
+
+  // Calls `visit(item, k)` for each `k` in `from..to`.
+  template <class Visit>
+  INLINE void each(Visit visit) const {
+    const u32 mask = (1u << to) - (1u << from);  // the GPU turns it into predicates eight at a time
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) {
+      if (k < room && mask >> k & 1) visit(items[k], k);
+    }
+  }
+
+  // The same run, for a pass that few need. If the compiler saw that it is the same, it would keep
+  // the first pass's predicates in registers, at a cost to every run.
+  INLINE Run again() const {
+    return {items, from, opaque_max(to, from), sample, chunk_begin, option, room};
+  }
+
+  // The chunk, with `filler` in the place of every item outside the run.
+  INLINE Chunk<Work<T>> padded(Work<T> filler) const {
+    Chunk<Work<T>> chunk = map_chunk(items, [&](T, u32) { return filler; });
+    each([&](Work<T> item, u32 k) { chunk[k] = item; });
+    return chunk;
+  }
+};
+
+}  // namespace serrate
