@@ -190,9 +190,28 @@ pub enum Error {
     #[non_exhaustive]
     Overflow { row: usize, column: Option<usize>, dtype: &'static str },
 
-    #[error("position {position} of row {row} would be divided by zero")]
+    #[error(
+        "{} of row {row} would be divided by zero",
+        position.map_or("a value".into(), |position| format!("position {position}"))
+    )]
     #[non_exhaustive]
-    DivisionByZero { row: usize, position: usize },
+    DivisionByZero { row: usize, position: Option<usize> },
+
+    #[error("{input} does not suit its program: {cause}")]
+    #[non_exhaustive]
+    BadInput { input: String, cause: Box<Error> },
+
+    #[error("the program cannot run: {reason}")]
+    #[non_exhaustive]
+    BadProgram { reason: &'static str },
+
+    #[error("row {row} gives {input} an index that is out of range")]
+    #[non_exhaustive]
+    OutOfRangeInProgram { row: usize, input: String },
+
+    #[error("these bins cannot be used: {reason}")]
+    #[non_exhaustive]
+    BadBins { reason: &'static str },
 
     #[error("a quantile must be from 0 to 1, not {quantile}")]
     #[non_exhaustive]

@@ -11,6 +11,7 @@ mod graph;
 mod interop;
 pub mod layouts;
 mod ops;
+pub mod program;
 mod rows;
 
 #[cfg(feature = "cuda")]
@@ -37,6 +38,9 @@ pub use interop::arrow as arrow_60;
 pub use ops::{
     Float, Grouping, Integer, Number, Operand, Order, PerRow, Position, Side, SparseMatrix,
     WrappingTotals,
+};
+pub use program::{
+    Binned, Bins, Choice, Expr, Histogram, HistogramEntry, Maybe, Program, Sequence, Weighted,
 };
 pub use rows::{Index, Indices, Lengths, Offsets};
 

@@ -14,7 +14,7 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serrate::arrow_60::arrow_array::{ArrayRef, ListArray, RecordBatch};
 use serrate::arrow_60::{ArrowElement, ArrowRows, Nulls};
-use serrate::{Device, DeviceVector, RaggedDeviceArray};
+use serrate::{Device, DeviceVector, Program, RaggedDeviceArray};
 
 const COLUMNS: [&str; 5] = ["Muon_charge", "Muon_pt", "Muon_eta", "Muon_phi", "Muon_mass"];
 
@@ -55,19 +55,19 @@ fn main() -> Result<()> {
 
 /// Sums each pair's four-momenta, and takes the length of the sum.
 fn pair_masses(muons: &Muons) -> serrate::Result<DeviceVector<f64>> {
-    let two_muons = muons.charge.row_lengths()?.equal(2)?;
-    let chosen = two_muons.and(&muons.charge.row_product()?.less(0)?)?;
-    // The mass is a small difference of large squares, which `f32` would lose.
-    let pairs = |column: &RaggedDeviceArray<f32>| column.filter_rows(&chosen)?.cast::<f64>();
-    let (pt, eta, phi) = (pairs(&muons.pt)?, pairs(&muons.eta)?, pairs(&muons.phi)?);
-
-    let momentum = pt.mul(&eta.cosh()?)?;
-    let energy = momentum.square()?.add(&pairs(&muons.mass)?.square()?)?.sqrt()?;
-    let mut mass_squared = energy.row_sum()?.square()?;
-    for direction in [phi.cos()?, phi.sin()?, eta.sinh()?] {
-        mass_squared.sub_in_place(&pt.row_dot(&direction)?.square()?)?;
-    }
-    mass_squared.maximum(0.0)?.sqrt()
+    let Muons { charge, pt, eta, phi, mass } = muons;
+    let p = Program::new(charge.device());
+    let muons = p.zip((charge, [pt, eta, phi, mass])).map(|(charge, columns)| {
+        // The mass is a small difference of large squares, which `f32` would lose.
+        let [pt, eta, phi, mass] = columns.map(|value| value.cast::<f64>());
+        (charge, [(pt * eta.cosh()).hypot(mass), pt * phi.cos(), pt * phi.sin(), pt * eta.sinh()])
+    });
+    let pair = muons.pairs().first().filter(|(a, b)| (a.0 * b.0).less(0));
+    let mass = pair.map(|((_, a), (_, b))| {
+        let [energy, x, y, z] = [0, 1, 2, 3].map(|k| (a[k] + b[k]).square());
+        (energy - x - y - z).maximum(0.0).sqrt()
+    });
+    p.eval(mass.only_if(muons.count().equal(2)))
 }
 
 /// By another formula, from transverse masses and the pair's differences in rapidity and angle.

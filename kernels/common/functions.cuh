@@ -56,7 +56,9 @@
   X(Floor,      Floats,   Value, floor(a))                                 \
   X(Ceil,       Floats,   Value, ceil(a))                                  \
   X(Round,      Floats,   Value, round(a))                                 \
-  X(Trunc,      Floats,   Value, trunc(a))
+  X(Trunc,      Floats,   Value, trunc(a))                                 \
+  X(Hypot,      Floats,   Value, hypot(a, b))                              \
+  X(MulAdd,     Floats,   Value, fma(a, b, c))
 // clang-format on
 
 namespace serrate {

@@ -2,13 +2,8 @@
 // ELEMENT and RESULT defined as types, and the user's text in a file named `expression`.
 #pragma once
 
-// NVRTC has no standard headers, and lacks the builtins that they would use.
-#define INFINITY __int_as_float(0x7F800000)
-#define NAN __int_as_float(0x7FFFFFFF)
-#define __builtin_huge_valf() INFINITY
-#define __builtin_huge_val() double(INFINITY)
-#define __builtin_nanf(payload) NAN
-
+#include "nvrtc.cuh"
+// The rest need what that defines.
 #include "load.cuh"
 #include "number.cuh"
 

@@ -58,7 +58,6 @@ impl<T: Element> DeviceVector<T> {
         }
     }
 
-    #[cfg(feature = "cuda")]
     pub(crate) fn into_buffer(self) -> Buffer {
         self.memory
     }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::nvrtc::Nvrtc;
 use super::{HEADER, Module};
 use crate::{Device, Result};
 
@@ -69,23 +68,12 @@ impl Compiler {
     /// [`Compile`](crate::Error::Compile) with the compiler's log,
     /// [`NoNvrtc`](crate::Error::NoNvrtc) or [`NeedsGpu`](crate::Error::NeedsGpu).
     pub fn compile(&self, device: &Device, source: &str) -> Result<Module> {
-        let (nvrtc, target) = Nvrtc::for_gpu(device.expect_gpu()?)?;
-        let target = format!("--gpu-architecture=compute_{target}");
         let mut options: Vec<&str> = self.options.iter().map(String::as_str).collect();
-        for (spellings, default) in
-            [(["-arch", "--gpu-arch"], &*target), (["-std", "--std"], "--std=c++17")]
-        {
-            if !options.iter().any(|own| spellings.iter().any(|start| own.starts_with(start))) {
-                options.push(default);
-            }
-        }
-        // Plain C functions and generic lambdas then compile as they are.
-        options.push("-default-device");
         options.extend(self.checked.then_some("-DSERRATE_CHECKED"));
         let headers: Vec<_> = self.headers.iter().map(|(name, text)| (&**name, &**text)).collect();
         // Editors on Windows begin a file with a byte-order mark.
         let source = source.trim_start_matches('\u{feff}');
-        Module::from_ptx(device, &nvrtc.compile(("source.cu", source), &headers, &options)?)
+        Module::from_ptx(device, &device.expect_gpu()?.compile(source, &headers, &options)?)
     }
 }
 

@@ -3,23 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Compiler, Grid, Module};
+use super::{Grid, HEADER, Module};
 use crate::device::{self, Buffer};
 use crate::{ArrayRef, Device, DeviceArray, DeviceVector, Layout, Number, Result, ops};
-
-macro_rules! sources {
-    ($($folder:literal: $($file:literal)*;)*) => {
-        &[$($(($file, include_str!(concat!("../../kernels/", $folder, "/", $file))),)*)*]
-    };
-}
-
-/// The name and text of each file that the templates include, which see them all in one folder.
-static SOURCES: &[(&str, &str)] = sources! {
-    "common": "block.cuh" "carries.cuh" "dtypes.cuh" "ends.cuh" "half.cuh" "join.cuh" "load.cuh"
-        "locate.cuh" "number.cuh" "queue.cuh" "reduce.cuh" "rows.cuh" "run.cuh" "tile.cuh" "tuning.cuh"
-        "types.cuh";
-    "expressions": "map.cu" "prelude.cuh" "row_map.cu" "row_reduce.cu";
-};
 
 /// These need the `nvrtc` feature and a GPU. An expression is CUDA C++, and may call any of its maths
 /// functions. Each new text is compiled once, and kept for as long as the program runs, so do not
@@ -93,9 +79,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Safety
     /// As for [`map_expr`](Self::map_expr), for any `a` and `b`.
     pub unsafe fn row_reduce_expr(&self, identity: T, expression: &str) -> Result<DeviceVector<T>> {
-        let bytes = bytemuck::bytes_of(&identity).iter().rev();
-        let bits = bytes.fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        let defines = format!("#define IDENTITY {bits}ull");
+        let defines = format!("#define IDENTITY {}ull", ops::bits_of(identity));
         let module = self.compiled::<T>("row_reduce", &defines, expression)?;
         let tiles = module.kernel(&format!("row_reduce_{}", T::DTYPE))?;
         let join = module.kernel(&format!("row_reduce_join_{}", T::DTYPE))?;
@@ -146,7 +130,6 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
 }
 
 fn compile(device: &Device, source: &str, expression: &str) -> Result<Module> {
-    let headers = SOURCES.iter().copied().chain([("expression", expression)]);
-    let add = |compiler: Compiler, (name, text)| compiler.with_header(name, text);
-    headers.fold(Compiler::new(), add).compile(device, source)
+    let headers = [("serrate.cuh", HEADER), ("expression", expression)];
+    Module::from_ptx(device, &device.expect_gpu()?.compile_own(source, &headers, &[])?)
 }

@@ -12,8 +12,6 @@ mod grid;
 mod grow;
 mod handle;
 mod module;
-#[cfg(feature = "nvrtc")]
-mod nvrtc;
 mod structs;
 
 pub use argument::{Argument, Arguments, Handle, Struct};

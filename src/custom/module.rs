@@ -1,12 +1,11 @@
 //! Loading users' kernels, and launching them.
 
-use std::ffi::CString;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::fault::{Fault, TAKE_FAULT};
 use super::{Arguments, Grid};
-use crate::device::{Buffer, Function, LoadedModule, Ptx, Signature};
+use crate::device::{Buffer, Function, LoadedModule, Ptx, Signature, c_text};
 use crate::{Device, Error, Result};
 
 /// Some kernels, loaded on one GPU. It is cheap to clone. Dropping the last clone, and the last of
@@ -181,12 +180,6 @@ fn with_advice(error: Error) -> Error {
         },
         other => other,
     }
-}
-
-pub(super) fn c_text(text: &str) -> Result<CString> {
-    CString::new(text.trim_end_matches('\0')).map_err(|error| Error::Compile {
-        log: format!("the text has a zero byte at position {}", error.nul_position()),
-    })
 }
 
 impl fmt::Debug for Module {

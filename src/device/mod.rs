@@ -36,7 +36,7 @@ pub(crate) use foreign::expect_aligned;
 pub(crate) use kernels::{ByType, Kernel};
 pub(crate) use launch::{Grid, Word, tuning};
 pub(crate) use pinned::PinnedMemory;
-pub(crate) use ptx::{Ptx, Signature};
+pub(crate) use ptx::{Ptx, Signature, c_text};
 pub use scope::{CopyScope, copy_scope};
 pub(crate) use transfer::{Rectangle, Transfer};
 #[cfg(test)]

@@ -61,6 +61,8 @@ impl Gpu {
         fn outside_graph() -> Option<Arc<Self>>;
         fn keep_for_graph<T>(&T) -> ();
         fn time<R>(impl FnOnce() -> Result<R>) -> Result<(R, Duration)>;
+        fn find_compiler() -> Result<()>;
+        fn compile_own(&str, &[(&str, &str)], &[&str]) -> Result<String>;
         fn sibling() -> Result<Arc<Self>>;
         fn stream_number() -> usize;
         fn raw_stream() -> *mut c_void;

@@ -145,6 +145,12 @@ fn bytes(parameter: &str) -> Option<usize> {
     usize::checked_mul(count.ok()?, bits / 8)
 }
 
+pub fn c_text(text: &str) -> Result<std::ffi::CString> {
+    std::ffi::CString::new(text.trim_end_matches('\0')).map_err(|error| Error::Compile {
+        log: format!("the text has a zero byte at position {}", error.nul_position()),
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

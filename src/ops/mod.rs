@@ -21,14 +21,18 @@ mod take;
 mod totals;
 mod transpose;
 
+pub(crate) use elementwise::{Function, Step};
 pub use elementwise::{Operand, PerRow};
 pub use group::Grouping;
 pub use number::{Float, Integer, Number};
+pub(crate) use number::{bits_of, cast, extreme, is_nan};
 pub use order::{Order, Side};
 pub use position::Position;
 #[cfg(feature = "nvrtc")]
 pub(crate) use reduce::cuda::{edges, join_launches, tile_grid};
+pub(crate) use scaled::Scaled;
 pub use sparse::SparseMatrix;
+pub(crate) use totals::Total;
 pub use totals::WrappingTotals;
 #[cfg(feature = "sprs")]
 pub(crate) use totals::sum_in_own_type;

@@ -65,6 +65,11 @@ pub fn cast<T: sealed::Convert, U: sealed::Convert>(value: T) -> U {
     U::narrow(value.widen())
 }
 
+/// A value's bytes as the low ones of a word.
+pub fn bits_of<T: Number>(value: T) -> u64 {
+    bytemuck::bytes_of(&value).iter().rfold(0, |bits, &byte| bits << 8 | byte as u64)
+}
+
 /// An integer's value.
 #[inline]
 pub fn whole<T: sealed::Convert>(value: T) -> i128 {

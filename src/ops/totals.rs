@@ -51,7 +51,7 @@ impl OnOverflow {
 }
 
 impl Total {
-    fn can_overflow<T: Number>(self, length: usize) -> bool {
+    pub fn can_overflow<T: Number>(self, length: usize) -> bool {
         let times = |[a, b]: [i128; 2], [c, d]: [i128; 2]| {
             let corners = [(a, c), (a, d), (b, c), (b, d)].map(|(x, y)| x.saturating_mul(y));
             [

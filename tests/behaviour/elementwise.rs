@@ -156,7 +156,7 @@ fn integers_wrap_and_have_their_bits() {
 
 fn division_by_zero_names_the_place_and_writes_nothing<T: Integer>() {
     let place = |result: Result<()>| match result {
-        Err(Error::DivisionByZero { row, position, .. }) => (row, position),
+        Err(Error::DivisionByZero { row, position: Some(position), .. }) => (row, position),
         other => panic!("{other:?}"),
     };
     let mut divisors = rows_of(&[0, 3, TILE + 9, 5], |_| T::one() + T::one());

@@ -9,8 +9,10 @@ mod launch;
 mod library;
 mod memory;
 mod module;
+mod nvrtc;
 mod pinned;
 mod pointers;
+mod sources;
 mod staging;
 mod status;
 mod streams;
@@ -79,13 +81,11 @@ impl Gpu {
     }
 
     /// As 90 for an H100.
-    #[cfg(feature = "nvrtc")]
     pub fn compute_capability(&self) -> usize {
         self.card.compute_capability
     }
 
     /// The newest CUDA that the driver knows, as 12040 for 12.4.
-    #[cfg(feature = "nvrtc")]
     pub fn driver_version(&self) -> Result<i32> {
         card::driver_version()
     }

@@ -30,7 +30,7 @@ pub unsafe fn refuse_zero(divisor: &Input, shape: &Shape, out: &Rows) -> Result<
     };
     let Some(element) = first_zero else { return Ok(()) };
     let (row, position) = locate(&out.shape, element)?;
-    Err(Error::DivisionByZero { row, position })
+    Err(Error::DivisionByZero { row, position: Some(position) })
 }
 
 /// The first element that it would divide.

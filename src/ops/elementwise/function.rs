@@ -4,13 +4,14 @@
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_traits::{Float, One};
 
-use crate::Number;
+use crate::device::{ByType, Kernel, kernels};
 use crate::ops::number::{Wide, cast, extreme, is_nan, whole};
+use crate::{DType, Number};
 
 macro_rules! functions {
     ($($name:ident $domain:tt $gives:tt,)*) => {
         /// `kernels/common/functions.cuh` lists them.
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Function { $($name,)* }
 
         impl Function {
@@ -18,12 +19,29 @@ macro_rules! functions {
             pub fn is_long(self) -> bool {
                 match self { $(Self::$name => functions!(@is_long $domain $gives),)* }
             }
+
+            pub fn gives_mask(self) -> bool {
+                match self { $(Self::$name => functions!(@is_mask $gives),)* }
+            }
         }
     };
+    (@is_mask Mask) => { true };
+    (@is_mask Value) => { false };
     (@is_long Floats Value) => { true };
     (@is_long $domain:tt $gives:tt) => { false };
 }
 include!(concat!(env!("OUT_DIR"), "/functions.rs"));
+
+impl Function {
+    /// Whether its second operand is an integer that must not be zero.
+    pub fn divides(self, dtype: DType) -> bool {
+        !dtype.is_float() && matches!(self, Self::Div | Self::Rem | Self::RemEuclid)
+    }
+
+    pub fn kernel(self) -> ByType<Kernel> {
+        if self.is_long() { kernels::maths::maths } else { kernels::elementwise::calculate }
+    }
+}
 
 /// Works a formula out in the widest type of the values' kind. For a single addition, product or
 /// quotient, that rounds and wraps just as the type itself would.
@@ -105,6 +123,14 @@ pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) 
         F::Ceil => long::<T>(inputs, out, |a, _| a.ceil()),
         F::Round => long::<T>(inputs, out, |a, _| a.round()),
         F::Trunc => long::<T>(inputs, out, |a, _| a.trunc()),
+        F::Hypot => long::<T>(inputs, out, Float::hypot),
+        F::MulAdd => {
+            let [a, b, c] = inputs.map(|input| cast_slice(input).iter().copied().map(real));
+            for (result, ((a, b), c)) in cast_slice_mut::<_, T>(out).iter_mut().zip(a.zip(b).zip(c))
+            {
+                *result = cast(a.mul_add(b, c));
+            }
+        }
     }
 }
 

@@ -16,6 +16,18 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
         atan2, atan2_in_place = Atan2, in_order: [0.0, 1.0], 2.0 => [0.0, 0.464];
         /// As [`atan2`](Self::atan2), with `other` as `y` and each element as `x`.
         ratan2, ratan2_in_place = Atan2, swapped: [1.0], 2.0 => [1.107];
+        /// The distance from the origin of the point with each element and `other`. No square overflows.
+        hypot, hypot_in_place = Hypot, in_order: [3.0, 0.0], 4.0 => [5.0, 4.0];
+    }
+
+    /// Each element times `factor` plus `addend`, rounded once.
+    #[doc = example!([2.0, 3.0], "mul_add(10.0, 1.0)", [21.0, 31.0])]
+    pub fn mul_add(
+        &self,
+        factor: impl Operand<T>,
+        addend: impl Operand<T>,
+    ) -> Result<DeviceArray<T, L>> {
+        self.mapped(Job::of::<T>(Function::MulAdd, [self.input(), factor.input(), addend.input()]))
     }
 
     unary! {

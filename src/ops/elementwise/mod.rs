@@ -73,10 +73,12 @@ mod masks;
 mod maths;
 mod operand;
 mod operators;
+mod step;
 
-use function::Function;
+pub use function::Function;
 use operand::sealed::Input;
 pub use operand::{Operand, PerRow};
+pub use step::Step;
 
 use crate::device::{Kernel, kernels};
 use crate::rows::{Rows, Shape};
@@ -100,18 +102,12 @@ struct Job {
 impl Job {
     /// A function of `T`s that gives a `T` or a mask.
     fn of<T: Number>(function: Function, inputs: impl IntoIterator<Item = Input>) -> Self {
-        let kernel = if function.is_long() {
-            kernels::maths::maths
-        } else {
-            kernels::elementwise::calculate
-        };
         Self {
             inputs: padded::<T>(inputs),
-            kernel: kernel.of(T::DTYPE),
+            kernel: function.kernel().of(T::DTYPE),
             option: function as u32,
             on_cpu: Box::new(move |inputs, out| function::apply::<T>(function, inputs, out)),
-            divides: !T::DTYPE.is_float()
-                && matches!(function, Function::Div | Function::Rem | Function::RemEuclid),
+            divides: function.divides(T::DTYPE),
         }
     }
 

@@ -7,8 +7,8 @@ use std::{env, ptr};
 
 use libloading::Library;
 
-use super::module::c_text;
-use crate::device::Gpu;
+use super::Gpu;
+use crate::device::ptx::c_text;
 use crate::{Error, Result};
 
 const NAMES: &[&str] = if cfg!(windows) {

@@ -1,0 +1,65 @@
+// How a row program reads and writes memory.
+#pragma once
+#include "../common/first_bad.cuh"
+#include "../common/number.cuh"
+#include "../common/tuning.cuh"
+
+namespace serrate {
+
+enum class Action : u32 { STORE, TALLY, REPORT };
+
+// A program never writes what it reads, so its loads may start ahead of its stores.
+template <class T>
+INLINE T load(const T* address) {
+  return bit_cast<T>(__ldg((const Bits<T>*)address));
+}
+
+// Has a value loaded here, and not later in the branch that uses it.
+template <class T>
+INLINE void need([[maybe_unused]] T value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 8) {
+    asm volatile("" ::"l"(bit_cast<u64>(value)));
+  } else {
+    asm volatile("" ::"r"(u32(bit_cast<Bits<T>>(value))));
+  }
+#endif
+}
+
+// Sums of `u64`, of which a block keeps the low words of the first ROOM in shared memory.
+template <u32 ROOM>
+class alignas(16) Tallies {
+ public:
+  // The whole block calls this before it adds any, and `flush` afterwards, each behind a barrier.
+  INLINE void clear() {
+    for (u32 at = threadIdx.x; at < ROOM / 4; at += THREADS) ((uint4*)low_words)[at] = {};
+  }
+
+  // Adds one, for a row. No block has 2^32 rows.
+  INLINE void count(u64* sums, u64 at) {
+    if (LIKELY(at < ROOM)) {
+      atomicAdd(low_words + at, 1);
+    } else {
+      atomicAdd(sums + at, 1);
+    }
+  }
+
+  INLINE void add(u64* sums, u64 at, u64 amount) {
+    if (LIKELY(at < ROOM)) {
+      const u32 low = amount, before = atomicAdd(low_words + at, low);
+      amount = u64(u32(amount >> 32) + (before + low < before)) << 32;
+    }
+    if (amount) atomicAdd(sums + at, amount);
+  }
+
+  INLINE void flush(u64* sums) const {
+    for (u32 at = threadIdx.x; at < ROOM; at += THREADS) {
+      if (low_words[at]) atomicAdd(sums + at, u64(low_words[at]));
+    }
+  }
+
+ private:
+  u32 low_words[ROOM];
+};
+
+}  // namespace serrate

@@ -1,0 +1,96 @@
+//! Elementwise operations on bare memory whose types are known only at run time.
+
+#[cfg(feature = "half")]
+use half::{bf16, f16};
+
+use super::{Function, Input, Job, cuda, function};
+use crate::device::{Buffer, host_slice_mut, kernels};
+use crate::rows::{Rows, Shape, Starts};
+use crate::{DType, Result};
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Apply(Function, DType),
+    Cast { from: DType, to: DType },
+    Select(DType),
+}
+
+/// Evaluates an expression with a name standing for a `DType`'s type.
+macro_rules! with_type {
+    ([$dtype:expr, $name:ident => $body:expr] $($type:ident $variant:ident $class:tt $bits:literal,)*) => {
+        match $dtype {
+            $(DType::$variant => { type $name = $type; $body })*
+            #[allow(unreachable_patterns, reason = "without the `half` feature, halves are left")]
+            _ => unreachable!("no array has this type"),
+        }
+    };
+    ($($all:tt)*) => {{
+        #[cfg(feature = "half")]
+        let result = for_each_dtype!(with_type [$($all)*]);
+        #[cfg(not(feature = "half"))]
+        let result = for_each_dtype!(primitive: with_type [$($all)*]);
+        result
+    }};
+}
+
+impl Step {
+    /// The size of each input's values, and that of the results.
+    pub fn bytes(self) -> ([usize; 3], usize) {
+        match self {
+            Self::Apply(function, dtype) => {
+                ([dtype.bytes(); 3], if function.gives_mask() { 1 } else { dtype.bytes() })
+            }
+            Self::Cast { from, to } => ([from.bytes(); 3], to.bytes()),
+            Self::Select(dtype) => ([1, dtype.bytes(), dtype.bytes()], dtype.bytes()),
+        }
+    }
+
+    /// Works on the first `len` values of each. No integer divisor may be zero.
+    ///
+    /// # Safety
+    /// Nothing else uses `out`, and all are on one device.
+    pub unsafe fn run(self, inputs: [&Buffer; 3], out: &Buffer, len: usize) -> Result<()> {
+        let (sizes, out_size) = self.bytes();
+        assert!(
+            (0..3).all(|k| len * sizes[k] <= inputs[k].bytes()) && len * out_size <= out.bytes()
+        );
+        let Some(gpu) = out.device().gpu().filter(|_| len > 0) else {
+            if len > 0 {
+                let inputs = std::array::from_fn(|k| &inputs[k].on_host()[..len * sizes[k]]);
+                // SAFETY: the caller's promise, and it has these bytes.
+                self.on_cpu(inputs, unsafe { host_slice_mut(out.address(), len * out_size) });
+            }
+            return Ok(());
+        };
+        let flat = |of: &Buffer, size| {
+            Rows::new(of.device(), Shape::flat(len), Starts::Packed { base: of.address() }, size)
+        };
+        let (kernel, option) = match self {
+            Self::Apply(function, dtype) => (function.kernel().of(dtype), function as u32),
+            Self::Cast { from, to } => (kernels::elementwise::convert.of(from), to as u32),
+            Self::Select(dtype) => (kernels::select::select.of_size(dtype.bytes()), 0),
+        };
+        let inputs = std::array::from_fn(|k| Input::Array(flat(inputs[k], sizes[k])));
+        let job = Job {
+            inputs,
+            kernel,
+            option,
+            on_cpu: Box::new(move |inputs, out| self.on_cpu(inputs, out)),
+            divides: false,
+        };
+        // SAFETY: the caller's promise, and all have `len` values.
+        unsafe { cuda::map(gpu, &job, &Shape::flat(len), &flat(out, out_size)) }
+    }
+
+    fn on_cpu(self, inputs: [&[u8]; 3], out: &mut [u8]) {
+        match self {
+            Self::Apply(function, dtype) => {
+                with_type!(dtype, T => function::apply::<T>(function, inputs, out))
+            }
+            Self::Cast { from, to } => {
+                with_type!(from, T => with_type!(to, U => function::convert::<T, U>(inputs, out)))
+            }
+            Self::Select(dtype) => with_type!(dtype, T => function::select::<T>(inputs, out)),
+        }
+    }
+}

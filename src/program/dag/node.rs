@@ -1,0 +1,179 @@
+//! The nodes of a program. They hold no Rust types, and no numbers that a user may change.
+
+use crate::DType;
+use crate::device::twin;
+use crate::ops::Function;
+
+/// A node's number. Its operands have lower ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Id(pub(super) u32);
+
+impl Id {
+    pub fn number(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A condition is a `u8` of 0 or 1. Positions, lengths and addresses are `u64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Node {
+    pub op: Op,
+    pub dtype: DType,
+}
+
+/// Every one of these has a value for any operands, so it may be worked out where it is not needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// Bits that are part of the program's structure.
+    Constant(u64),
+    /// The bits of one of the run's arguments.
+    Argument(u32),
+    Row,
+    /// A loop's variable. `depth` counts the loops that were open around it, so that two loops over
+    /// the same range are one node. `bound` is no less than `end`, and takes no loop to work out.
+    Index {
+        depth: u8,
+        start: Id,
+        end: Id,
+        bound: Id,
+    },
+    /// A loop, and those within it.
+    Nest {
+        index: Id,
+        inner: Option<Id>,
+    },
+    /// Element `at` from the address `base`, or zero unless it is `valid`.
+    Load {
+        base: Id,
+        at: Id,
+        valid: Id,
+    },
+    /// Operands that the function does not take repeat the first.
+    Apply(Function, [Id; 3]),
+    Cast(Id),
+    /// The same bits as another type.
+    Bits(Id),
+    Select {
+        condition: Id,
+        if_set: Id,
+        otherwise: Id,
+    },
+    /// `place` matters only to the reductions that give one.
+    Fold {
+        reduction: Reduction,
+        domain: Domain,
+        value: Id,
+        place: Id,
+    },
+    /// The sum of `value` over the earlier turns of a loop.
+    Before {
+        index: Id,
+        value: Id,
+    },
+    /// `position`, which a loop up to `end` found. It is zero if the loop found none.
+    Found {
+        position: Id,
+        end: Id,
+        bound: Id,
+    },
+    /// An entry of a [`Reduction::Table`], or zero unless it is `valid`.
+    Entry {
+        table: Id,
+        position: Id,
+        valid: Id,
+    },
+    /// `value`, which it is an error to use unless `ok`.
+    Checked {
+        value: Id,
+        ok: Id,
+        cause: u16,
+    },
+    /// Changes element `at` from the address `base`. Only these have an effect.
+    Write {
+        action: Action,
+        domain: Domain,
+        base: Id,
+        at: Id,
+        value: Id,
+    },
+}
+
+/// The turns of some loops in which a condition holds. With no loops there is one turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Domain {
+    pub nest: Option<Id>,
+    pub condition: Id,
+}
+
+twin! {
+    "programs/folds.cuh", "Reduction";
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum Reduction {
+        Sum,
+        Product,
+        Minimum,
+        Maximum,
+        /// The place of the first least value, or of the first NaN. All ones if there is none.
+        Least,
+        Greatest,
+        /// Keeps every value, for loops that would work it out many times.
+        Table,
+    }
+}
+
+twin! {
+    "programs/effects.cuh", "Action";
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum Action {
+        Store,
+        /// Adds to a `u64` that any row may add to.
+        Tally,
+        /// Tells a `FirstBad`.
+        Report,
+    }
+}
+
+impl Op {
+    pub fn map_operands(self, mut map: impl FnMut(Id) -> Id) -> Self {
+        let mut op = self;
+        let mut each =
+            |operands: &mut [&mut Id]| operands.iter_mut().for_each(|id| **id = map(**id));
+        if let Self::Fold { domain, .. } | Self::Write { domain, .. } = &mut op {
+            domain.nest.iter_mut().for_each(|nest| each(&mut [nest]));
+            each(&mut [&mut domain.condition]);
+        }
+        match &mut op {
+            Self::Constant(_) | Self::Argument(_) | Self::Row => {}
+            Self::Cast(a) | Self::Bits(a) | Self::Nest { index: a, inner: None } => each(&mut [a]),
+            Self::Nest { index: a, inner: Some(b) }
+            | Self::Fold { value: a, place: b, .. }
+            | Self::Before { index: a, value: b }
+            | Self::Checked { value: a, ok: b, .. } => each(&mut [a, b]),
+            Self::Index { start: a, end: b, bound: c, .. }
+            | Self::Load { base: a, at: b, valid: c }
+            | Self::Apply(_, [a, b, c])
+            | Self::Select { condition: a, if_set: b, otherwise: c }
+            | Self::Found { position: a, end: b, bound: c }
+            | Self::Entry { table: a, position: b, valid: c }
+            | Self::Write { base: a, at: b, value: c, .. } => each(&mut [a, b, c]),
+        }
+        op
+    }
+
+    pub fn operands(self) -> impl Iterator<Item = Id> {
+        let (mut operands, mut count) = ([Id(0); 5], 0);
+        self.map_operands(|operand| {
+            operands[count] = operand;
+            count += 1;
+            operand
+        });
+        operands.into_iter().take(count)
+    }
+
+    pub fn domain(self) -> Option<Domain> {
+        match self {
+            Self::Fold { domain, .. } | Self::Write { domain, .. } => Some(domain),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! A program's inputs.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::panic::Location;
+use std::rc::Rc;
+
+use super::{Expr, Sequence};
+use crate::program::builder::{Builder, Cause, Reader};
+use crate::program::dag::Id;
+use crate::program::walk::Walk;
+use crate::rows::{Rows, Shape};
+use crate::{
+    ArrayRef, DType, Element, Error, Integer, Number, Position, Program, Result, VectorRef,
+};
+
+/// An element that a program can read: a [`Number`], or a [`Position`], which it sees as an `i64` that
+/// is -1 if missing.
+#[diagnostic::on_unimplemented(message = "a program reads numbers and positions, not `{Self}`")]
+pub trait Input: Element + sealed::Input {
+    /// What the program sees.
+    type Value: Number;
+}
+
+impl<T: Number> Input for T {
+    type Value = T;
+}
+
+impl Input for Position {
+    type Value = i64;
+}
+
+/// A borrowed array or view, or tuples and arrays of those. All have the same row lengths.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an array that a program can read",
+    note = "pass a reference such as `&pt`, or several as `(&pt, &eta)`"
+)]
+pub trait Columns<'a>: sealed::Columns<<Self as Columns<'a>>::Item> {
+    /// The values at one place, arranged as the arrays are.
+    type Item: 'static;
+}
+
+mod sealed {
+    use super::*;
+
+    pub trait Input {}
+    impl<T: Number> Input for T {}
+    impl Input for Position {}
+
+    #[allow(private_interfaces, reason = "no other crate can name this trait")]
+    pub trait Columns<Item> {
+        fn list(&self, arrays: &mut Vec<(Rows, DType)>);
+        fn item(builder: &Builder, values: &mut dyn Iterator<Item = Id>) -> Item;
+    }
+}
+
+macro_rules! one_array {
+    ($([$($generics:tt)*] $array:ty),*) => {$(
+        impl<'a, T: Input, L, $($generics)*> Columns<'a> for &'a $array {
+            type Item = Expr<T::Value>;
+        }
+
+        #[allow(private_interfaces)]
+        impl<T: Input, L, $($generics)*> sealed::Columns<Expr<T::Value>> for &$array {
+            fn list(&self, arrays: &mut Vec<(Rows, DType)>) {
+                let array: &ArrayRef<T, L> = self;
+                arrays.push((array.placement().clone(), T::Value::DTYPE));
+            }
+
+            fn item(builder: &Builder, values: &mut dyn Iterator<Item = Id>) -> Expr<T::Value> {
+                Expr::new(builder, values.next().expect("each array has one"))
+            }
+        }
+    )*};
+}
+one_array!([] ArrayRef<T, L>, [A: Deref<Target = ArrayRef<T, L>>] A);
+
+impl<'a, C: Columns<'a>, const N: usize> Columns<'a> for [C; N] {
+    type Item = [C::Item; N];
+}
+
+#[allow(private_interfaces)]
+impl<I, C: sealed::Columns<I>, const N: usize> sealed::Columns<[I; N]> for [C; N] {
+    fn list(&self, arrays: &mut Vec<(Rows, DType)>) {
+        const { assert!(N > 0, "`zip` needs an array") };
+        self.iter().for_each(|columns| columns.list(arrays));
+    }
+
+    fn item(builder: &Builder, values: &mut dyn Iterator<Item = Id>) -> [I; N] {
+        std::array::from_fn(|_| C::item(builder, values))
+    }
+}
+
+macro_rules! tuples {
+    ($($columns:ident $field:tt)*) => {
+        impl<'a, $($columns: Columns<'a>),*> Columns<'a> for ($($columns,)*) {
+            type Item = ($($columns::Item,)*);
+        }
+
+        #[allow(private_interfaces)]
+        impl<'a, $($columns: Columns<'a>),*> sealed::Columns<($($columns::Item,)*)> for ($($columns,)*) {
+            fn list(&self, arrays: &mut Vec<(Rows, DType)>) {
+                $(self.$field.list(arrays);)*
+            }
+
+            fn item(builder: &Builder, values: &mut dyn Iterator<Item = Id>) -> ($($columns::Item,)*) {
+                ($($columns::item(builder, values),)*)
+            }
+        }
+    };
+}
+for_each_tuple!(tuples);
+
+/// A vector that a program reads by index, from [`Program::lookup`].
+#[derive(Clone, Copy, Debug)]
+pub struct Lookup<T: Number> {
+    base: Expr<u64>,
+    length: Expr<u64>,
+    made_at: &'static Location<'static>,
+    marker: PhantomData<T>,
+}
+
+impl<T: Number> Lookup<T> {
+    /// The value at an index. One out of range is an error, so the program waits once to check.
+    pub fn at(self, index: Expr<impl Integer>) -> Expr<T> {
+        index.cast::<u64>().derive(|builder, index| {
+            let valid = builder.dag.less(index, self.length.id(builder));
+            let value = builder.dag.load(T::DTYPE, self.base.id(builder), index, valid);
+            builder.checked(value, valid, Cause::OutOfRange { call: "lookup", at: self.made_at })
+        })
+    }
+
+    /// The same, but missing if the index is out of range, which needs no wait.
+    pub fn get(self, index: Expr<impl Integer>) -> super::Maybe<Expr<T>> {
+        let index = index.cast::<u64>();
+        let valid = index.less(self.length);
+        valid.then(index.derive(|builder, index| {
+            builder.dag.load(T::DTYPE, self.base.id(builder), index, valid.id(builder))
+        }))
+    }
+}
+
+impl<'a> Program<'a> {
+    /// The elements of each row of an array. For a tuple or an array of arrays, each item has an
+    /// element of each, and it waits to compare their row lengths unless they share their offsets.
+    #[track_caller]
+    pub fn zip<C: Columns<'a>>(&self, columns: C) -> Sequence<'static, C::Item> {
+        let (builder, mut arrays) = (self.builder.clone(), Vec::new());
+        columns.list(&mut arrays);
+        let first = &arrays[0].0.shape;
+        for (number, (array, _)) in arrays.iter().enumerate() {
+            let fits = self
+                .expect_rows(array)
+                .and_then(|()| first.expect_same(&array.shape, &builder.device));
+            self.admit("zip", (arrays.len() > 1).then_some(number), fits);
+        }
+        let extent = builder.extent_of(first);
+        let readers: Vec<Reader> =
+            arrays.iter().map(|(array, dtype)| builder.reader(array, *dtype, &extent)).collect();
+        let (walk, item) = (Walk::line(&builder, extent.length, extent.length), C::item);
+        let item: fn(&Builder, &mut dyn Iterator<Item = Id>) -> C::Item = item;
+        Sequence::new(
+            walk,
+            Rc::new(move |position| {
+                item(
+                    &builder,
+                    &mut readers.iter().map(|reader| reader.at(&builder.dag, position[0])),
+                )
+            }),
+        )
+    }
+
+    /// Each row's own value, from a vector that has one for each.
+    #[track_caller]
+    pub fn per_row<T: Input>(&self, values: &'a VectorRef<T>) -> Expr<T::Value> {
+        let (builder, dag) = (&self.builder, &self.builder.dag);
+        self.admit("per_row", None, builder.expect_to_fit(values.placement(), Some(values.len())));
+        let base = builder.scalar(values.address());
+        Expr::new(builder, dag.load(T::Value::DTYPE, base, dag.row(), dag.always()))
+    }
+
+    /// A vector of any length, in which every row can look values up.
+    #[track_caller]
+    pub fn lookup<T: Input>(&self, values: &'a VectorRef<T>) -> Lookup<T::Value> {
+        self.admit("lookup", None, self.builder.expect_to_fit(values.placement(), None));
+        let (base, length) = (self.scalar(values.address()), self.scalar(values.len() as u64));
+        Lookup { base, length, made_at: Location::caller(), marker: PhantomData }
+    }
+
+    fn expect_rows(&self, array: &Rows) -> Result<()> {
+        if let Some(rows) = self.builder.rows.get() {
+            let advice = "to use a vector's values one to a row, pass it to `per_row`";
+            Shape::Uniform { rows, width: 0 }.refuse_one_per_row(&array.shape, advice)?;
+        }
+        self.builder.expect_to_fit(array, Some(array.shape.rows()))
+    }
+
+    /// Keeps an error with the name of the input that gave it.
+    #[track_caller]
+    fn admit(&self, call: &str, number: Option<usize>, fits: Result<()>) {
+        let at = Location::caller();
+        self.builder.keep(fits.map_err(|cause| {
+            let array = number
+                .map_or("the array".into(), |number| format!("array {number}, counting from 0,"));
+            Error::BadInput {
+                input: format!("{array} of the `{call}` at {at}"),
+                cause: cause.into(),
+            }
+        }));
+    }
+}

@@ -1,0 +1,20 @@
+//! The types that users write programs with.
+
+mod choice;
+mod columns;
+mod expr;
+mod functions;
+mod maybe;
+mod random;
+mod reductions;
+mod results;
+mod sequence;
+mod totals;
+
+pub use choice::Choice;
+pub use columns::{Columns, Input, Lookup};
+pub use expr::{Expr, IntoExpr, Value};
+pub use maybe::Maybe;
+pub use results::Results;
+pub(super) use results::sealed::{Ask, Later};
+pub use sequence::Sequence;

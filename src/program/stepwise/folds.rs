@@ -1,0 +1,163 @@
+//! Folds that are under way, in 64-bit types. The twins of `kernels/programs/folds.cuh`.
+
+use std::iter::zip;
+
+use bytemuck::cast;
+
+use super::cpu::{values, values_mut};
+use super::cuda;
+use super::machine::{Column, Machine};
+use crate::device::Buffer;
+use crate::ops::{Scaled, extreme, is_nan};
+use crate::program::dag::Reduction;
+use crate::{DType, Number, Result};
+
+const NO_PLACE: u64 = u64::MAX;
+
+/// For each lane of a frame, two words of state and the result so far.
+pub struct States {
+    reduction: Reduction,
+    dtype: DType,
+    columns: [Column; 3],
+}
+
+impl States {
+    pub fn new(machine: &Machine, reduction: Reduction, dtype: DType, len: usize) -> Result<Self> {
+        let [one, lowest, highest]: [u64; 3] = match widened(dtype) {
+            DType::F64 => cast([1.0, f64::NEG_INFINITY, f64::INFINITY]),
+            DType::I64 => cast([1, i64::MIN, i64::MAX]),
+            _ => [1, u64::MIN, u64::MAX],
+        };
+        let words = match reduction {
+            Reduction::Product => [one, 0, one],
+            Reduction::Minimum => [highest, 0, highest],
+            Reduction::Maximum => [lowest, 0, lowest],
+            Reduction::Least => [highest, NO_PLACE, NO_PLACE],
+            Reduction::Greatest => [lowest, NO_PLACE, NO_PLACE],
+            Reduction::Sum | Reduction::Table => [0; 3],
+        };
+        let [first, second, results] = words.map(|word| machine.filled(DType::U64, word, len));
+        Ok(Self { reduction, dtype, columns: [first?, second?, results?] })
+    }
+
+    /// Each lane's value goes to the fold that it names. Those of one fold are neighbours.
+    pub fn take(
+        &self,
+        machine: &Machine,
+        [owners, each, places]: [&Column; 3],
+        len: usize,
+    ) -> Result<()> {
+        let wide = widened(self.dtype);
+        let each = machine.cast(each, [self.dtype, wide], len)?;
+        let inputs = [&**owners, &each, places];
+        if let Some(gpu) = machine.device.gpu() {
+            let states = self.columns.each_ref().map(|column| &**column);
+            // SAFETY: a frame has lanes, in the order of their owners, and the states are ours alone.
+            return unsafe { cuda::fold(gpu, self.reduction, wide, inputs, states, len) };
+        }
+        match (self.reduction, wide) {
+            (Reduction::Sum, DType::F64) => {
+                self.each(inputs, len, |state, value, _| add(state, value))
+            }
+            (Reduction::Product, DType::F64) => {
+                self.each(inputs, len, |state, value, _| multiply(state, value))
+            }
+            (Reduction::Sum, _) => self.combine(inputs, len, u64::wrapping_add),
+            (Reduction::Product, _) => self.combine(inputs, len, u64::wrapping_mul),
+            (_, DType::F64) => self.compare::<f64>(inputs, len),
+            (_, DType::I64) => self.compare::<i64>(inputs, len),
+            _ => self.compare::<u64>(inputs, len),
+        }
+        Ok(())
+    }
+
+    pub fn results(self, machine: &Machine, len: usize) -> Result<Column> {
+        let [.., results] = self.columns;
+        if matches!(self.reduction, Reduction::Least | Reduction::Greatest) {
+            return Ok(results);
+        }
+        machine.cast(&results, [widened(self.dtype), self.dtype], len)
+    }
+
+    fn compare<T: Number>(&self, inputs: [&Buffer; 3], len: usize) {
+        match self.reduction {
+            Reduction::Minimum => self.combine(inputs, len, extreme::<T, false>),
+            Reduction::Maximum => self.combine(inputs, len, extreme::<T, true>),
+            Reduction::Least => self.each(inputs, len, challenge::<T, false>),
+            _ => self.each(inputs, len, challenge::<T, true>),
+        }
+    }
+
+    /// For a fold whose result is all its state.
+    fn combine<T: Number>(
+        &self,
+        [owners, each, _]: [&Buffer; 3],
+        len: usize,
+        combine: impl Fn(T, T) -> T,
+    ) {
+        // SAFETY: nothing else has the results until they are finished.
+        let results = unsafe { values_mut::<T>(&self.columns[2], self.len()) };
+        for (&owner, &value) in zip(values::<u64>(owners, len), values(each, len)) {
+            results[owner as usize] = combine(results[owner as usize], value);
+        }
+    }
+
+    /// `take` changes the two words by a value and its place, and gives the result.
+    fn each<T: Number>(
+        &self,
+        [owners, each, places]: [&Buffer; 3],
+        len: usize,
+        take: impl Fn((&mut T, &mut u64), T, u64) -> u64,
+    ) {
+        let ([first, second, results], states) = (&self.columns, self.len());
+        // SAFETY: nothing else has the states, and they are three columns.
+        let (first, second, results) = unsafe {
+            (values_mut(first, states), values_mut(second, states), values_mut(results, states))
+        };
+        for ((&owner, &value), &place) in
+            zip(zip(values::<u64>(owners, len), values(each, len)), values(places, len))
+        {
+            let owner = owner as usize;
+            results[owner] = take((&mut first[owner], &mut second[owner]), value, place);
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.columns[0].bytes() / size_of::<u64>()
+    }
+}
+
+fn widened(dtype: DType) -> DType {
+    match dtype {
+        _ if dtype.is_float() => DType::F64,
+        _ if dtype.is_signed() => DType::I64,
+        _ => DType::U64,
+    }
+}
+
+/// Keeps what rounding loses, so that the error does not grow with a row's length.
+fn add((sum, lost): (&mut f64, &mut u64), value: f64) -> u64 {
+    let next = *sum + value;
+    let share = next - *sum;
+    let all_lost = f64::from_bits(*lost) + ((*sum - (next - share)) + (value - share));
+    (*sum, *lost) = (next, all_lost.to_bits());
+    (if all_lost.is_finite() { next + all_lost } else { next }).to_bits()
+}
+
+fn multiply((value, exponent): (&mut f64, &mut u64), factor: f64) -> u64 {
+    let product = Scaled { value: *value, exponent: *exponent as i64 } * Scaled::new(factor);
+    (*value, *exponent) = (product.value, product.exponent as u64);
+    product.to_f64().to_bits()
+}
+
+fn challenge<T: Number, const GREATEST: bool>(
+    (best, best_place): (&mut T, &mut u64),
+    value: T,
+    place: u64,
+) -> u64 {
+    let stays = if GREATEST { value <= *best } else { value >= *best };
+    let stays = (stays | is_nan(*best)) & (*best_place != NO_PLACE);
+    (*best, *best_place) =
+        std::hint::select_unpredictable(stays, (*best, *best_place), (value, place));
+    *best_place
+}
