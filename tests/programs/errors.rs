@@ -19,8 +19,12 @@ fn an_input_that_does_not_fit_is_named() {
     let p = Program::new(&device());
     let said = message(p.eval(p.zip(&a).sum() + p.per_row(&three).cast::<i64>()));
     assert!(said.contains("`per_row`") && said.contains("expected 2 rows, found 3"), "{said}");
+}
 
-    let p = Program::new(&device().new_stream().unwrap());
+#[cfg(feature = "cuda")]
+#[test]
+fn an_input_on_another_device_is_named() {
+    let (p, three) = (Program::new(&Device::cpu()), vector(&[1, 2, 3]));
     let Err(Error::BadInput { cause, .. }) = p.eval(p.per_row(&three)) else { panic!() };
     assert!(matches!(*cause, Error::DeviceMismatch { .. }));
 }

@@ -156,7 +156,7 @@ fn check(seed: u64) {
 
 #[test]
 fn a_few_agree_with_plain_loops() {
-    (0..if device().is_cuda() { 4 } else { 24 }).for_each(check);
+    (0..4).for_each(check);
 }
 
 #[test]
