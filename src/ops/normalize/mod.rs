@@ -8,7 +8,7 @@ use super::number::{cast, is_double};
 use super::reduce::Reduction;
 use super::reduce::cpu::fold_row;
 use super::reduce::moments::{Exponentials, LogSumExp, Norm, Variance};
-use super::scaled::power_of_two;
+use super::scaled::{Scaled, power_of_two};
 use crate::device::kernels;
 use crate::rows::for_each_chunk;
 use crate::{ArrayRef, DeviceArray, Float, Layout, Result};
@@ -91,8 +91,12 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
 
     fn unit_norm(&self, norm: Norm) -> Result<DeviceArray<T, L>> {
         self.normalize((kernels::normalize::unit_norm, norm as u64), norm, |sum, values| {
+            // At the norm's own scale, no value vanishes unless its result does.
             let norm = norm.of(sum, values);
-            let (scale, size) = (scale_for::<T>(norm.exponent), divisor(norm.value));
+            let own = if norm.exponent == 0 { 0 } else { norm.normalized().exponent };
+            let exponent = own.clamp(-1022, 1022);
+            let size = Scaled { exponent: norm.exponent - exponent, ..norm }.to_f64();
+            let (scale, size) = (scale_for::<T>(exponent), divisor(size));
             move |value| scale(value) / size
         })
     }
