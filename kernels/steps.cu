@@ -33,13 +33,13 @@ INLINE u64 count_below(const u64* numbers, u64 count, u64 limit) {
   return below;
 }
 
-// Turns `first..first + lanes` of some loops, which have had `firsts` turns before each.
-UNTYPED_KERNEL(number_turns, THREADS)
-(u64 lanes, u64 first, const u64* firsts, u64 loops, u64* parents, u64* turns) {
+// The loop of each of turns `first..first + lanes` of some loops, which have had `firsts` turns
+// before each.
+UNTYPED_KERNEL(find_parents, THREADS)
+(u64 lanes, u64 first, const u64* firsts, u64 loops, u64* parents) {
   const u64 lane = thread_in_grid();
   if (lane >= lanes) return;
   parents[lane] = count_below(firsts, loops, first + lane + 1) - 1;
-  turns[lane] = first + lane - firsts[parents[lane]];
 }
 
 // Keeps what rounding loses, so that a sum hardly depends on how its values were batched.

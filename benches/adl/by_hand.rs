@@ -24,7 +24,7 @@ impl<'a> Kernels<'a> {
     }
 
     /// Over every variant of a query and two grids. Rounding may move a few entries to another bin.
-    pub fn best_milliseconds(&self, query: usize, expected: &Binned<u64>) -> Result<f64> {
+    pub fn best_milliseconds(&self, query: usize, expected: &Binned<u64>) -> Result<[f64; 2]> {
         let variants: &[&str] = match query {
             5 => &["_naive", "_hoisted"],
             6 => &["_hoisted", "_dealt"],
@@ -32,11 +32,11 @@ impl<'a> Kernels<'a> {
         };
         let (device, words) = (self.events.met.device(), self.words());
         let (counts, mut best) =
-            (RefCell::new(DeviceVector::<u64>::zeros(device, 204)?), f64::INFINITY);
+            (RefCell::new(DeviceVector::<u64>::zeros(device, 204)?), [f64::INFINITY; 2]);
         for variant in variants {
             let kernel = self.module.kernel(&format!("Q{query}{variant}"))?;
             for blocks in [132 * 8, 132 * 32] {
-                let [_, time] = median_milliseconds(device, || {
+                let times = median_milliseconds(device, || {
                     let mut counts = counts.borrow_mut();
                     counts.fill(0)?;
                     // SAFETY: the words are the kernels' `Events`, and there is room for both histograms.
@@ -47,7 +47,7 @@ impl<'a> Kernels<'a> {
                         )
                     }
                 })?;
-                best = best.min(time);
+                best = if times[1] < best[1] { times } else { best };
             }
             let found = counts.borrow().to_vec()?;
             let moved: u64 = zip(&found[1..], &expected.bins).map(|(a, b)| a.abs_diff(*b)).sum();

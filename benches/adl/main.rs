@@ -1,19 +1,23 @@
 //! The ADL queries as row programs, by the wall clock. With `nvrtc` and a GPU, each is timed beside the
 //! best hand-written kernel, whose histogram it must match.
 //!
-//! `cargo bench --features nvrtc --bench adl`
+//! `cargo bench --features nvrtc --bench adl [-- --save FOLDER]`
+//!
+//! `--save` writes the events' columns for `benches/peers/adl_peers.py`.
 
 #[cfg(feature = "nvrtc")]
 mod by_hand;
 mod events;
 mod queries;
 
+use std::fs;
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
-use serrate::Device;
+use serrate::{Device, Number, VectorRef};
 
-use self::events::Events;
+use self::events::{Events, Particles};
 
 fn main() -> Result<()> {
     let device = Device::best()?;
@@ -21,9 +25,16 @@ fn main() -> Result<()> {
     println!("{count} events on {}, in milliseconds", device.name());
     for crowded in [0, 16].into_iter().take(1 + usize::from(device.is_cuda())) {
         let events = Events::generate(&device, count, crowded)?;
+        if let (Some(folder), 0) =
+            (std::env::args().skip_while(|it| it != "--save").nth(1), crowded)
+        {
+            save(&events, folder.as_ref())?;
+        }
         #[cfg(feature = "nvrtc")]
         let by_hand = device.is_cuda().then(|| by_hand::Kernels::new(&events)).transpose()?;
-        println!("With {crowded} events of 60 jets\n      first  on host   median  by hand  ratio");
+        println!(
+            "With {crowded} events of 60 jets\n      first  on host   median  by hand  on host  ratio"
+        );
         for query in 1..=8 {
             let started = Instant::now();
             let found = queries::run(query, &events)?[0].totals()?;
@@ -32,8 +43,8 @@ fn main() -> Result<()> {
             print!("Q{query} {first:8.1} {on_host:8.3} {whole:8.3}");
             #[cfg(feature = "nvrtc")]
             if let Some(kernels) = &by_hand {
-                let best = kernels.best_milliseconds(query, &found)?;
-                print!(" {best:8.3} {:6.2}", whole / best);
+                let [launching, best] = kernels.best_milliseconds(query, &found)?;
+                print!(" {best:8.3} {launching:8.3} {:6.2}", whole / best);
             }
             println!(
                 "   {} entries",
@@ -42,6 +53,30 @@ fn main() -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn save(events: &Events, folder: &Path) -> Result<()> {
+    fn column<T: Number>(path: &Path, values: &VectorRef<T>) -> Result<()> {
+        Ok(fs::write(path, bytemuck::cast_slice(&values.to_vec()?))?)
+    }
+    fn particles<Tag: Number>(path: &Path, of: &Particles<Tag>) -> Result<()> {
+        for (field, values) in
+            [("pt", &of.pt), ("eta", &of.eta), ("phi", &of.phi), ("mass", &of.mass)]
+        {
+            column(&path.with_extension(field), &values.values())?;
+        }
+        column(&path.with_extension("tag"), &of.tag.values())?;
+        Ok(fs::write(
+            path.with_extension("offsets"),
+            bytemuck::cast_slice(&of.pt.offsets().to_vec()?),
+        )?)
+    }
+    fs::create_dir_all(folder)?;
+    column(&folder.join("met"), &events.met)?;
+    column(&folder.join("met_phi"), &events.met_phi)?;
+    particles(&folder.join("jets"), &events.jets)?;
+    particles(&folder.join("muons"), &events.muons)?;
+    particles(&folder.join("electrons"), &events.electrons)
 }
 
 /// Until the call returns, and until the device is done. Each is the median of seven.

@@ -14,15 +14,23 @@ INLINE T load(const T* address) {
   return bit_cast<T>(__ldg((const Bits<T>*)address));
 }
 
-// Has a value loaded here, and not later in the branch that uses it.
+// Zero unless it is `wanted`. It starts here, and not later in the branch that uses it.
 template <class T>
-INLINE void need([[maybe_unused]] T value) {
+INLINE T load_ahead(const T* address, bool wanted) {
 #ifdef __CUDA_ARCH__
-  if constexpr (sizeof(T) == 8) {
-    asm volatile("" ::"l"(bit_cast<u64>(value)));
-  } else {
-    asm volatile("" ::"r"(u32(bit_cast<Bits<T>>(value))));
-  }
+#define LOAD_IF(type, kind)                                                                 \
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p ld.global.nc." type " %0, [%1]; }" \
+               : "+" kind(word)                                                             \
+               : "l"(address), "r"(u32(wanted)))
+  Wider<u32, Bits<T>> word = 0;
+  if constexpr (sizeof(T) == 1) LOAD_IF("u8", "r");
+  if constexpr (sizeof(T) == 2) LOAD_IF("u16", "r");
+  if constexpr (sizeof(T) == 4) LOAD_IF("u32", "r");
+  if constexpr (sizeof(T) == 8) LOAD_IF("u64", "l");
+#undef LOAD_IF
+  return bit_cast<T>(Bits<T>(word));
+#else
+  return wanted ? load(address) : bit_cast<T>(Bits<T>(0));
 #endif
 }
 
@@ -32,7 +40,7 @@ class alignas(16) Tallies {
  public:
   // The whole block calls this before it adds any, and `flush` afterwards, each behind a barrier.
   INLINE void clear() {
-    for (u32 at = threadIdx.x; at < ROOM / 4; at += THREADS) ((uint4*)low_words)[at] = {};
+    for (u32 at = threadIdx.x; at < ROOM / 4; at += blockDim.x) ((uint4*)low_words)[at] = {};
   }
 
   // Adds one, for a row. No block has 2^32 rows.
@@ -53,7 +61,7 @@ class alignas(16) Tallies {
   }
 
   INLINE void flush(u64* sums) const {
-    for (u32 at = threadIdx.x; at < ROOM; at += THREADS) {
+    for (u32 at = threadIdx.x; at < ROOM; at += blockDim.x) {
       if (low_words[at]) atomicAdd(sums + at, u64(low_words[at]));
     }
   }

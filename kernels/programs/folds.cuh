@@ -29,6 +29,15 @@ INLINE void apply(Result& result, T a, T b, T c) {
   }
 }
 
+// As `cast`. Histograms do this one for every entry, and one instruction has the same rules.
+template <class To, class W>
+INLINE To convert(W value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (Same<To, u32> && Same<W, f32>) return __float2uint_rz(value);
+#endif
+  return cast<To>(value);
+}
+
 template <Function FUNCTION, class T>
 struct Combined {
   T state;

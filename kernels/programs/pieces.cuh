@@ -17,15 +17,18 @@ struct Sharing {
   u64 rows_per_warp;
   u64 room;     // for pieces
   u64 stage;    // the number of the loop to run, among those that a row comes to
-  u32* counts;  // of the pieces listed, and then for each row's first piece of those that are done
+  u32* counts;  // of the pieces listed, and then a word for each, to count those that are done
   Piece* pieces;
-  uint4* folds;  // `room` for each fold. After its loop, each has the merge up to that piece
+  uint4* folds;  // `room` for each fold. After its loop, each has a merge up to that piece
 };
 
 // A warp runs the program from its start: it looks up the loops that are done, does its piece of
 // the next, and stops.
 class PieceTeam : public Team<u64> {
  public:
+  // A row's pieces are merged in groups, and then the groups are, so that no warp has many to read.
+  static constexpr u32 EACH_LANE = 4, GROUP = EACH_LANE * WARP;
+
   INLINE PieceTeam(const Sharing& sharing, u32 number, u32 loops)
       : Team(WARP), sharing(sharing), piece(sharing.pieces[number]), number(number), loops(loops) {}
 
@@ -44,19 +47,23 @@ class PieceTeam : public Team<u64> {
     const u64 from = each * (number - piece.first);
     take_turns<BATCH>(from, lesser(from + each, length), turn);
     if constexpr (sizeof...(Folds) > 0) {
-      ((merge(folds), lane_id() == 0 ? write(fold, number, folds) : void(), fold++), ...);
-      fold = FIRST_FOLD;
-      if (is_last_to_finish()) (merge_pieces<Folds>(fold++), ...);
+      merge(folds...);
+      if (lane_id() == 0) (write(fold++, number, folds), ...);
+      merge_if_last<FIRST_FOLD, Folds...>();
     }
     return false;
   }
 
   template <u32 FOLD>
   INLINE u64 earlier() const {
-    return is_first() ? 0 : read<u64>(FOLD, number - 1);
+    const u64 groups = group() > piece.first ? read<u64>(FOLD, group() - 1) : 0;
+    return groups + (number > group() ? read<u64>(FOLD, number - 1) : 0);
   }
 
  private:
+  // The first piece of this one's group.
+  INLINE u32 group() const { return number - (number - piece.first) % GROUP; }
+
   template <class Fold>
   INLINE Fold read(u32 fold, u32 of_piece) const {
     const uint4 words = __ldcg(sharing.folds + fold * sharing.room + of_piece);
@@ -73,44 +80,52 @@ class PieceTeam : public Team<u64> {
     sharing.folds[fold * sharing.room + of_piece] = words;
   }
 
-  INLINE bool is_last_to_finish() const {
-    u32 done = 0;
-    if (lane_id() == 0) {
-      __threadfence();
-      done = atomicAdd(sharing.counts + 1 + piece.first, 1) + 1;
-      if (done == piece.count) sharing.counts[1 + piece.first] = 0, __threadfence();
+  template <u32 FIRST_FOLD, class... Folds>
+  INLINE void merge_if_last() const {
+    const u32 end = piece.first + piece.count;
+    u32 from = group(), to = lesser(from + GROUP, end), counter = from;
+#pragma unroll 1
+    for (u32 step = 1; step < piece.count; step *= GROUP) {
+      if (!is_last_of(div_ceil(to - from, step), sharing.counts[1 + counter])) return;
+      u32 fold = FIRST_FOLD;
+      (merge_runs<Folds>(fold++, from, to, step), ...);
+      from = piece.first, to = end, counter = from + 1;
     }
-    __syncwarp();
-    return shuffle(done, 0) == piece.count;
   }
 
-  // Always in the same order, whichever warp does it.
+  INLINE bool is_last_of(u32 warps, u32& counter) const {
+    u32 done = 0;
+    __threadfence();
+    __syncwarp();
+    if (lane_id() == 0) {
+      done = atomicAdd(&counter, 1) + 1;
+      if (done == warps) counter = 0, __threadfence();
+    }
+    __syncwarp();
+    return shuffle(done, 0) == warps;
+  }
+
+  // The last piece of each run of `step` has that run's merge, and gets that of all up to there.
+  // The order is always the same, whichever warp does it.
   template <class Fold>
-  INLINE void merge_pieces(u32 fold) const {
+  INLINE void merge_runs(u32 fold, u32 from, u32 to, u32 step) const {
     struct Merge {
       using State = Fold;
       static INLINE Fold merge(Fold earlier, Fold later) { return earlier.merge(later), earlier; }
     };
-    constexpr u32 TOGETHER = 4;
-    const u32 end = piece.first + piece.count;
-    Fold carried;
-#pragma unroll 1
-    for (u32 round = piece.first; round < end; round += TOGETHER * WARP) {
-      const u32 first = round + lane_id() * TOGETHER;
-      Array<Fold, TOGETHER> own;
+    const auto start = [&](u32 k) { return from + (lane_id() * EACH_LANE + k) * step; };
+    const auto last = [&](u32 k) { return lesser(start(k) + step, to) - 1; };
+    Array<Fold, EACH_LANE> own;
 #pragma unroll
-      for (u32 k = 0; k < TOGETHER; k++) {
-        if (first + k < end) own[k] = read<Fold>(fold, first + k);
-        if (k > 0) own[k] = Merge::merge(own[k - 1], own[k]);
-      }
-      const Fold through = Merge::merge(carried, warp_scan<Merge, WARP, 1>(own[TOGETHER - 1]));
-      const Fold before = shuffle_up(through, 1);
+    for (u32 k = 0; k < EACH_LANE; k++) {
+      if (start(k) < to) own[k] = read<Fold>(fold, last(k));
+    }
 #pragma unroll
-      for (u32 k = 0; k < TOGETHER; k++) {
-        if (first + k < end)
-          write(fold, first + k, Merge::merge(lane_id() ? before : carried, own[k]));
-      }
-      carried = shuffle(through, WARP - 1);
+    for (u32 k = 1; k < EACH_LANE; k++) own[k] = Merge::merge(own[k - 1], own[k]);
+    const Fold before = shuffle_up(warp_scan<Merge, WARP, 1>(own[EACH_LANE - 1]), 1);
+#pragma unroll
+    for (u32 k = 0; k < EACH_LANE; k++) {
+      if (start(k) < to) write(fold, last(k), lane_id() ? Merge::merge(before, own[k]) : own[k]);
     }
   }
 
@@ -129,8 +144,9 @@ INLINE void list_pieces(const Sharing& sharing, u64 row, u32 count) {
   const Piece own = {row, shuffle(listed, WARP - 1) + through - count, u16(count)};
   for (; owners; owners &= owners - 1) {
     const Piece piece = shuffle(own, __ffs(owners) - 1);
-    for (u32 k = lane_id(); k < piece.count; k += WARP) sharing.pieces[piece.first + k] = piece;
-    if (lane_id() == 0) sharing.counts[1 + piece.first] = 0;
+    for (u32 at = piece.first + lane_id(); at < piece.first + piece.count; at += WARP) {
+      sharing.pieces[at] = piece, sharing.counts[1 + at] = 0;
+    }
   }
 }
 

@@ -3,7 +3,48 @@
 #pragma once
 #include "../common/block.cuh"
 
+// In a block. A program says how many before it includes anything.
+#ifndef PROGRAM_THREADS
+#define PROGRAM_THREADS THREADS
+#endif
+
 namespace serrate {
+
+// Takes the turns `first`, `first + step` and so on that are below `end`, as the first is.
+//
+// If BATCH is more than one, `turn(index, counts)` only loads, and returns the rest of the turn, so
+// that all the loads overlap. It loads nothing for a turn that does not count.
+template <u32 BATCH, class Index, class Turn, class... Rests>
+INLINE void take_batch(Index first, u32 step, Index end, Turn turn, Rests... rests) {
+  constexpr u32 LOADED = sizeof...(Rests);
+  [[maybe_unused]] const u32 left = lesser<Index>(end - first, ~0u);
+  [[maybe_unused]] const auto counts = [&](u32 k) { return k == 0 || k * step < left; };
+  if constexpr (BATCH == 1) {
+    turn(first);
+  } else if constexpr (LOADED < BATCH) {
+    const auto rest = turn(u64(first) + LOADED * step, counts(LOADED));
+    take_batch<BATCH>(first, step, end, turn, rests..., rest);
+  } else {
+    u32 k = 0;
+    (void)((counts(k++) && (rests(), true)) && ...);
+  }
+}
+
+// All threads, for whom the rows are the turns of one loop.
+struct WholeGrid {
+  using Index = u64;
+
+  INLINE bool leads() const { return true; }
+
+  template <u32 BATCH, u32 FIRST_FOLD, class Turn>
+  INLINE bool loop(u64 rows, Turn turn) const {
+    u64 first = u64(blockIdx.x) * PROGRAM_THREADS * BATCH + threadIdx.x;
+#pragma unroll 1
+    for (; first < rows; first += threads_in_grid() * BATCH)
+      take_batch<BATCH>(first, PROGRAM_THREADS, rows, turn);
+    return true;
+  }
+};
 
 // Some neighbouring lanes of a warp: a power of two, and perhaps just one.
 template <class I>
@@ -19,7 +60,7 @@ class Team {
   // Shared memory for the team, with EACH entries for every member. NAME tells tables apart.
   template <class T, u32 EACH, u32 NAME>
   INLINE T* table() const {
-    __shared__ T entries[THREADS * EACH];
+    __shared__ T entries[PROGRAM_THREADS * EACH];
     wait();
     return entries + (threadIdx.x - member) * EACH;
   }
@@ -28,13 +69,11 @@ class Team {
     if (size > 1) __syncwarp(lanes(size));
   }
 
-  // Runs an outermost loop, and gives every member the merged folds. If BATCH is more than one,
-  // `turn(index)` only loads, and returns the rest of the turn, so that several turns' loads
-  // overlap.
+  // Runs an outermost loop, and gives every member the merged folds.
   template <u32 BATCH, u32 FIRST_FOLD, class Turn, class... Folds>
   INLINE bool loop(u64 length, Turn turn, Folds&... folds) {
     take_turns<BATCH>(0, length, turn);
-    (merge(folds), ...);
+    merge(folds...);
     return true;
   }
 
@@ -59,44 +98,42 @@ class Team {
     return first + (sum - value);
   }
 
+  // The same for values of 0 and 1.
+  INLINE u64 count_before(u64& carried, bool counts, Index index) const {
+    if (size == 1) return (carried += counts) - counts;
+    const u32 mask = lanes(lesser<Index>(size, end - (index - member)));
+    const u32 votes = __ballot_sync(mask, counts) & mask;
+    const u64 first = carried;
+    carried += __popc(votes);
+    return first + __popc(votes & ((1u << lane_id()) - 1));
+  }
+
  protected:
   template <u32 BATCH, class Turn>
   INLINE void take_turns(Index from, Index to, Turn turn) {
     end = to;
 #pragma unroll 1
     for (Index first = from + member; first < end; first += BATCH * size) {
-      if constexpr (BATCH == 1) {
-        turn(first);
-      } else {
-        take_together<BATCH>(first, turn);
-      }
+      take_batch<BATCH>(first, size, end, turn);
     }
   }
 
-  // A turn past the end loads what the first does, and goes no further.
-  template <u32 BATCH, class Turn>
-  INLINE void take_together(Index first, Turn turn) const {
-    static_assert(BATCH == 4);
-    const auto counts = [&](u32 k) { return first + k * size < end; };
-    const auto load = [&](u32 k) { return turn(counts(k) ? first + k * size : first); };
-    const auto a = turn(first), b = load(1), c = load(2), d = load(3);
-    a();
-    if (counts(1)) b();
-    if (counts(2)) c();
-    if (counts(3)) d();
-  }
-
-  // All get the first member's result, since equal values may differ in the sign of a zero.
-  template <class Fold>
-  INLINE void merge(Fold& fold) const {
+  // All get the first member's results, since equal values may differ in the sign of a zero.
+  template <class... Folds>
+  INLINE void merge(Folds&... folds) const {
     if (size == 1) return;
     const u32 mask = lanes(size);
-#pragma unroll 1
-    for (u32 distance = 1; distance < size; distance *= 2) {
-      fold.merge(
-          shuffle_words(fold, [&](u32 word) { return __shfl_xor_sync(mask, word, distance); }));
+#pragma unroll
+    for (u32 distance = 1; distance < WARP; distance *= 2) {
+      [[maybe_unused]] const auto across = [&](u32 word) {
+        return __shfl_xor_sync(mask, word, distance);
+      };
+      if (distance < size) (folds.merge(shuffle_words(folds, across)), ...);
     }
-    fold = shuffle_words(fold, [&](u32 word) { return __shfl_sync(mask, word, 0, size); });
+    [[maybe_unused]] const auto of_first = [&](u32 word) {
+      return __shfl_sync(mask, word, 0, size);
+    };
+    ((folds = shuffle_words(folds, of_first)), ...);
   }
 
  private:

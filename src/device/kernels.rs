@@ -143,7 +143,7 @@ catalogue! {
     mask: Once { tally_tiles, add_tallies, keep_positions }
     numbering: Once { measure_rows, number_cells, count_up, end_named_rows, end_empty_rows }
     indices: Once { check_indices }
-    steps: Once { load_lanes, write_lanes, number_turns, fold_lanes }
+    steps: Once { load_lanes, write_lanes, find_parents, fold_lanes }
 
     moves: (words 16) { copy, fill, pad }
     filter: (words 16) { keep_values }

@@ -51,6 +51,7 @@ impl Gpu {
     never_called! {
         fn name() -> &str;
         fn ordinal() -> usize;
+        fn multiprocessors() -> usize;
         fn cache_bytes() -> usize;
         fn memory_bytes() -> usize;
         fn synchronize() -> Result<()>;

@@ -47,7 +47,7 @@ pub struct Builder {
 pub enum Slot {
     /// Two numbers that happen to be equal stay apart, or changing one would change the graph.
     Number {
-        written_at: &'static Location<'static>,
+        written_at: *const Location<'static>,
         dtype: DType,
         bits: u64,
     },

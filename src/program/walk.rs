@@ -106,7 +106,10 @@ impl<'f> Walk<'f> {
 
     pub fn has_any(&self) -> Id {
         let dag = &self.builder.dag;
-        dag.not_equal(self.count(), dag.whole(0))
+        match self.as_dense() {
+            Some(axis) => dag.not_equal(axis.end, dag.whole(0)),
+            None => self.fold(Reduction::Maximum, |_| dag.always()),
+        }
     }
 
     /// The number of items before the one at a position.
@@ -121,6 +124,9 @@ impl<'f> Walk<'f> {
         };
         if !position.iter().enumerate().all(is_own_loop) {
             let place = self.place(position);
+            if self.is_worth_listing() {
+                return self.listed_before(place);
+            }
             let (all, one) = (self.clone(), dag.whole(1));
             let earlier = self.filtered(move |other| all.builder.dag.less(all.place(other), place));
             return earlier.fold(Reduction::Sum, |_| one);
@@ -215,8 +221,7 @@ impl<'f> Walk<'f> {
         if self.as_dense().is_some() {
             return (all, Rc::new(<[Id]>::to_vec));
         }
-        let count = self.count();
-        if dag.facts(count).loops == 0 && self.most_items() > LONGEST_SEARCHED {
+        if self.is_worth_listing() {
             let listed = self.listed();
             let position = move |rank: &[Id]| {
                 let dag = &all.builder.dag;
@@ -229,13 +234,34 @@ impl<'f> Walk<'f> {
         }
         let bounds = self.axes.iter().map(|axis| axis.bound);
         let bound = bounds.reduce(|a, b| dag.mul(a, b)).expect("it has an axis");
-        (Self::line(builder, count, bound), Rc::new(move |rank| all.nth(rank[0]).position))
+        (Self::line(builder, self.count(), bound), Rc::new(move |rank| all.nth(rank[0]).position))
+    }
+
+    /// An earlier pass cannot list items that depend on an outer loop.
+    fn is_worth_listing(&self) -> bool {
+        self.most_items() > LONGEST_SEARCHED && self.builder.dag.facts(self.count()).loops == 0
+    }
+
+    /// The number of items before a place, by a binary search.
+    fn listed_before(&self, place: Id) -> Id {
+        let (dag, listed) = (&self.builder.dag, self.listed());
+        // Rows of other lengths then seldom need another kernel.
+        let bits = (self.most_items().ilog2() + 1).next_multiple_of(8).min(u64::BITS);
+        (0..bits).rev().fold(dag.whole(0), |before, bit| {
+            let last = dag.add(before, dag.whole((1 << bit) - 1));
+            let is_earlier =
+                dag.and(dag.less(last, listed.length), dag.less(listed.at(dag, last), place));
+            dag.select(is_earlier, dag.add(last, dag.whole(1)), before)
+        })
     }
 
     /// Has an earlier pass store its places.
     fn listed(&self) -> Reader {
         let builder = &self.builder;
+        // It is then one listing, whichever loops are open.
+        let depth = builder.depth.replace(0);
         let (items, place) = self.items(|position| self.place(position));
+        builder.depth.set(depth);
         let mut listings = builder.listings.borrow_mut();
         let known = listings.iter().position(|known| known.items.domain == items.domain);
         let number = known.unwrap_or(listings.len());

@@ -61,6 +61,20 @@ impl Sample {
         Ok(())
     }
 
+    fn program(self) -> Result<()> {
+        let Self { x, rows, length } = self;
+        let p = Program::new(x.device());
+        let row = p.zip(&x);
+        let greatest = row.max().unwrap_or(0);
+        let least = row.enumerate().min_by_key(|(_, x)| x).map(|(position, _)| position);
+        let (gaps, least) = p.eval((row.map(|x| greatest - x), least.unwrap_or(0)))?;
+        assert_eq!(ends(&gaps.values())?, (7, 4 * length - 1));
+        assert_eq!(ends(&least)?, (length as u64 - 1, length - 1));
+        let counts = x.histogram(&Bins::uniform(1, 5.0..6.0)?)?.totals()?;
+        assert_eq!((counts.underflow, counts.bins[0] as usize), (1, rows * length - 2));
+        Ok(())
+    }
+
     fn elementwise(self) -> Result<()> {
         let Self { mut x, rows, length } = self;
         assert_eq!(ends(&x.less(5)?.values())?, (1, 1));
@@ -224,4 +238,4 @@ macro_rules! families {
         }
     };
 }
-families!(reduce scan normalize elementwise sort argsort filter take reshape pad columns sparse group);
+families!(reduce scan normalize program elementwise sort argsort filter take reshape pad columns sparse group);

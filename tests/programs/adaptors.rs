@@ -87,6 +87,22 @@ fn short_filtered_rows_are_windowed_with_no_wait() {
 }
 
 #[test]
+fn a_long_filtered_row_is_numbered_without_searching_it() {
+    let rows = rows_of(&[3, 60_000, 0, 40], small::<i64>);
+    let x = RaggedDeviceArray::<i64>::from_rows(&device(), &rows).unwrap();
+    let steps = |row: &Vec<i64>| {
+        let kept: Vec<_> = row.iter().filter(|&&x| x > 0).zip(0..).map(|(x, i)| x * i).collect();
+        kept.windows(2).map(|two| two[1] - two[0]).collect()
+    };
+    for p in programs() {
+        let kept = p.zip(&x).filter(|x| x.greater(0)).enumerate().map(|(i, x)| x * i.cast::<i64>());
+        let found = kept.windows().map(|[a, b]| b - a);
+        assert!(!p.plan(&found).unwrap().to_string().contains("for ("));
+        assert_rows(p.eval(found), &rows.iter().map(steps).collect::<Vec<_>>());
+    }
+}
+
+#[test]
 fn positions_and_look_ups_find_their_values() {
     let (x, table) = (ragged(&[&[2u32, 0, 1], &[], &[1]]), vector(&[0.5f32, 1.5, 2.5]));
     let best = x.row_argmin().unwrap();

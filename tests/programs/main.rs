@@ -4,6 +4,7 @@ mod adaptors;
 mod errors;
 mod histograms;
 mod random;
+mod sharing;
 #[allow(unused, reason = "the other tests use the rest")]
 #[path = "../behaviour/support.rs"]
 mod support;

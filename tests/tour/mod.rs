@@ -153,7 +153,7 @@ impl Inputs {
         let Self { x, wide, mask, columns, dense, embeddings, grid, per_row, .. } = self;
         let Self { row_mask, shuffle, best, ranks, row_ids, .. } = self;
         let (device, runs) = (x.device(), x.offsets());
-        operations![
+        let mut all = operations![
             0: x.to_array()?,
             0: x.row_sum()?,
             0: wide.row_sum()?,
@@ -227,8 +227,28 @@ impl Inputs {
             0: DeviceVector::arange(device, 0..x.elements())?,
             1: RaggedDeviceArray::<u8>::zeros(device, &x.row_lengths()?)?,
             2: RaggedDeviceArray::<u8>::zeros(device, &Offsets::from_row_ids(device, row_ids, x.rows())?)?,
-        ]
+        ];
+        // A GPU with no NVRTC waits at every step.
+        if cfg!(feature = "nvrtc") || !device.is_cuda() {
+            all.extend(operations![0: program_to_centre(x)?, 1: program_to_filter(x)?, 0: program_to_count(x)?,]);
+        }
+        all
     }
+}
+
+fn program_to_centre(x: &RaggedDeviceArray<f32>) -> Result<RaggedDeviceArray<f32>> {
+    let p = Program::new(x.device());
+    let row = p.zip(x);
+    p.eval(row.map(|x| x - row.mean()))
+}
+
+fn program_to_filter(x: &RaggedDeviceArray<f32>) -> Result<RaggedDeviceArray<f32>> {
+    let p = Program::new(x.device());
+    p.eval(p.zip(x).filter(|x| x.greater(0.0)))
+}
+
+fn program_to_count(x: &RaggedDeviceArray<f32>) -> Result<DeviceVector<u64>> {
+    x.histogram(&Bins::uniform(10, -1.0..1.0)?)?.tallies().to_array()
 }
 
 fn scattered(

@@ -142,6 +142,9 @@ fn just_the_calls_that_wait_are_refused_and_each_by_name() {
         assert_eq!(refusal.is_some(), operation.waits > 0, "{}: {refusal:?}", operation.name);
         let named =
             |what: &str| what.split('`').nth(1).is_some_and(|call| operation.name.contains(call));
+        let named = |what: &str| {
+            named(what) || [what, operation.name].iter().all(|it| it.contains("program"))
+        };
         let is_of_lengths = |what| what == "lengths that are not yet `Offsets`";
         assert!(
             refusal.is_none_or(|what| named(what) || is_of_lengths(what)),

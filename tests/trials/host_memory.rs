@@ -25,7 +25,9 @@ fn starve<R>(mut attempt: impl FnMut() -> R, mut check: impl FnMut(R, bool)) {
 fn any_large_block_may_be_refused() {
     alone(|| {
         let inputs = Inputs::new(&Device::cpu(), &skewed_lengths(70_000)).unwrap();
-        let tour = whole_tour(&inputs);
+        let mut tour = whole_tour(&inputs);
+        // A program's nodes take a large block, but not one that grows with the data.
+        tour.retain(|operation| !operation.name.contains("program"));
         let expected = digests(&tour);
         let (blocks, mut refusals) = (large_blocks_in_use(), 0);
         for (operation, expected) in tour.iter().zip(expected) {

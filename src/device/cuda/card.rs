@@ -23,8 +23,8 @@ pub struct Card {
     pub ordinal: usize,
     pub name: String,
     /// As 90 for an H100.
-    #[cfg_attr(not(feature = "nvrtc"), allow(dead_code, reason = "only NVRTC is told"))]
     pub compute_capability: usize,
+    pub multiprocessors: usize,
     pub cache_bytes: usize,
     pub memory_bytes: usize,
     pub max_pitch_bytes: usize,
@@ -73,6 +73,7 @@ impl Card {
             ordinal,
             name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
             compute_capability,
+            multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
             cache_bytes: attribute(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)?,
             memory_bytes,
             max_pitch_bytes: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_PITCH)?,

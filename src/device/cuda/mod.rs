@@ -72,6 +72,10 @@ impl Gpu {
         self.card.ordinal
     }
 
+    pub fn multiprocessors(&self) -> usize {
+        self.card.multiprocessors
+    }
+
     pub fn cache_bytes(&self) -> usize {
         self.card.cache_bytes
     }

@@ -17,7 +17,7 @@ static SOURCES: &[(&str, &str)] = sources! {
         "join.cuh" "load.cuh" "locate.cuh" "number.cuh" "nvrtc.cuh" "queue.cuh" "reduce.cuh" "rows.cuh"
         "run.cuh" "tile.cuh" "tuning.cuh" "types.cuh";
     "expressions": "map.cu" "prelude.cuh" "row_map.cu" "row_reduce.cu";
-    "programs": "effects.cuh" "folds.cuh" "pieces.cuh" "program.cuh" "teams.cuh";
+    "programs": "deal.cuh" "effects.cuh" "folds.cuh" "pieces.cuh" "program.cuh" "teams.cuh" "window.cuh";
 };
 
 impl Gpu {

@@ -4,6 +4,7 @@
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_traits::{Float, One};
 
+use super::series;
 use crate::device::{ByType, Kernel, kernels};
 use crate::ops::number::{Wide, cast, extreme, is_nan, whole};
 use crate::{DType, Number};
@@ -60,6 +61,7 @@ macro_rules! widened {
 pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
     use Function as F;
     let (zero, real) = (T::zero(), cast::<T, T::Real>);
+    let is_single = T::DTYPE == DType::F32;
     let product = widened!(|a, b| a * b, a.wrapping_mul(b));
     let negated = |a| widened!(|a, _b| -a, a.wrapping_neg())(a, a);
     let magnitude = |a| widened!(|a, _b| a.abs(), a)(if a < zero { negated(a) } else { a }, zero);
@@ -99,10 +101,15 @@ pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) 
         F::IsFinite => each!(|a, _| u8::from(real(a).is_finite())),
         F::And => each!(|a: u8, b| u8::from((a != 0) & (b != 0))),
         F::Or => each!(|a: u8, b| u8::from(a | b != 0)),
+        F::Sin if is_single => of_angles(inputs, out, series::sin, f32::sin),
+        F::Cos if is_single => of_angles(inputs, out, series::cos, f32::cos),
+        F::Exp if is_single => each!(|a, _| series::exp(a)),
+        F::Sinh if is_single => each!(|a, _| series::sinh(a)),
+        F::Cosh if is_single => each!(|a, _| series::cosh(a)),
         F::Pow => long::<T>(inputs, out, Float::powf),
         F::Atan2 => long::<T>(inputs, out, Float::atan2),
         F::Recip => long::<T>(inputs, out, |a, _| a.recip()),
-        F::Sqrt => long::<T>(inputs, out, |a, _| a.sqrt()),
+        F::Sqrt => each!(|a, _| cast::<_, T>(real(a).sqrt())),
         F::Exp => long::<T>(inputs, out, |a, _| a.exp()),
         F::ExpM1 => long::<T>(inputs, out, |a, _| a.exp_m1()),
         F::Ln => long::<T>(inputs, out, |a, _| a.ln()),
@@ -144,20 +151,55 @@ fn long<T: Number>(inputs: [&[u8]; 3], out: &mut [u8], formula: fn(T::Real, T::R
     zip(inputs, out, |a: T, b: T| cast::<_, T>(formula(cast(a), cast(b))));
 }
 
+fn of_angles(inputs: [&[u8]; 3], out: &mut [u8], small: impl Fn(f32) -> f32, any: fn(f32) -> f32) {
+    zip(inputs, out, |angle, _| small(angle));
+    for (result, &angle) in cast_slice_mut(out).iter_mut().zip(cast_slice::<_, f32>(inputs[0])) {
+        if angle.abs() > series::GREATEST_ANGLE {
+            *result = any(angle);
+        }
+    }
+}
+
 pub fn convert<T: Number, U: Number>(inputs: [&[u8]; 3], out: &mut [u8]) {
     zip(inputs, out, |value, _| cast::<T, U>(value));
 }
 
 pub fn select<T: Number>([mask, if_set, otherwise]: [&[u8]; 3], out: &mut [u8]) {
     let choices = cast_slice::<_, T>(if_set).iter().zip(cast_slice(otherwise));
-    for ((result, &set), (&a, &b)) in cast_slice_mut(out).iter_mut().zip(mask).zip(choices) {
-        *result = if set != 0 { a } else { b };
-    }
+    with_wide_vectors(
+        #[inline(always)]
+        || {
+            for ((result, &set), (&a, &b)) in cast_slice_mut(out).iter_mut().zip(mask).zip(choices)
+            {
+                *result = std::hint::select_unpredictable(set != 0, a, b);
+            }
+        },
+    );
 }
 
 fn zip<T: Pod, U: Pod>([left, right, _]: [&[u8]; 3], out: &mut [u8], formula: impl Fn(T, T) -> U) {
     let pairs = cast_slice(left).iter().zip(cast_slice(right));
-    for (result, (&a, &b)) in cast_slice_mut(out).iter_mut().zip(pairs) {
-        *result = formula(a, b);
+    with_wide_vectors(
+        #[inline(always)]
+        || {
+            for (result, (&a, &b)) in cast_slice_mut(out).iter_mut().zip(pairs) {
+                *result = formula(a, b);
+            }
+        },
+    );
+}
+
+/// Has a loop compiled for AVX2 too, which compares and converts what the baseline does one by one.
+#[inline(always)]
+fn with_wide_vectors(work: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn run(work: impl FnOnce()) {
+            work();
+        }
+        // SAFETY: the processor has it.
+        return unsafe { run(work) };
     }
+    work();
 }

@@ -73,6 +73,7 @@ mod masks;
 mod maths;
 mod operand;
 mod operators;
+mod series;
 mod step;
 
 pub use function::Function;

@@ -23,7 +23,7 @@ pub struct Cost {
 impl Job {
     /// Also lists which of the graph's arguments are the job's.
     pub fn new(dag: &Dag, writes: &[Id], size: Id, cost: Cost) -> (Self, Vec<u32>) {
-        let (mut nodes, mut arguments) = (Vec::new(), Vec::new());
+        let (mut nodes, mut arguments) = (Vec::with_capacity(dag.len()), Vec::new());
         let mut new = vec![Id(0); dag.len()];
         for id in dag.reachable(&[writes, &[size]].concat()) {
             let Node { op, dtype } = dag.node(id);

@@ -102,14 +102,22 @@ impl Dag {
 
     /// The roots and all that they are made of, each after its operands.
     pub fn reachable(&self, roots: &[Id]) -> Vec<Id> {
-        fn visit(dag: &Dag, id: Id, seen: &mut [bool], order: &mut Vec<Id>) {
-            if !std::mem::replace(&mut seen[id.number()], true) {
-                dag.op(id).operands().for_each(|operand| visit(dag, operand, seen, order));
-                order.push(id);
+        fn visit(nodes: &[(Node, Facts)], id: Id, seen: &mut [bool], order: &mut Vec<Id>) {
+            seen[id.number()] = true;
+            nodes[id.number()].0.op.for_each_operand(|operand| {
+                if !seen[operand.number()] {
+                    visit(nodes, operand, seen, order);
+                }
+            });
+            order.push(id);
+        }
+        let nodes = self.nodes.borrow();
+        let (mut seen, mut order) = (vec![false; nodes.len()], Vec::with_capacity(nodes.len()));
+        for &root in roots {
+            if !seen[root.number()] {
+                visit(&nodes, root, &mut seen, &mut order);
             }
         }
-        let (mut seen, mut order) = (vec![false; self.len()], Vec::new());
-        roots.iter().for_each(|&root| visit(self, root, &mut seen, &mut order));
         order
     }
 
@@ -155,16 +163,17 @@ impl Dag {
     }
 
     fn facts_of(&self, op: Op) -> Facts {
-        let mut facts =
-            op.operands().map(|id| self.facts(id)).fold(Facts::default(), |a, b| Facts {
-                loops: a.loops | b.loops,
-                height: a.height.max(b.height + 1),
-                level: a.level.max(b.level),
-                degree: a.degree.max(b.degree),
-                inner_degree: a.inner_degree.max(b.inner_degree),
-                costly: a.costly | b.costly,
-                has_long_function: a.has_long_function | b.has_long_function,
-            });
+        let (nodes, mut facts) = (self.nodes.borrow(), Facts::default());
+        op.for_each_operand(|operand| {
+            let its = &nodes[operand.number()].1;
+            facts.loops |= its.loops;
+            facts.height = facts.height.max(its.height + 1);
+            facts.level = facts.level.max(its.level);
+            facts.degree = facts.degree.max(its.degree);
+            facts.inner_degree = facts.inner_degree.max(its.inner_degree);
+            facts.costly |= its.costly;
+            facts.has_long_function |= its.has_long_function;
+        });
         match op {
             Op::Index { depth, .. } => facts.loops |= 1 << depth,
             Op::Apply(function, _) if function.is_long() => {

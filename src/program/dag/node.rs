@@ -134,6 +134,7 @@ twin! {
 }
 
 impl Op {
+    #[inline(always)]
     pub fn map_operands(self, mut map: impl FnMut(Id) -> Id) -> Self {
         let mut op = self;
         let mut each =
@@ -160,13 +161,17 @@ impl Op {
         op
     }
 
-    pub fn operands(self) -> impl Iterator<Item = Id> {
-        let (mut operands, mut count) = ([Id(0); 5], 0);
+    #[inline]
+    pub fn for_each_operand(self, mut visit: impl FnMut(Id)) {
         self.map_operands(|operand| {
-            operands[count] = operand;
-            count += 1;
+            visit(operand);
             operand
         });
+    }
+
+    pub fn operands(self) -> impl Iterator<Item = Id> {
+        let (mut operands, mut count) = ([Id(0); 5], 0);
+        self.for_each_operand(|operand| (operands[count], count) = (operand, count + 1));
         operands.into_iter().take(count)
     }
 

@@ -41,6 +41,8 @@ pub struct Schedule {
     pub size: (Id, Vec<Step>),
     /// For pieces: each [`Op::Before`] of an outermost loop has its sum folded by an earlier one.
     pub totals: FxHashMap<Id, Id>,
+    /// The loads that come before a row's loops, and arrive while those run.
+    pub early: Vec<Id>,
 }
 
 impl Job {
@@ -62,13 +64,19 @@ impl Job {
             totals: FxHashMap::default(),
         };
         let size = (size, scheduler.scoped(None, |scheduler| scheduler.demand(size))?);
+        let is_early = |&id: &Id| {
+            self.cost.degree <= 1
+                && matches!(dag.op(id), Op::Load { at, .. } if dag.op(at) == Op::Row)
+        };
+        let early: Vec<_> = dag.reachable(&writes).into_iter().filter(is_early).collect();
         let steps = scheduler.scoped(None, |scheduler| {
+            early.iter().try_for_each(|&load| scheduler.demand(load))?;
             scheduler.take_all(&once)?;
             let rest = std::mem::take(&mut scheduler.looped);
             scheduler.take_all(&rest)
         })?;
         let totals = scheduler.totals;
-        Ok(Schedule { dag, steps, size, totals })
+        Ok(Schedule { dag, steps, size, totals, early })
     }
 }
 

@@ -1,9 +1,12 @@
 //! A program's inputs.
 
+use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::panic::Location;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::{Expr, Sequence};
 use crate::program::builder::{Builder, Cause, Reader};
@@ -159,15 +162,15 @@ impl<'a> Program<'a> {
             arrays.iter().map(|(array, dtype)| builder.reader(array, *dtype, &extent)).collect();
         let (walk, item) = (Walk::line(&builder, extent.length, extent.length), C::item);
         let item: fn(&Builder, &mut dyn Iterator<Item = Id>) -> C::Item = item;
-        Sequence::new(
-            walk,
-            Rc::new(move |position| {
-                item(
-                    &builder,
-                    &mut readers.iter().map(|reader| reader.at(&builder.dag, position[0])),
-                )
-            }),
-        )
+        // A program asks for the same item many times, and building it is part of each run.
+        let known = RefCell::new(FxHashMap::<Id, Vec<Id>>::default());
+        let at = move |position: &[Id]| {
+            let load =
+                || readers.iter().map(|reader| reader.at(&builder.dag, position[0])).collect();
+            let mut known = known.borrow_mut();
+            item(&builder, &mut known.entry(position[0]).or_insert_with(load).iter().copied())
+        };
+        Sequence::new(walk, Rc::new(at))
     }
 
     /// Each row's own value, from a vector that has one for each.

@@ -44,14 +44,18 @@ impl<T: Number> Sequence<'_, Expr<T>> {
     /// As [`row_mean`](crate::ArrayRef::row_mean): NaN if there are no values.
     pub fn mean(&self) -> Expr<T::Real> {
         let dag = &self.builder().dag;
-        let count = dag.cast(self.walk.count(), DType::F64);
+        // A GPU takes long over 0 / 0, and rows are often empty.
+        let is_empty = dag.equal(self.walk.count(), dag.whole(0));
+        let or_one = |value| dag.select(is_empty, dag.constant(1.0), value);
+        let count = or_one(dag.cast(self.walk.count(), DType::F64));
         let mean = if T::DTYPE == DType::F64 {
             self.mean_of_doubles(count)
         } else {
             let sum = dag.cast(self.wide(Reduction::Sum), DType::F64);
             let lost = self.wraps(Total::Sum, sum).map(|wraps| dag.mul(wraps, dag.constant(WRAP)));
-            dag.div(lost.map_or(sum, |lost| dag.add(sum, lost)), count)
+            dag.div(or_one(lost.map_or(sum, |lost| dag.add(sum, lost))), count)
         };
+        let mean = dag.select(is_empty, dag.constant(f64::NAN), mean);
         Expr::new(self.builder(), dag.cast(mean, T::Real::DTYPE))
     }
 

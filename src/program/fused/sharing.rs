@@ -2,8 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::source::Needs;
 use crate::device::tuning::WARP;
-use crate::device::{Address, twin};
+use crate::device::{Address, Gpu, twin};
 use crate::program::dag::Cost;
 use crate::program::pass::Pass;
 
@@ -21,10 +22,16 @@ twin! {
     }
 }
 
-/// The last warp to finish a row merges its pieces alone.
-pub const MOST_PIECES: usize = 4096;
+/// Two rounds merge this many of a row's pieces.
+pub const MOST_PIECES: usize = 16384;
+/// The rows that a warp deals out at a time.
+pub const MOST_DEALT: usize = 4 * WARP;
 /// About the turns of outermost loops that a warp takes before it looks for more rows.
-const TURNS_PER_WARP: usize = 1024;
+const TURNS_PER_WARP: usize = 576;
+/// About the pieces that a warp lists, if that is all it does.
+const LISTED_PER_WARP: usize = 256;
+/// To keep a multiprocessor busy.
+const ENOUGH_WARPS: usize = 64;
 
 /// The greatest size of a row that a thread, a small team and a warp take, and that of a piece.
 pub struct Limits {
@@ -35,23 +42,39 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Only nested loops with long functions have tables. Each thread then brings room for `by_thread` entries, which is
-    /// odd so that neighbours' entries lie in different banks.
+    /// Only nested loops with long functions have tables. Each thread then brings room for
+    /// `by_thread` entries, which is odd so that neighbours' entries lie in different banks.
     pub fn of(Cost { degree, has_long_function }: Cost) -> Self {
         let nested =
             |each| Self { by_thread: each, by_team: 8 * each, by_warp: WARP * each, piece: WARP };
         match degree {
-            0 | 1 => Self { by_thread: 12, by_team: 96, by_warp: 2048, piece: 2048 },
+            0 | 1 => Self { by_thread: 12, by_team: 96, by_warp: 2048, piece: 4096 },
             2 => nested(if has_long_function { 7 } else { 15 }),
             _ => nested(5),
         }
     }
 
     /// It changes no result.
-    pub fn rows_per_warp(&self, pass: &Pass) -> usize {
-        let mean = pass.total_size / pass.rows;
-        // Rows that will be in pieces are only listed.
-        if mean > self.by_warp { WARP } else { (TURNS_PER_WARP / mean.max(1)).clamp(1, WARP) }
+    pub fn rows_per_warp(&self, gpu: &Gpu, pass: &Pass, needs: &Needs) -> usize {
+        if pass.job.cost.degree == 0 {
+            return WARP * needs.batch;
+        }
+        if pass.total_size / pass.rows > self.by_warp {
+            // Rows that will be in pieces are only listed.
+            return (LISTED_PER_WARP * self.piece * pass.rows / pass.total_size).clamp(1, WARP);
+        }
+        // Most warps' values should fit their windows.
+        let turns = needs.window.map_or(TURNS_PER_WARP, |room| room * 7 / 8);
+        // Rows in pieces may have much of the total, and leave the others shorter than the mean.
+        let turns = if pass.longest > self.by_warp { 2 * turns } else { turns };
+        let rows = turns * pass.rows / pass.total_size.max(1);
+        let share = pass.rows / (ENOUGH_WARPS * gpu.multiprocessors());
+        let rows = rows.min(share.max(WARP)).clamp(1, MOST_DEALT);
+        // Every round of threads or of small teams can then be full.
+        [WARP, 4, 1]
+            .into_iter()
+            .find(|&round| round <= rows)
+            .map_or(rows, |round| rows / round * round)
     }
 
     pub fn room_for_pieces(&self, pass: &Pass) -> usize {

@@ -11,7 +11,10 @@ use crate::program::front::{Ask, Later};
 use crate::program::request::Request;
 use crate::{Error, Expr, Maybe, Number, Result, Sequence};
 
-/// The bins for an [`HistogramEntry`]: `&Bins` for one axis, and `(&Bins, &Bins)` for two.
+/// The bins for a [`HistogramEntry`]: `&Bins` for one axis, and `(&Bins, &Bins)` for two.
+#[diagnostic::on_unimplemented(
+    message = "a histogram of {AXES} values takes as many `&Bins`, not `{Self}`"
+)]
 pub trait Axes<const AXES: usize>: sealed::Axes<AXES> {}
 
 impl Axes<1> for &Bins {}

@@ -4,9 +4,9 @@ use std::iter::zip;
 use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::Element;
 use crate::device::{Address, Buffer, host_slice_mut};
 use crate::program::dag::Action;
-use crate::{Element, Result};
 
 /// Sums that a batch adds up by itself first, so that threads seldom meet.
 const NEAR_TALLIES: usize = 512;
@@ -52,7 +52,9 @@ pub unsafe fn load(
     len: usize,
 ) {
     unsafe fn words<W: Element>(base: Address, at: &[u64], valid: Option<&[u8]>, out: &Buffer) {
+        // If the compiler saw the zero, it would branch around the load.
         let zero = W::zeroed();
+        let zero = std::hint::black_box(&raw const zero);
         // SAFETY: the promise of `load`'s caller.
         unsafe {
             let places = zip(values_mut::<W>(out, at.len()), at);
@@ -62,7 +64,7 @@ pub unsafe fn load(
                     *slot = *std::hint::select_unpredictable(
                         valid != 0,
                         element::<W>(base, at).cast_const(),
-                        &raw const zero,
+                        zero,
                     );
                 }),
             }
@@ -72,6 +74,13 @@ pub unsafe fn load(
     unsafe {
         by_word!(bytes, words(base, values(at, len), valid.map(|valid| values(valid, len)), out))
     }
+}
+
+/// # Safety
+/// Those bytes can be read and written, and lie apart.
+pub unsafe fn copy(from: Address, to: Address, bytes: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { ptr::copy_nonoverlapping(element::<u8>(from, 0), element(to, 0), bytes) }
 }
 
 /// # Safety
@@ -112,45 +121,43 @@ pub unsafe fn write(
     }
 }
 
-pub fn kept(condition: &Buffer, len: usize) -> Result<(Buffer, usize)> {
-    let (mut out, mut count) = (Buffer::new::<u64>(condition.device(), len)?, 0);
-    let lanes = out.on_host_mut::<u64>();
-    for (lane, &holds) in zip(0.., values::<u8>(condition, len)) {
-        lanes[count] = lane;
-        count += usize::from(holds != 0);
+pub fn kept(condition: &[u8], lanes: &mut [u64]) -> usize {
+    // A product with this has the low bit of each of eight bytes in its top one.
+    const PACKER: u64 = 0x0102_0408_1020_4080;
+    let ((groups, rest), mut count) = (condition.as_chunks::<64>(), 0);
+    let mut keep = |lane| (lanes[count], count) = (lane, count + 1);
+    for (group, first) in zip(groups, (0..).step_by(64)) {
+        let eights = group.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight));
+        let mut bits = eights.rfold(0, |bits, eight| bits << 8 | eight.wrapping_mul(PACKER) >> 56);
+        while bits != 0 {
+            keep(first + u64::from(bits.trailing_zeros()));
+            bits &= bits - 1;
+        }
     }
-    Ok((out, count))
+    zip(64 * groups.len() as u64.., rest)
+        .filter(|(_, holds)| **holds != 0)
+        .for_each(|(lane, _)| keep(lane));
+    count
 }
 
-pub fn running_sum(each: &Buffer, len: usize) -> Result<(Buffer, u64)> {
-    let (mut out, mut total) = (Buffer::new::<u64>(each.device(), len)?, 0);
-    for (sum, value) in zip(out.on_host_mut::<u64>(), values::<u64>(each, len)) {
+pub fn running_sum(each: &[u64], sums: &mut [u64]) -> u64 {
+    let mut total = 0;
+    for (sum, value) in zip(sums, each) {
         *sum = total;
         total += value;
     }
-    Ok((out, total))
+    total
 }
 
 /// Counts the loops that start at each turn, and adds those up, so that no branch depends on a length.
-///
-/// # Safety
-/// The last two columns are new, and so hold zeros.
-pub unsafe fn number_turns(
-    [firsts, parents, numbers]: [&Buffer; 3],
-    loops: usize,
-    first: u64,
-    len: usize,
-) {
-    // SAFETY: the caller's promise.
-    let (parents, numbers) =
-        unsafe { (values_mut::<u64>(parents, len), values_mut::<u64>(numbers, len)) };
-    let firsts = values::<u64>(firsts, loops);
-    let [begun, reached] =
-        [first + 1, first + len as u64].map(|turn| firsts.partition_point(|&own| own < turn));
+pub fn find_parents(firsts: &[u64], first: u64, parents: &mut [u64]) {
+    let [begun, reached] = [first + 1, first + parents.len() as u64]
+        .map(|turn| firsts.partition_point(|&own| own < turn));
+    parents.fill(0);
     firsts[begun..reached].iter().for_each(|own| parents[(own - first) as usize] += 1);
     let mut parent = begun as u64 - 1;
-    for ((slot, number), turn) in zip(zip(parents, numbers), first..) {
+    for slot in parents {
         parent += *slot;
-        (*slot, *number) = (parent, turn - firsts[parent as usize]);
+        *slot = parent;
     }
 }

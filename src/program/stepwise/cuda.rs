@@ -74,18 +74,18 @@ pub fn running_sum(each: &Buffer, len: usize) -> Result<(Buffer, u64)> {
 }
 
 /// # Safety
-/// The first column has `loops` words that ascend from zero, and the others are new.
-pub unsafe fn number_turns(
+/// `firsts` has `loops` words that ascend from zero, and `parents` is new.
+pub unsafe fn find_parents(
     gpu: &Gpu,
-    columns: [&Buffer; 3],
+    firsts: &Buffer,
     loops: usize,
     first: u64,
+    parents: &Buffer,
     len: usize,
 ) -> Result<()> {
-    let [firsts, parents, numbers] = columns.map(Buffer::address);
-    let arguments = (len, first, firsts, loops, parents, numbers);
+    let arguments = (len, first, firsts.address(), loops, parents.address());
     // SAFETY: the caller's promise, and the kernel takes these.
-    unsafe { gpu.launch(kernels::steps::number_turns, Grid::covering(len, THREADS), arguments) }
+    unsafe { gpu.launch(kernels::steps::find_parents, Grid::covering(len, THREADS), arguments) }
 }
 
 /// # Safety

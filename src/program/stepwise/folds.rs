@@ -4,9 +4,10 @@ use std::iter::zip;
 
 use bytemuck::cast;
 
+use super::columns::Column;
 use super::cpu::{values, values_mut};
 use super::cuda;
-use super::machine::{Column, Machine};
+use super::machine::Machine;
 use crate::device::Buffer;
 use crate::ops::{Scaled, extreme, is_nan};
 use crate::program::dag::Reduction;
@@ -18,6 +19,7 @@ const NO_PLACE: u64 = u64::MAX;
 pub struct States {
     reduction: Reduction,
     dtype: DType,
+    len: usize,
     columns: [Column; 3],
 }
 
@@ -37,7 +39,7 @@ impl States {
             Reduction::Sum | Reduction::Table => [0; 3],
         };
         let [first, second, results] = words.map(|word| machine.filled(DType::U64, word, len));
-        Ok(Self { reduction, dtype, columns: [first?, second?, results?] })
+        Ok(Self { reduction, dtype, len, columns: [first?, second?, results?] })
     }
 
     /// Each lane's value goes to the fold that it names. Those of one fold are neighbours.
@@ -56,12 +58,8 @@ impl States {
             return unsafe { cuda::fold(gpu, self.reduction, wide, inputs, states, len) };
         }
         match (self.reduction, wide) {
-            (Reduction::Sum, DType::F64) => {
-                self.each(inputs, len, |state, value, _| add(state, value))
-            }
-            (Reduction::Product, DType::F64) => {
-                self.each(inputs, len, |state, value, _| multiply(state, value))
-            }
+            (Reduction::Sum, DType::F64) => self.each(inputs, len, add),
+            (Reduction::Product, DType::F64) => self.each(inputs, len, multiply),
             (Reduction::Sum, _) => self.combine(inputs, len, u64::wrapping_add),
             (Reduction::Product, _) => self.combine(inputs, len, u64::wrapping_mul),
             (_, DType::F64) => self.compare::<f64>(inputs, len),
@@ -83,8 +81,8 @@ impl States {
         match self.reduction {
             Reduction::Minimum => self.combine(inputs, len, extreme::<T, false>),
             Reduction::Maximum => self.combine(inputs, len, extreme::<T, true>),
-            Reduction::Least => self.each(inputs, len, challenge::<T, false>),
-            _ => self.each(inputs, len, challenge::<T, true>),
+            Reduction::Least => self.challenge(inputs, len, rank::<T, false>),
+            _ => self.challenge(inputs, len, rank::<T, true>),
         }
     }
 
@@ -96,34 +94,49 @@ impl States {
         combine: impl Fn(T, T) -> T,
     ) {
         // SAFETY: nothing else has the results until they are finished.
-        let results = unsafe { values_mut::<T>(&self.columns[2], self.len()) };
+        let results = unsafe { values_mut::<T>(&self.columns[2], self.len) };
         for (&owner, &value) in zip(values::<u64>(owners, len), values(each, len)) {
             results[owner as usize] = combine(results[owner as usize], value);
         }
     }
 
-    /// `take` changes the two words by a value and its place, and gives the result.
-    fn each<T: Number>(
+    /// Keeps the first place of the least rank. Integers pass from turn to turn faster than floats.
+    fn challenge<T: Number>(
         &self,
         [owners, each, places]: [&Buffer; 3],
         len: usize,
-        take: impl Fn((&mut T, &mut u64), T, u64) -> u64,
+        rank: impl Fn(T) -> u64,
     ) {
-        let ([first, second, results], states) = (&self.columns, self.len());
+        let ([ranks, _, results], states) = (&self.columns, self.len);
+        // SAFETY: nothing else has the states, and they are two columns.
+        let (ranks, results) =
+            unsafe { (values_mut::<u64>(ranks, states), values_mut::<u64>(results, states)) };
+        for ((&owner, &value), &place) in
+            zip(zip(values::<u64>(owners, len), values(each, len)), values(places, len))
+        {
+            let (best, found, rank) =
+                (&mut ranks[owner as usize], &mut results[owner as usize], rank(value));
+            let wins = (rank < *best) | (*found == NO_PLACE);
+            (*best, *found) = std::hint::select_unpredictable(wins, (rank, place), (*best, *found));
+        }
+    }
+
+    /// `take` changes the two words by a value, and gives the result.
+    fn each(
+        &self,
+        [owners, each, _]: [&Buffer; 3],
+        len: usize,
+        take: impl Fn((&mut f64, &mut u64), f64) -> u64,
+    ) {
+        let ([first, second, results], states) = (&self.columns, self.len);
         // SAFETY: nothing else has the states, and they are three columns.
         let (first, second, results) = unsafe {
             (values_mut(first, states), values_mut(second, states), values_mut(results, states))
         };
-        for ((&owner, &value), &place) in
-            zip(zip(values::<u64>(owners, len), values(each, len)), values(places, len))
-        {
+        for (&owner, &value) in zip(values::<u64>(owners, len), values(each, len)) {
             let owner = owner as usize;
-            results[owner] = take((&mut first[owner], &mut second[owner]), value, place);
+            results[owner] = take((&mut first[owner], &mut second[owner]), value);
         }
-    }
-
-    fn len(&self) -> usize {
-        self.columns[0].bytes() / size_of::<u64>()
     }
 }
 
@@ -150,14 +163,19 @@ fn multiply((value, exponent): (&mut f64, &mut u64), factor: f64) -> u64 {
     product.to_f64().to_bits()
 }
 
-fn challenge<T: Number, const GREATEST: bool>(
-    (best, best_place): (&mut T, &mut u64),
-    value: T,
-    place: u64,
-) -> u64 {
-    let stays = if GREATEST { value <= *best } else { value >= *best };
-    let stays = (stays | is_nan(*best)) & (*best_place != NO_PLACE);
-    (*best, *best_place) =
-        std::hint::select_unpredictable(stays, (*best, *best_place), (value, place));
-    *best_place
+/// The least for the value that wins, as NaN does over any other.
+fn rank<T: Number, const GREATEST: bool>(value: T) -> u64 {
+    let bits = bytemuck::cast::<T, u64>(value + T::zero());
+    let ascending = match T::DTYPE {
+        DType::F64 => bits ^ ((bits as i64 >> 63) as u64 | 1 << 63),
+        DType::I64 => bits ^ 1 << 63,
+        _ => bits,
+    };
+    if is_nan(value) {
+        0
+    } else if GREATEST {
+        !ascending
+    } else {
+        ascending
+    }
 }

@@ -1,16 +1,13 @@
 //! The operations on columns that a stepwise run is made of, on either device.
 
-use std::rc::Rc;
+use std::iter::zip;
 
+use super::columns::{Column, Columns};
 use super::{cpu, cuda};
-use crate::device::{Address, Buffer};
-use crate::error::checked_size;
+use crate::device::Address;
 use crate::ops::{Function, Step};
 use crate::program::dag::Action;
 use crate::{DType, Device, DeviceVector, Result};
-
-/// A value for each lane, and perhaps more.
-pub type Column = Rc<Buffer>;
 
 pub struct Machine {
     pub device: Device,
@@ -18,28 +15,34 @@ pub struct Machine {
     pub lanes: usize,
     /// Each lane's own number.
     pub counting: Column,
+    columns: Columns,
 }
 
 impl Machine {
     /// On the CPU, a frame's columns fit the second-level cache. A GPU needs enough to hide launches.
     pub fn lanes_on(device: &Device) -> usize {
-        if device.is_cuda() { 1 << 21 } else { 1 << 11 }
+        if device.is_cuda() { 1 << 21 } else { 1 << 12 }
     }
 
     pub fn new(device: &Device, lanes: usize) -> Result<Self> {
-        let counting = Rc::new(DeviceVector::arange(device, 0..lanes as u64)?.into_buffer());
-        Ok(Self { device: device.clone(), lanes, counting })
+        let counting = DeviceVector::arange(device, 0..lanes as u64)?.into_buffer().into();
+        Ok(Self { device: device.clone(), lanes, counting, columns: Columns::new(device, lanes) })
     }
 
     pub fn column(&self, bytes: usize, len: usize) -> Result<Column> {
-        Buffer::new::<u64>(&self.device, checked_size(len, bytes)?.div_ceil(size_of::<u64>()))
-            .map(Rc::new)
+        self.columns.take(bytes, len)
     }
 
     pub fn filled(&self, dtype: DType, bits: u64, len: usize) -> Result<Column> {
         let word = (0..64).step_by(8 * dtype.bytes()).fold(0, |word, shift| word | bits << shift);
         let words = (len * dtype.bytes()).div_ceil(size_of::<u64>());
-        Ok(Rc::new(DeviceVector::full(&self.device, words, word)?.into_buffer()))
+        if self.device.is_cuda() {
+            return Ok(DeviceVector::full(&self.device, words, word)?.into_buffer().into());
+        }
+        let out = self.column(dtype.bytes(), len)?;
+        // SAFETY: `out` is new.
+        unsafe { cpu::values_mut(&out, words).fill(word) };
+        Ok(out)
     }
 
     fn step(&self, step: Step, inputs: [&Column; 3], len: usize) -> Result<Column> {
@@ -75,6 +78,23 @@ impl Machine {
         self.apply(Function::Add, DType::U64, [a, b, a], len)
     }
 
+    pub fn sub(&self, a: &Column, b: &Column, len: usize) -> Result<Column> {
+        self.apply(Function::Sub, DType::U64, [a, b, a], len)
+    }
+
+    /// The numbers from `first` on.
+    pub fn run(&self, first: u64, len: usize) -> Result<Column> {
+        if self.device.is_cuda() {
+            return self.shifted(&self.counting, first, len);
+        }
+        let mut out = self.column(8, len)?;
+        // SAFETY: `out` is new.
+        let slots = unsafe { cpu::values_mut(&out, len) };
+        zip(slots, 0..).for_each(|(slot, lane)| *slot = first.wrapping_add(lane));
+        out.run = Some(first);
+        Ok(out)
+    }
+
     pub fn shifted(&self, column: &Column, by: u64, len: usize) -> Result<Column> {
         self.add(column, &self.filled(DType::U64, by, len)?, len)
     }
@@ -87,7 +107,7 @@ impl Machine {
         lanes: &Column,
         len: usize,
     ) -> Result<Column> {
-        if Rc::ptr_eq(column, &self.counting) {
+        if column.is(&self.counting) {
             return Ok(lanes.clone());
         }
         // SAFETY: as just said. Only frames make such numbers.
@@ -107,9 +127,12 @@ impl Machine {
         let (out, valid) = (self.column(bytes, len)?, valid.map(|valid| &**valid));
         // SAFETY: the caller's promise, and `out` is new.
         unsafe {
-            match self.device.gpu() {
-                Some(gpu) => cuda::load(gpu, bytes, base, at, valid, &out, len)?,
-                None => cpu::load(bytes, base, at, valid, &out, len),
+            match (self.device.gpu(), at.run.filter(|_| valid.is_none())) {
+                (Some(gpu), _) => cuda::load(gpu, bytes, base, at, valid, &out, len)?,
+                (None, Some(first)) => {
+                    cpu::copy(base + first * bytes as u64, out.address(), len * bytes)
+                }
+                (None, None) => cpu::load(bytes, base, at, valid, &out, len),
             }
         }
         Ok(out)
@@ -128,9 +151,12 @@ impl Machine {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            match self.device.gpu() {
-                Some(gpu) => cuda::write(gpu, action, bytes, base, [at, values], len)?,
-                None => cpu::write(action, bytes, base, [at, values], len),
+            match (self.device.gpu(), at.run.filter(|_| action == Action::Store)) {
+                (Some(gpu), _) => cuda::write(gpu, action, bytes, base, [at, values], len)?,
+                (None, Some(first)) => {
+                    cpu::copy(values.address(), base + first * bytes as u64, len * bytes)
+                }
+                (None, None) => cpu::write(action, bytes, base, [at, values], len),
             }
         }
         Ok(())
@@ -138,42 +164,48 @@ impl Machine {
 
     /// The lanes in which a condition holds, and how many they are.
     pub fn kept(&self, condition: &Column, len: usize) -> Result<(Column, usize)> {
-        let (lanes, count) = if self.device.is_cuda() {
-            cuda::kept(condition, len)?
-        } else {
-            cpu::kept(condition, len)?
-        };
-        Ok((Rc::new(lanes), count))
+        if self.device.is_cuda() {
+            return cuda::kept(condition, len).map(|(lanes, count)| (lanes.into(), count));
+        }
+        let lanes = self.column(8, len)?;
+        // SAFETY: `lanes` is new.
+        let count = cpu::kept(cpu::values(condition, len), unsafe { cpu::values_mut(&lanes, len) });
+        Ok((lanes, count))
     }
 
     /// The sum of the `u64`s before each, and that of all.
     pub fn running_sum(&self, values: &Column, len: usize) -> Result<(Column, u64)> {
-        let (sums, total) = if self.device.is_cuda() {
-            cuda::running_sum(values, len)?
-        } else {
-            cpu::running_sum(values, len)?
-        };
-        Ok((Rc::new(sums), total))
+        if self.device.is_cuda() {
+            return cuda::running_sum(values, len).map(|(sums, total)| (sums.into(), total));
+        }
+        let sums = self.column(8, len)?;
+        // SAFETY: `sums` is new.
+        let total =
+            cpu::running_sum(cpu::values(values, len), unsafe { cpu::values_mut(&sums, len) });
+        Ok((sums, total))
     }
 
-    /// For turns `first..first + len` of some loops, which have had `firsts` turns before each: the
-    /// loop of each, and its number there.
-    pub fn number_turns(
-        &self,
-        firsts: &Column,
-        loops: usize,
-        first: u64,
-        len: usize,
-    ) -> Result<[Column; 2]> {
-        let out = [self.column(8, len)?, self.column(8, len)?];
-        let columns = [&**firsts, &out[0], &out[1]];
-        // SAFETY: the two are new, and `firsts` start at zero.
+    /// The loop of each of turns `first..first + len` of some loops, which have had `firsts` turns
+    /// before each.
+    pub fn parents(&self, firsts: &Column, loops: usize, first: u64, len: usize) -> Result<Column> {
+        let out = self.column(8, len)?;
+        // SAFETY: `out` is new, and `firsts` start at zero.
         unsafe {
             match self.device.gpu() {
-                Some(gpu) => cuda::number_turns(gpu, columns, loops, first, len)?,
-                None => cpu::number_turns(columns, loops, first, len),
+                Some(gpu) => cuda::find_parents(gpu, firsts, loops, first, &out, len)?,
+                None => {
+                    cpu::find_parents(cpu::values(firsts, loops), first, cpu::values_mut(&out, len))
+                }
             }
         }
         Ok(out)
+    }
+
+    /// The `u64` that every lane has, if they agree and it takes no wait to see.
+    pub fn common(&self, column: &Column, len: usize) -> Option<u64> {
+        let values = (!self.device.is_cuda()).then(|| cpu::values::<u64>(column, len))?;
+        let first = *values.first()?;
+        (values.iter().fold(0, |differences, value| differences | value ^ first) == 0)
+            .then_some(first)
     }
 }

@@ -58,3 +58,23 @@ fn a_replay_is_one_launch() {
         assert_eq!((census().calls - captured.calls, census().waits), (2, start.waits));
     });
 }
+
+#[test]
+#[ignore = "needs the stand-in driver"]
+fn new_numbers_and_arrays_compile_nothing() {
+    alone(|| {
+        let device = Device::cuda(0).unwrap();
+        let loads_a_kernel = |lengths: &[usize], cut: f32, scale: f32, bins, is_negated| {
+            let x = RaggedDeviceArray::full(&device, lengths, 1f32).unwrap();
+            let (p, bins) = (Program::new(&device), Bins::uniform(bins, 0.0..9.0).unwrap());
+            let total = p.zip(&x).filter(|x| x.greater(cut)).sum() * scale;
+            let filling = || if is_negated { -total } else { total }.histogram(&bins);
+            let loads = failing(c"cuModuleLoad", 1, 999, || p.eval(filling())).1;
+            p.eval(filling()).unwrap();
+            loads
+        };
+        assert!(loads_a_kernel(&[3, 5], 0.5, 2.0, 10, false));
+        assert!(!loads_a_kernel(&[40, 0, 900], 3.0, 3.0, 77, false));
+        assert!(loads_a_kernel(&[3, 5], 0.5, 2.0, 10, true));
+    });
+}

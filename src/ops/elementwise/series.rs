@@ -1,0 +1,95 @@
+//! The commonest long functions of `f32`s, for the CPU. They have no branches, and so work on several
+//! values at once, which the C library's cannot. Their `f64` series are off by under 10^-10.
+
+use std::f64::consts::{LN_2, PI};
+
+/// Below this, an angle's whole turns are taken off exactly enough.
+pub const GREATEST_ANGLE: f32 = (1 << 19) as f32;
+
+/// Adding this rounds to a whole number, and leaves that in the low bits.
+const ROUNDER: f64 = (3u64 << 51) as f64;
+/// Pi's first 32 bits, so that their multiples are exact, and the rest.
+const PI_HIGH: f64 = f64::from_bits(PI.to_bits() >> 21 << 21);
+const PI_LOW: f64 = (PI - PI_HIGH) + 1.2246467991473532e-16;
+
+const INVERSE_FACTORIALS: [f64; 18] = {
+    let (mut all, mut n) = ([1.0; 18], 1);
+    while n < all.len() {
+        all[n] = all[n - 1] / n as f64;
+        n += 1;
+    }
+    all
+};
+
+/// The sine of an angle that is `ahead` half turns further on.
+#[inline(always)]
+fn sine(angle: f32, ahead: f64) -> f32 {
+    let rounded = f64::from(angle) * PI.recip() + ahead + ROUNDER;
+    let half_turns = (rounded - ROUNDER) - ahead;
+    let rest = (f64::from(angle) - half_turns * PI_HIGH) - half_turns * PI_LOW;
+    let terms =
+        (0..9).rev().fold(0.0, |sum, k| INVERSE_FACTORIALS[2 * k + 1] - sum * (rest * rest));
+    f64::from_bits((rest * terms).to_bits() ^ rounded.to_bits() << 63) as f32
+}
+
+#[inline(always)]
+fn exponential(power: f32) -> f64 {
+    let power = f64::from(power.clamp(-200.0, 200.0));
+    let rounded = power * LN_2.recip() + ROUNDER;
+    let rest = power - (rounded - ROUNDER) * LN_2;
+    let terms = (0..12).rev().fold(0.0, |sum, k| INVERSE_FACTORIALS[k] + sum * rest);
+    terms * f64::from_bits((rounded.to_bits() << 52).wrapping_add(1f64.to_bits()))
+}
+
+#[inline(always)]
+pub fn sin(angle: f32) -> f32 {
+    sine(angle, 0.0)
+}
+
+#[inline(always)]
+pub fn cos(angle: f32) -> f32 {
+    sine(angle, 0.5)
+}
+
+#[inline(always)]
+pub fn exp(power: f32) -> f32 {
+    exponential(power) as f32
+}
+
+#[inline(always)]
+pub fn sinh(x: f32) -> f32 {
+    let grown = exponential(x);
+    // The difference would cancel, and the next term is below the last bit.
+    if x.abs() < 2e-4 { x } else { (0.5 * (grown - grown.recip())) as f32 }
+}
+
+#[inline(always)]
+pub fn cosh(x: f32) -> f32 {
+    let grown = exponential(x);
+    (0.5 * (grown + grown.recip())) as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_is_within_a_bit_of_the_wider_function() {
+        let check = |ours: fn(f32) -> f32, wider: fn(f64) -> f64, limit: f32| {
+            let special = [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+            let near_zeros = (1..30_000).map(|k| (f64::from(k * 11) * PI / 2.0) as f32);
+            let all =
+                (0..u32::MAX).step_by(40_009).map(f32::from_bits).chain(special).chain(near_zeros);
+            for x in all.filter(|x| x.is_nan() || x.abs() <= limit) {
+                let (found, expected) = (ours(x), wider(x.into()) as f32);
+                let is_close = found.to_bits().abs_diff(expected.to_bits()) <= 1;
+                assert!(is_close || found.is_nan() && expected.is_nan(), "{x:e} gives {found:e}");
+            }
+        };
+        check(sin, f64::sin, GREATEST_ANGLE);
+        check(cos, f64::cos, GREATEST_ANGLE);
+        check(exp, f64::exp, f32::INFINITY);
+        check(sinh, f64::sinh, f32::INFINITY);
+        check(cosh, f64::cosh, f32::INFINITY);
+    }
+}

@@ -1,0 +1,343 @@
+//! Writing a schedule's steps as CUDA C++. No text of a user's is in it.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+
+use super::weight::{ahead_of_turn, batch_of};
+use crate::DType;
+use crate::ops::Function;
+use crate::program::dag::{Action, Dag, Id, Node, Op, Reduction, Schedule, Step};
+
+/// Values whose rows lie end to end.
+#[derive(PartialEq)]
+pub struct Ragged {
+    pub dtype: DType,
+    /// The addresses of its values and its offsets.
+    pub values: String,
+    pub offsets: String,
+}
+
+pub struct Writer<'s> {
+    schedule: &'s Schedule,
+    dag: &'s Dag,
+    pub text: String,
+    indent: usize,
+    /// How many loops are open, and how many outermost ones there have been.
+    depth: usize,
+    pub loops: usize,
+    /// How many branches are open.
+    branches: usize,
+    /// Whether this is the first half of a batched turn, which may not count.
+    is_ahead: bool,
+    /// Where a piece keeps each fold of an outermost loop, and how many it keeps.
+    slots: FxHashMap<Id, usize>,
+    pub folds: usize,
+    /// The variable that runs along each [`Op::Before`].
+    sums: FxHashMap<Id, String>,
+    /// The address of each array of sums.
+    pub tallies: Vec<String>,
+    /// The results that go through a window, and how many may.
+    pub windows: Vec<Ragged>,
+    pub most_windows: usize,
+    /// The inputs that every row reads whole.
+    pub streams: Vec<Ragged>,
+    pub leader_writes: bool,
+}
+
+impl<'s> Writer<'s> {
+    pub fn new(schedule: &'s Schedule, indent: usize) -> Self {
+        Self {
+            schedule,
+            dag: &schedule.dag,
+            text: String::new(),
+            indent,
+            depth: 0,
+            loops: 0,
+            is_ahead: false,
+            slots: FxHashMap::default(),
+            folds: 0,
+            sums: FxHashMap::default(),
+            tallies: Vec::new(),
+            windows: Vec::new(),
+            most_windows: 0,
+            streams: Vec::new(),
+            branches: 0,
+            leader_writes: false,
+        }
+    }
+
+    pub fn line(&mut self, line: std::fmt::Arguments) {
+        writeln!(self.text, "{:1$}{line}", "", 2 * self.indent).expect("a string takes any text");
+    }
+
+    fn block(&mut self, steps: &[Step]) {
+        self.indent += 1;
+        self.steps(steps);
+        self.indent -= 1;
+    }
+
+    pub fn steps(&mut self, steps: &[Step]) {
+        for step in steps {
+            match step {
+                &Step::Let(id) => self.define(id),
+                Step::If { condition, body } => {
+                    self.line(format_args!("if ({}) {{", self.value(*condition)));
+                    self.branches += 1;
+                    self.block(body);
+                    self.branches -= 1;
+                    self.line(format_args!("}}"));
+                }
+                Step::Loop { index, body } => self.loop_over(*index, body),
+                Step::Start(folds) => folds.iter().for_each(|&fold| self.start(fold)),
+                &Step::Take(member) => self.take(member),
+                Step::Finish(folds) => folds.iter().for_each(|&fold| self.finish(fold)),
+            }
+        }
+    }
+
+    fn define(&mut self, id: Id) {
+        let (Node { op, dtype }, name) = (self.dag.node(id), self.value(id));
+        if let Op::Apply(function, operands) = op {
+            let operands = operands.map(|operand| self.value(operand)).join(", ");
+            return self.line(format_args!(
+                "{dtype} {name}; apply<Function::{function:?}>({name}, {operands});"
+            ));
+        }
+        if let Op::Load { base, at, .. } = op
+            && self.branches == 0
+            && let Some((stream, position)) = self.ragged(dtype, base, at)
+            && matches!(self.dag.op(position), Op::Index { end, bound, .. } if end == bound)
+        {
+            number_in(&mut self.streams, stream);
+        }
+        let formula = self.formula(id);
+        self.line(format_args!("const {dtype} {name} = {formula};"));
+    }
+
+    pub fn value(&self, id: Id) -> String {
+        let Node { op, dtype } = self.dag.node(id);
+        match op {
+            Op::Constant(bits) if dtype.is_signed() => {
+                format!("bit_cast<{dtype}>(Bits<{dtype}>({bits:#x}))")
+            }
+            Op::Constant(bits) => format!("{dtype}({bits}u)"),
+            Op::Argument(number) => format!("argument<{dtype}>({number})"),
+            Op::Row => "row".into(),
+            Op::Index { .. } => format!("u64(i{})", id.number()),
+            _ => format!("v{}", id.number()),
+        }
+    }
+
+    fn formula(&self, id: Id) -> String {
+        let (Node { op, dtype }, value) = (self.dag.node(id), |id| self.value(id));
+        let if_valid = |valid, read: String| match self.dag.is_always(valid) {
+            true => read,
+            false => format!("{} ? {read} : {dtype}(0.0f)", value(valid)),
+        };
+        match op {
+            Op::Load { base, at, valid } => {
+                let address = format!("(const {dtype}*){} + {}", value(base), self.offset(at));
+                if self.is_ahead {
+                    format!("load_ahead({address}, counts && {})", value(valid))
+                } else if self.schedule.early.contains(&id) {
+                    format!("load_ahead({address}, {})", value(valid))
+                } else {
+                    if_valid(valid, format!("load({address})"))
+                }
+            }
+            Op::Entry { table, position, valid } => {
+                if_valid(valid, format!("{}[u32({})]", value(table), value(position)))
+            }
+            Op::Cast(from) => {
+                format!("convert<{dtype}>(Work<{}>({}))", self.dag.dtype(from), value(from))
+            }
+            Op::Bits(from) => format!("bit_cast<{dtype}>({})", value(from)),
+            Op::Select { condition, if_set, otherwise } => {
+                format!("{} ? {} : {}", value(condition), value(if_set), value(otherwise))
+            }
+            Op::Before { index, value: each } if self.depth == 1 => {
+                let call = if self.is_bit(each) { "count_before" } else { "before" };
+                format!("team.{call}({}, {}, i{})", self.sums[&id], value(each), index.number())
+            }
+            Op::Before { value: each, .. } => {
+                format!("({} += {1}) - {1}", self.sums[&id], value(each))
+            }
+            Op::Found { position, .. } => value(position),
+            _ => unreachable!("it has no `Let`"),
+        }
+    }
+
+    fn is_bit(&self, id: Id) -> bool {
+        match self.dag.op(id) {
+            Op::Select { if_set, otherwise, .. } => self.is_bit(if_set) && self.is_bit(otherwise),
+            op => matches!(op, Op::Constant(0 | 1)),
+        }
+    }
+
+    /// A row's start is added to the pointer first, so that a loop can keep that.
+    fn offset(&self, at: Id) -> String {
+        match self.dag.op(at) {
+            Op::Apply(Function::Add, [first, position, _]) if self.dag.facts(first).loops == 0 => {
+                format!("{} + {}", self.value(first), self.value(position))
+            }
+            _ => self.value(at),
+        }
+    }
+
+    fn loop_over(&mut self, index: Id, body: &[Step]) {
+        let is_before = |step: &Step| match *step {
+            Step::Let(id) if matches!(self.dag.op(id), Op::Before { .. }) => Some(id),
+            _ => None,
+        };
+        for before in body.iter().filter_map(is_before).collect::<Vec<_>>() {
+            let fold = self.schedule.totals.get(&before).map(|total| self.slots[total]);
+            let first = fold.map_or("0".into(), |fold| format!("team.template earlier<{fold}>()"));
+            let name = format!("sum{}", self.text.len());
+            self.line(format_args!("u64 {name} = {first};"));
+            self.sums.insert(before, name);
+        }
+        let ([start, end], i) = (self.dag.range_of(index).map(|id| self.value(id)), index.number());
+        self.depth += 1;
+        if self.depth > 1 {
+            self.line(format_args!("for (Index i{i} = {start}; i{i} < Index({end}); i{i}++) {{"));
+            self.block(body);
+            self.line(format_args!("}}"));
+        } else {
+            self.outermost_loop(&format!("i{i}"), &end, body);
+        }
+        self.depth -= 1;
+    }
+
+    /// Its turns are shared by the team.
+    pub fn outermost_loop(&mut self, index: &str, end: &str, body: &[Step]) {
+        let (mut merged, first_fold) = (String::new(), self.folds);
+        for fold in self.own_folds(body) {
+            self.slots.insert(fold, self.folds);
+            self.folds += 1;
+            merged += &format!(", fold{}", fold.number());
+        }
+        let batch = batch_of(self.dag, body);
+        let call = format!("if (!team.template loop<{batch}, {first_fold}>({end}, [&]");
+        if batch == 1 {
+            self.line(format_args!("{call}(Index {index}) {{"));
+            self.block(body);
+        } else {
+            self.line(format_args!("{call}(u64 {index}, bool counts) {{"));
+            self.loads_and_the_rest(index, body);
+        }
+        self.line(format_args!("}}{merged})) return;"));
+        self.loops += 1;
+    }
+
+    fn loads_and_the_rest(&mut self, index: &str, body: &[Step]) {
+        (self.indent, self.is_ahead) = (self.indent + 1, true);
+        let (ahead, mut copied) = (ahead_of_turn(self.dag, body), index.to_owned());
+        for &id in &ahead {
+            self.define(id);
+            copied += &format!(", {}", self.value(id));
+        }
+        self.is_ahead = false;
+        self.line(format_args!("return [&, {copied}] {{"));
+        for step in body.iter().filter(|step| !matches!(step, Step::Let(id) if ahead.contains(id)))
+        {
+            self.block(std::slice::from_ref(step));
+        }
+        self.line(format_args!("}};"));
+        self.indent -= 1;
+    }
+
+    /// Those of the whole row that take a value in these steps.
+    fn own_folds(&self, steps: &[Step]) -> Vec<Id> {
+        let of_step = |step: &Step| match *step {
+            Step::If { ref body, .. } | Step::Loop { ref body, .. } => self.own_folds(body),
+            Step::Take(id) => match self.dag.op(id) {
+                Op::Fold { reduction, .. }
+                    if reduction != Reduction::Table && self.dag.facts(id).loops == 0 =>
+                {
+                    vec![id]
+                }
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        };
+        steps.iter().flat_map(of_step).collect()
+    }
+
+    fn start(&mut self, fold: Id) {
+        let Op::Fold { reduction, value, .. } = self.dag.op(fold) else {
+            unreachable!("it is a fold")
+        };
+        let (dtype, number) = (self.dag.dtype(value), fold.number());
+        if reduction == Reduction::Table {
+            self.line(format_args!(
+                "{dtype}* const v{number} = team.template table<{dtype}, BY_THREAD, {number}>();"
+            ));
+        } else {
+            self.line(format_args!("{reduction:?}Fold<{dtype}> fold{number};"));
+        }
+    }
+
+    fn finish(&mut self, fold: Id) {
+        let (Node { op, dtype }, number) = (self.dag.node(fold), fold.number());
+        if let Op::Fold { reduction: Reduction::Table, .. } = op {
+            return self.line(format_args!("team.wait();"));
+        }
+        self.line(format_args!("const {dtype} v{number} = fold{number}.result();"));
+    }
+
+    fn take(&mut self, member: Id) {
+        let (Node { op, dtype }, number) = (self.dag.node(member), member.number());
+        let effect = match op {
+            Op::Fold { reduction: Reduction::Table, domain, value, .. } => {
+                let index = self.dag.indices(domain).next().expect("it has a loop");
+                format!("v{number}[i{}] = {}", index.number(), self.value(value))
+            }
+            Op::Fold { value, place, .. } => {
+                format!("fold{number}.take({}, {})", self.value(value), self.value(place))
+            }
+            Op::Write { action, base, at, value, .. } => {
+                let is_one = self.dag.op(value) == Op::Constant(1);
+                let ragged = self.ragged(dtype, base, at).map(|(ragged, _)| ragged);
+                let (base, value) = (format!("({dtype}*){}", self.value(base)), self.value(value));
+                match action {
+                    Action::Store => {
+                        let base = match ragged.filter(|_| self.windows.len() < self.most_windows) {
+                            Some(ragged) => format!("out{}", number_in(&mut self.windows, ragged)),
+                            None => base,
+                        };
+                        format!("*({base} + {}) = {value}", self.offset(at))
+                    }
+                    Action::Report => format!("FirstBad{{{base}}}.report({value})"),
+                    Action::Tally => {
+                        let output = number_in(&mut self.tallies, base.clone());
+                        match (self.depth, self.value(at)) {
+                            (0, at) if is_one => format!("tallies({output}).count({base}, {at})"),
+                            (_, at) => format!("tallies({output}).add({base}, {at}, {value})"),
+                        }
+                    }
+                }
+            }
+            _ => unreachable!("it is a fold or a write"),
+        };
+        self.leader_writes |= self.depth == 0;
+        let guard = if self.depth == 0 { "if (team.leads()) " } else { "" };
+        self.line(format_args!("{guard}{effect};"));
+    }
+
+    /// If an element is at some position past a row's offset, its array and that position.
+    fn ragged(&self, dtype: DType, base: Id, at: Id) -> Option<(Ragged, Id)> {
+        let Op::Apply(Function::Add, [begin, position, _]) = self.dag.op(at) else { return None };
+        let Op::Load { base: offsets, at: row, .. } = self.dag.op(begin) else { return None };
+        let (values, offsets) = (self.value(base), self.value(offsets));
+        (self.dag.op(row) == Op::Row).then_some((Ragged { dtype, values, offsets }, position))
+    }
+}
+
+/// It is added if it is new.
+fn number_in<T: PartialEq>(known: &mut Vec<T>, item: T) -> usize {
+    known.iter().position(|other| *other == item).unwrap_or_else(|| {
+        known.push(item);
+        known.len() - 1
+    })
+}
