@@ -135,6 +135,11 @@ UNTYPED_KERNEL(add_tallies, WIDE_THREADS)
   if (threadIdx.x == 0) totals[blockIdx.x] = total;
 }
 
+// For a filter whose values come later.
+UNTYPED_KERNEL(keep_offsets, THREADS)(Sieve sieve) {
+  sift(sieve, (const u8*)nullptr, [](const Tile&, const u16*, u32, u64) {});
+}
+
 UNTYPED_KERNEL(keep_positions, THREADS)(Sieve sieve, u64* out) {
   sift(sieve, (const u8*)nullptr, [&](const Tile& tile, const u16* slots, u32 count, u64 first) {
 #pragma unroll 1

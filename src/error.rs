@@ -125,6 +125,22 @@ pub enum Error {
     #[non_exhaustive]
     ColumnName { name: String, found: usize },
 
+    #[error("there is no column {name:?}{}", if nearest.is_empty() { String::new() } else { format!(": the nearest are {nearest:?}") })]
+    #[non_exhaustive]
+    NoSuchColumn { name: String, nearest: Vec<String> },
+
+    #[error("column {name:?}: {cause}")]
+    #[non_exhaustive]
+    InColumn { name: String, cause: Box<Error> },
+
+    #[error("expected items of {expected}, found {found}")]
+    #[non_exhaustive]
+    ItemType { expected: String, found: String },
+
+    #[error("a null cannot be filled with {fill}, which is not a value of {dtype}")]
+    #[non_exhaustive]
+    BadFill { fill: String, dtype: &'static str },
+
     #[error("batch {batch} could not be read: {cause}")]
     #[non_exhaustive]
     BatchFailed { batch: usize, cause: String },
@@ -303,6 +319,19 @@ pub enum Error {
     #[error("{case} gave a wrong result: {detail}")]
     #[non_exhaustive]
     WrongResult { case: String, detail: String },
+}
+
+impl Error {
+    pub(crate) fn in_column(name: &str, cause: Self) -> Self {
+        match cause {
+            // Those are no column's fault, and callers match on them.
+            Self::OutOfMemory { .. }
+            | Self::OverBudget { .. }
+            | Self::Driver { .. }
+            | Self::NotInGraph { .. } => cause,
+            _ => Self::InColumn { name: name.into(), cause: cause.into() },
+        }
+    }
 }
 
 /// Fails with the given variant unless two counts agree.

@@ -10,9 +10,11 @@ mod error;
 mod graph;
 mod interop;
 pub mod layouts;
+mod nested;
 mod ops;
 pub mod program;
 mod rows;
+mod table;
 
 #[cfg(feature = "cuda")]
 pub use cust;
@@ -35,14 +37,16 @@ pub use error::{Error, Result};
 pub use graph::{Graph, GraphArrays, Lent};
 #[cfg(feature = "arrow-60")]
 pub use interop::arrow as arrow_60;
+pub use nested::{FromRows, Inner, Nested, Wrap};
 pub use ops::{
-    Float, Grouping, Integer, Number, Operand, Order, PerRow, Position, Side, SparseMatrix,
-    WrappingTotals,
+    Float, Grouping, Integer, Number, Operand, Order, PerRow, Position, Selection, Side,
+    SparseMatrix, WrappingTotals,
 };
 pub use program::{
     Binned, Bins, Choice, Expr, Histogram, HistogramEntry, Maybe, Program, Sequence, Weighted,
 };
 pub use rows::{Index, Indices, Lengths, Offsets};
+pub use table::{AnyArray, Table, TypedView};
 
 /// Has the manual's code compiled and run. The README and `kernels.md` are docs of their own.
 #[cfg(all(doctest, feature = "arrow-60", feature = "sprs"))]

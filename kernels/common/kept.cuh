@@ -58,7 +58,7 @@ struct Sieve {
   Marks marks;
   const u64* before_groups;  // the elements kept before each group of WIDE_THREADS tiles
   const u64* before_tiles;   // and within its group, before each tile
-  u64* offsets;              // of the result
+  u64* offsets;              // of the result, unless it has them already
 };
 
 // A bit for each slot of this thread's chunk that is kept. It also prefetches for a later tile.
@@ -103,6 +103,7 @@ INLINE void sift(const Sieve& sieve, const Word* values, Write write) {
   __syncthreads();
   if (share.first_row == 0) write(tile, slots, kept.total, first);
 
+  if (!sieve.offsets) return;
   if (thread_in_grid() == threads_in_grid() - 1) sieve.offsets[0] = 0;
   u64* ends = sieve.offsets + tile.first_row + 1;
   const u32 end_row = share.end_row(tile);

@@ -140,7 +140,7 @@ catalogue! {
         point_at_rows, point_at_windows, compare_shapes
     }
     group: Once { bound_groups, find_rows }
-    mask: Once { tally_tiles, add_tallies, keep_positions }
+    mask: Once { tally_tiles, add_tallies, keep_offsets, keep_positions }
     numbering: Once { measure_rows, number_cells, count_up, end_named_rows, end_empty_rows }
     indices: Once { check_indices }
     steps: Once { load_lanes, write_lanes, find_parents, fold_lanes }

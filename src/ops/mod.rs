@@ -1,6 +1,7 @@
 //! Arithmetic on rows: a folder for each family, which shares one traversal per device.
 
 mod board;
+mod dispatch;
 mod elementwise;
 mod filter;
 mod group;
@@ -16,11 +17,13 @@ mod reshape;
 mod scaled;
 mod scan;
 mod scratch;
+mod selection;
 mod sparse;
 mod take;
 mod totals;
 mod transpose;
 
+pub(crate) use dispatch::{with_type, with_word};
 pub(crate) use elementwise::{Function, Step};
 pub use elementwise::{Operand, PerRow};
 pub use group::Grouping;
@@ -30,7 +33,9 @@ pub use order::{Order, Side};
 pub use position::Position;
 #[cfg(feature = "nvrtc")]
 pub(crate) use reduce::cuda::{edges, join_launches, tile_grid};
+pub(crate) use reshape::Picks;
 pub(crate) use scaled::Scaled;
+pub use selection::Selection;
 pub use sparse::SparseMatrix;
 pub(crate) use totals::Total;
 pub use totals::WrappingTotals;

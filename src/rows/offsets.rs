@@ -1,12 +1,12 @@
 //! Checked row boundaries.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeBounds};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::plan::Plan;
 use super::scan::{self, Unchecked};
-use super::{FirstBad, Indices, Integers, Shape, get_or_try_init};
+use super::{FirstBad, Indices, Integers, Shape, checked_range, get_or_try_init};
 use crate::device::{Buffer, Device, DevicePtr, Gpu};
 use crate::{Error, Result};
 
@@ -254,6 +254,16 @@ impl Offsets {
             Some(row) => Err(Error::BadLength { row, length: lengths.fetch(row)? }),
             None => Self::checked(new),
         }
+    }
+
+    /// The offsets of some rows, from zero again, and the range of their elements. Waits.
+    pub(crate) fn part(&self, rows: impl RangeBounds<usize>) -> Result<(Self, Range<usize>)> {
+        let rows = checked_range(rows, self.rows(), "rows")?;
+        let (Shape::Ragged(part), skipped) = Shape::Ragged(self.clone()).slice(rows)? else {
+            unreachable!("a slice of ragged rows is ragged")
+        };
+        let elements = skipped..skipped + part.elements();
+        Ok((part, elements))
     }
 
     /// The offsets of a valid range of rows, from zero again, and the elements before it.

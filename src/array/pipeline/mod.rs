@@ -95,23 +95,26 @@ impl Pipeline {
         let mut pieces = Pieces::new(sources, self.batch_bytes).peekable();
         let is_usual = |piece: &Piece<_>| piece.bytes <= self.batch_bytes;
         thread::scope(|threads| {
-            let budget = Budget::new(self.budget_bytes);
-            let device = self.device.within(&budget);
+            let lease = self.lease();
             let mut run = Run {
                 uploaders: Uploaders::start(threads, &self.device)?,
-                landing: Landing::new(&device)?,
-                work: Work { device, budget, compute },
+                landing: Landing::new(&lease.device)?,
+                work: Work { lease, compute },
                 consume,
             };
             while let Some(first) = pieces.next().transpose()? {
                 if is_usual(&first) {
-                    run.work.budget.set_aside(UPLOADERS * self.batch_bytes);
+                    run.work.lease.budget.set_aside(UPLOADERS * self.batch_bytes);
                     let next = || pieces.next_if(|piece| piece.as_ref().is_ok_and(is_usual))?.ok();
                     run.overlap(iter::once(first).chain(iter::from_fn(next)))?;
                 } else {
                     // One long row, which gets the whole budget to itself.
-                    run.work.budget.set_aside(0);
-                    run.work.budget.expect_room(first.bytes).map_err(|_| self.refuse(&first))?;
+                    run.work.lease.budget.set_aside(0);
+                    run.work
+                        .lease
+                        .budget
+                        .expect_room(first.bytes)
+                        .map_err(|_| self.refuse(first.rows.start, first.bytes))?;
                     run.overlap(iter::once(first))?;
                 }
             }
@@ -119,10 +122,24 @@ impl Pipeline {
         })
     }
 
-    fn refuse<S>(&self, row: &Piece<S>) -> Error {
-        let budget_bytes = self.budget_bytes;
-        Error::RowOverBudget { row: row.rows.start, bytes: row.bytes, budget_bytes }
+    pub(crate) fn batch_bytes(&self) -> usize {
+        self.batch_bytes
     }
+
+    pub(crate) fn lease(&self) -> Lease {
+        let budget = Budget::new(self.budget_bytes);
+        Lease { device: self.device.within(&budget), budget }
+    }
+
+    pub(crate) fn refuse(&self, row: usize, bytes: usize) -> Error {
+        Error::RowOverBudget { row, bytes, budget_bytes: self.budget_bytes }
+    }
+}
+
+/// A device, and the budget that it keeps to until this is dropped.
+pub(crate) struct Lease {
+    pub device: Device,
+    pub budget: Arc<Budget>,
 }
 
 struct Run<S, T, U, Compute, Consume> {
@@ -171,10 +188,9 @@ where
     }
 }
 
-/// The user's computation, and the budget that it keeps to until this is dropped.
+/// The user's computation, and where it runs.
 struct Work<Compute> {
-    device: Device,
-    budget: Arc<Budget>,
+    lease: Lease,
     compute: Compute,
 }
 
@@ -186,15 +202,15 @@ impl<Compute> Work<Compute> {
     where
         Compute: FnMut(RaggedDeviceArray<T>) -> Result<DeviceArray<U, L>, E>,
     {
-        self.budget.expect_room(batch.memory_bytes())?;
-        batch.move_to(&self.device)?;
+        self.lease.budget.expect_room(batch.memory_bytes())?;
+        batch.move_to(&self.lease.device)?;
         let result = (self.compute)(batch)?;
-        self.device.expect_same(result.device())?;
+        self.lease.device.expect_same(result.device())?;
         Ok(result)
     }
 }
 
-impl<Compute> Drop for Work<Compute> {
+impl Drop for Lease {
     fn drop(&mut self) {
         self.budget.lift();
     }

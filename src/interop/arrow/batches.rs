@@ -2,12 +2,12 @@
 
 use std::fmt::Display;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, RecordBatch};
-use arrow_buffer::NullBuffer;
+use arrow_array::RecordBatch;
 use arrow_schema::{DataType, Fields, Schema};
 
-use super::{ArrowElement, ArrowRows, Nulls};
+use super::columns::item_of;
+use super::lists::through_structs;
+use super::{ArrowColumn, ArrowElement, ArrowRows, Nulls, columns};
 use crate::{Error, Result};
 
 /// The name and the item type of each list column, with dots for those inside structs.
@@ -29,19 +29,14 @@ fn add_list_columns(fields: &Fields, prefix: &str, columns: &mut Vec<(String, Da
         let name = format!("{prefix}{}", field.name());
         match field.data_type() {
             DataType::Struct(members) => add_list_columns(members, &(name + "."), columns),
-            DataType::List(item)
-            | DataType::LargeList(item)
-            | DataType::ListView(item)
-            | DataType::LargeListView(item)
-            | DataType::FixedSizeList(item, _) => columns.push((name, item.data_type().clone())),
-            _ => {}
+            other => columns.extend(item_of(other).map(|item| (name, item.data_type().clone()))),
         }
     }
 }
 
 impl<T: ArrowElement> ArrowRows<T> {
-    /// Takes the rows of a batch's column, named with dots if it is inside structs. A row is null
-    /// wherever one of those structs is.
+    /// Takes the rows of a batch's column, named with dots if it is inside structs, or a field of a
+    /// list of them. A row or an item is null wherever a struct around it is.
     ///
     /// ```
     /// # use serrate::arrow_60::{*, arrow_array::{*, types::Int32Type}};
@@ -106,31 +101,12 @@ impl<T: ArrowElement> ArrowRows<T> {
         nulls: Nulls,
         first_row: usize,
     ) -> Result<Self> {
-        match &find(batch.schema_ref().fields(), batch.columns(), name, None)[..] {
-            [(list, valid_rows)] => Self::read(*list, valid_rows.as_ref(), nulls, first_row),
-            found => Err(Error::ColumnName { name: name.to_owned(), found: found.len() }),
-        }
+        let mut found = columns(batch.schema_ref());
+        found.retain(|column| column.name == name);
+        let [ArrowColumn { route, .. }] = &found[..] else {
+            return Err(Error::ColumnName { name: name.to_owned(), found: found.len() });
+        };
+        let (list, valid_rows, route) = through_structs(batch.column(route[0]), &route[1..]);
+        Self::read(list, route, valid_rows.as_ref(), nulls, first_row)
     }
-}
-
-/// Every column called `name`, with the rows where neither it nor a struct around it is null.
-///
-/// A field's own name may hold dots, so the name cannot just be split.
-fn find<'a>(
-    fields: &Fields,
-    columns: &'a [arrow_array::ArrayRef],
-    name: &str,
-    valid_above: Option<&NullBuffer>,
-) -> Vec<(&'a dyn Array, Option<NullBuffer>)> {
-    let mut found = Vec::new();
-    for (field, column) in fields.iter().zip(columns) {
-        let Some(rest) = name.strip_prefix(field.name().as_str()) else { continue };
-        let valid = NullBuffer::union(valid_above, column.nulls());
-        if rest.is_empty() {
-            found.push((column.as_ref(), valid));
-        } else if let (Some(rest), Some(inner)) = (rest.strip_prefix('.'), column.as_struct_opt()) {
-            found.extend(find(inner.fields(), inner.columns(), rest, valid.as_ref()));
-        }
-    }
-    found
 }

@@ -103,12 +103,12 @@ fn download_items<T: ArrowElement>(
     Ok((Arc::new(field), Arc::new(items), offsets))
 }
 
-fn expect_countable<O: OffsetSizeTrait>(elements: usize) -> Result<()> {
+pub fn expect_countable<O: OffsetSizeTrait>(elements: usize) -> Result<()> {
     let limit = O::MAX_OFFSET;
     if elements > limit { Err(Error::ListTooLong { elements, limit }) } else { Ok(()) }
 }
 
-fn narrow<O: OffsetSizeTrait>(
+pub fn narrow<O: OffsetSizeTrait>(
     counts: impl ExactSizeIterator<Item = usize>,
 ) -> Result<ScalarBuffer<O>> {
     let (mut narrowed, len) = (Vec::new(), counts.len());

@@ -1,4 +1,4 @@
-//! Lists of numbers from and to version 60 of the Arrow crates.
+//! Lists of numbers, and whole tables, from and to version 60 of the Arrow crates.
 //!
 //! ```
 //! use serrate::arrow_60::Nulls;
@@ -13,14 +13,20 @@
 //! ```
 
 mod batches;
+mod columns;
 mod export;
 mod import;
+mod lists;
+mod numbers;
 mod rows;
+mod table;
 
 pub use batches::list_columns;
+pub use columns::{ArrowColumn, columns};
 pub use export::ArrowTarget;
 pub use import::ArrowSource;
 pub use rows::ArrowRows;
+pub use table::matching_columns;
 pub use {arrow_array, arrow_buffer, arrow_schema};
 
 use arrow_array::types;
@@ -36,7 +42,7 @@ use crate::Element;
 /// assert_eq!(ArrowRows::<u8>::new(&list, Nulls::Drop)?.offsets(), [0, 1, 1]);
 /// # Ok::<(), serrate::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub enum Nulls {
     /// Fail at the first one, with [`NullRow`](crate::Error::NullRow) or
@@ -45,7 +51,22 @@ pub enum Nulls {
     Error,
     /// A null row becomes an empty one. A null item is left out, and those after it move up.
     Drop,
+    /// A null row becomes an empty one, and a null value this. If the column's type cannot hold it,
+    /// that is [`BadFill`](crate::Error::BadFill).
+    Fill(f64),
 }
+
+/// Two fills are equal if they have the same bits.
+impl PartialEq for Nulls {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Fill(ours), Self::Fill(theirs)) => ours.to_bits() == theirs.to_bits(),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+impl Eq for Nulls {}
 
 /// An element type that Arrow has too: the integers of 8 to 64 bits, `f32`, `f64`, and with the
 /// `half` feature `f16`.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrowPrimitiveType, OffsetSizeTrait, PrimitiveArray};
+use arrow_array::{Array, ArrowPrimitiveType, PrimitiveArray};
 use arrow_buffer::{NullBuffer, ScalarBuffer};
-use arrow_schema::DataType;
 
+use super::lists::{take_apart, through_structs};
+use super::numbers::{dtype_of, filled, plain_bytes};
 use super::{ArrowElement, ArrowSource, Nulls};
 use crate::device::host_vec;
 use crate::{Device, Error, RaggedDeviceArray, Result};
@@ -42,20 +42,38 @@ impl<T: ArrowElement> ArrowRows<T> {
     /// [`Error::NullItem`], whose row counts from the start of the slice.
     pub fn new(list: &(impl ArrowSource + ?Sized), nulls: Nulls) -> Result<Self> {
         let list = list.array();
-        Self::read(list, list.nulls(), nulls, 0)
+        Self::read(list, &[], list.nulls(), nulls, 0)
     }
 
-    /// `valid_rows` stands for the list's own nulls, and errors call its first row `first_row`.
+    /// `route` leads through the structs that the list holds, `valid_rows` stands for the list's own
+    /// nulls, and errors call its first row `first_row`.
     pub(super) fn read(
         list: &dyn Array,
+        route: &[usize],
         valid_rows: Option<&NullBuffer>,
         nulls: Nulls,
         first_row: usize,
     ) -> Result<Self> {
-        let (items, span_of) = take_apart::<T>(list).ok_or_else(|| Error::ListType {
+        let wrong_type = |found: String| Error::ListType {
             expected: T::Primitive::DATA_TYPE.to_string(),
-            found: list.data_type().to_string(),
+            found,
+        };
+        let (items, span_of) =
+            take_apart(list).ok_or_else(|| wrong_type(list.data_type().to_string()))?;
+        let (field, mut valid, _) = through_structs(items, route);
+        let dtype = dtype_of(field.data_type())
+            .filter(|&dtype| Some(dtype) == dtype_of(&T::Primitive::DATA_TYPE));
+        let dtype = dtype.ok_or_else(|| match route {
+            [] => wrong_type(list.data_type().to_string()),
+            _ => wrong_type(format!("a list of {}", field.data_type())),
         })?;
+        let mut values = plain_bytes(field, dtype)?;
+        if let Nulls::Fill(fill) = nulls
+            && let Some(valid) = valid.take().filter(|valid| valid.null_count() > 0)
+        {
+            values = filled(values, &valid, dtype, fill)?;
+        }
+        let items = &PrimitiveArray::<T::Primitive>::new(values.into(), valid);
         let span_of =
             |row| valid_rows.is_none_or(|valid| valid.is_valid(row)).then(|| span_of(row));
 
@@ -212,40 +230,4 @@ fn join(first: Range<usize>, second: Range<usize>) -> Option<Range<usize>> {
         (true, _) => Some(second),
         _ => (first.end == second.start).then_some(first.start..second.end),
     }
-}
-
-/// Gives the items that a row takes.
-type SpanOf<'a> = Box<dyn Fn(usize) -> Range<usize> + 'a>;
-
-fn take_apart<T: ArrowElement>(
-    list: &dyn Array,
-) -> Option<(&PrimitiveArray<T::Primitive>, SpanOf<'_>)> {
-    let (items, span_of): (_, SpanOf) = match list.data_type() {
-        DataType::List(_) => with_offsets::<i32>(list)?,
-        DataType::LargeList(_) => with_offsets::<i64>(list)?,
-        DataType::ListView(_) => with_sizes::<i32>(list)?,
-        DataType::LargeListView(_) => with_sizes::<i64>(list)?,
-        _ => {
-            // Slicing a fixed-size list slices its items too.
-            let list = list.as_fixed_size_list_opt()?;
-            let width = list.value_length() as usize;
-            (list.values().as_ref(), Box::new(move |row| row * width..(row + 1) * width))
-        }
-    };
-    Some((items.as_primitive_opt()?, span_of))
-}
-
-fn with_offsets<O: OffsetSizeTrait>(list: &dyn Array) -> Option<(&dyn Array, SpanOf<'_>)> {
-    let list = list.as_list_opt::<O>()?;
-    let offsets = list.value_offsets();
-    Some((list.values(), Box::new(|row| offsets[row].as_usize()..offsets[row + 1].as_usize())))
-}
-
-fn with_sizes<O: OffsetSizeTrait>(list: &dyn Array) -> Option<(&dyn Array, SpanOf<'_>)> {
-    let list = list.as_list_view_opt::<O>()?;
-    let span_of = |row| {
-        let start = list.value_offset(row).as_usize();
-        start..start + list.value_size(row).as_usize()
-    };
-    Some((list.values(), Box::new(span_of)))
 }

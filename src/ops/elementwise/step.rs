@@ -1,10 +1,8 @@
 //! Elementwise operations on bare memory whose types are known only at run time.
 
-#[cfg(feature = "half")]
-use half::{bf16, f16};
-
 use super::{Function, Input, Job, cuda, function};
 use crate::device::{Buffer, host_slice_mut, kernels};
+use crate::ops::with_type;
 use crate::rows::{Rows, Shape, Starts};
 use crate::{DType, Result};
 
@@ -13,24 +11,6 @@ pub enum Step {
     Apply(Function, DType),
     Cast { from: DType, to: DType },
     Select(DType),
-}
-
-/// Evaluates an expression with a name standing for a `DType`'s type.
-macro_rules! with_type {
-    ([$dtype:expr, $name:ident => $body:expr] $($type:ident $variant:ident $class:tt $bits:literal,)*) => {
-        match $dtype {
-            $(DType::$variant => { type $name = $type; $body })*
-            #[allow(unreachable_patterns, reason = "without the `half` feature, halves are left")]
-            _ => unreachable!("no array has this type"),
-        }
-    };
-    ($($all:tt)*) => {{
-        #[cfg(feature = "half")]
-        let result = for_each_dtype!(with_type [$($all)*]);
-        #[cfg(not(feature = "half"))]
-        let result = for_each_dtype!(primitive: with_type [$($all)*]);
-        result
-    }};
 }
 
 impl Step {

@@ -25,6 +25,13 @@ pub fn keep<T: Element, Read: Fn(usize) -> T + Sync>(
     out.for_each_row(|row, out| keep_part(mask.row(row), 0, out, &reader(row)));
 }
 
+pub fn keep_values<T: Element>(mask: HostRows<u8>, values: HostRows<T>, out: HostRowsMut<T>) {
+    keep(mask, out, |row| {
+        let values = values.row(row);
+        move |position| values[position]
+    });
+}
+
 fn count(flags: &[u8]) -> usize {
     if flags.len() <= GRAIN {
         return flags.iter().map(|&flag| u32::from(flag != 0)).sum::<u32>() as usize;

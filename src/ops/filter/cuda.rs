@@ -7,8 +7,8 @@ use super::allocate;
 use crate::device::tuning::{THREADS, TILE, WARP, WIDE_THREADS};
 use crate::device::{Address, Buffer, Gpu, Grid, kernels, twin};
 use crate::ops::reduce::cuda::tile_grid;
-use crate::rows::{RawRows, RawShape, Rows};
-use crate::{DeviceArray, Element, Layout, Offsets, Result};
+use crate::rows::{RawRows, RawShape, Rows, Shape};
+use crate::{DeviceArray, Element, Layout, Offsets, RaggedDeviceArray, RaggedRef, Result};
 
 twin! {
     "mask.cu", "Tally";
@@ -102,25 +102,72 @@ impl Counted {
     /// # Safety
     /// As for [`keep`], with the mask that was counted. `out` is a pool for all that it keeps.
     unsafe fn sift(&self, gpu: &Gpu, mask: &Rows, values: Option<&Rows>, out: &Rows) -> Result<()> {
-        let shape = &mask.shape;
-        let sieve = RawSieve {
-            shape: shape.planned(gpu)?,
-            mask: mask.raw(),
-            marks: RawMarks::of(&self.marks),
-            before_groups: self.before_groups.address(),
-            before_tiles: self.before_tiles.address(),
-            offsets: self.offsets.bounds().address(),
-        };
-        let grid = tile_grid(shape);
+        let (sieve, grid) = (self.sieve(gpu, mask)?, tile_grid(&mask.shape));
         let pool = out.contiguous().expect("a pool has no gaps");
         let Some(values) = values else {
             // SAFETY: the kernel takes `(Sieve, u64*)`, and the rest is the caller's promise.
             return unsafe { gpu.launch(kernels::mask::keep_positions, grid, (sieve, pool)) };
         };
-        let (kernel, words) = kernels::filter::keep_values.with_words(values.element_bytes);
-        // SAFETY: the kernel takes `(Sieve, Word*, Rows, u64)`, and likewise.
-        unsafe { gpu.launch(kernel, grid, (sieve, pool, values.raw(), words)) }
+        // SAFETY: likewise.
+        unsafe { keep_values(gpu, sieve, values, pool) }
     }
+
+    fn sieve(&self, gpu: &Gpu, mask: &Rows) -> Result<RawSieve> {
+        Ok(RawSieve {
+            shape: mask.shape.planned(gpu)?,
+            mask: mask.raw(),
+            marks: RawMarks::of(&self.marks),
+            before_groups: self.before_groups.address(),
+            before_tiles: self.before_tiles.address(),
+            offsets: self.offsets.bounds().address(),
+        })
+    }
+}
+
+/// A mask at a bit an element, with all that it takes to filter by it again.
+pub struct Marked {
+    counted: Counted,
+    /// It writes no offsets, and has all of its marks, so it never reads its mask.
+    sieve: RawSieve,
+    /// That which `sieve` describes.
+    _shape: Shape,
+}
+
+impl Marked {
+    /// Waits.
+    pub fn new(gpu: &Gpu, mask: &RaggedRef<u8>) -> Result<Self> {
+        let counted = Counted::new(gpu, mask.placement(), usize::MAX)?;
+        let sieve = counted.sieve(gpu, mask.placement())?;
+        // SAFETY: the kernel takes a `Sieve`, and writes the offsets that were counted.
+        unsafe { gpu.launch(kernels::mask::keep_offsets, tile_grid(mask.shape()), (sieve,))? };
+        let sieve = RawSieve { mask: RawRows::zeroed(), offsets: 0, ..sieve };
+        Ok(Self { counted, sieve, _shape: mask.shape().clone() })
+    }
+
+    pub fn offsets(&self) -> &Offsets {
+        &self.counted.offsets
+    }
+
+    /// # Safety
+    /// The values have the mask's row lengths, on its device.
+    pub unsafe fn keep<T: Element>(
+        &self,
+        gpu: &Gpu,
+        values: &RaggedRef<T>,
+    ) -> Result<RaggedDeviceArray<T>> {
+        let kept: RaggedDeviceArray<T> = allocate(self.offsets().clone())?;
+        // SAFETY: the caller's promise, and `kept` is new and has room for all that was counted.
+        unsafe { keep_values(gpu, self.sieve, values.placement(), kept.values().address())? };
+        Ok(kept)
+    }
+}
+
+/// # Safety
+/// The values have the sieve's row lengths, and the pool has room for those that it keeps.
+unsafe fn keep_values(gpu: &Gpu, sieve: RawSieve, values: &Rows, pool: Address) -> Result<()> {
+    let (kernel, words) = kernels::filter::keep_values.with_words(values.element_bytes);
+    // SAFETY: the kernel takes `(Sieve, Word*, Rows, u64)`, and the rest is the caller's promise.
+    unsafe { gpu.launch(kernel, tile_grid(&values.shape), (sieve, pool, values.raw(), words)) }
 }
 
 /// For groups of `each` tallies: the elements that precede each tally in its group, and the totals.

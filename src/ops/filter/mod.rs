@@ -2,7 +2,10 @@
 
 mod cpu;
 mod cuda;
+mod kept;
+mod padding;
 
+pub(super) use self::kept::KeptFilter;
 use crate::error::expect_count;
 use crate::rows::Shape;
 use crate::{
@@ -39,11 +42,8 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         self.shape().refuse_one_per_row(mask.shape(), advice)?;
         self.expect_same_shape(&mask)?;
         let Some(gpu) = self.device().gpu() else {
-            let (values, mut kept) = (self.on_host(), allocate(cpu::offsets(mask.on_host())?)?);
-            cpu::keep(mask.on_host(), kept.on_host_mut(), |row| {
-                let values = values.row(row);
-                move |position| values[position]
-            });
+            let mut kept = allocate(cpu::offsets(mask.on_host())?)?;
+            cpu::keep_values(mask.on_host(), self.on_host(), kept.on_host_mut());
             return Ok(kept);
         };
         // SAFETY: the two have the same row lengths, and one device.

@@ -186,7 +186,7 @@ fn rows_holding(shape: &Shape, elements: &VectorRef<u64>) -> Result<DeviceVector
 }
 
 /// Calls `then` with the values as a single row: a copy, if there are gaps between them.
-fn flattened<T: Element, L: Layout, R>(
+pub(super) fn flattened<T: Element, L: Layout, R>(
     array: &ArrayRef<T, L>,
     then: impl FnOnce(VectorView<T>) -> Result<R>,
 ) -> Result<R> {

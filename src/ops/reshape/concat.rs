@@ -33,8 +33,11 @@ impl<T: Element, L: Layout> DeviceArray<T, L> {
             return Self::row_concat(device, parts);
         }
         let shapes = shapes_on(device, parts)?;
-        let shape =
-            if L::PADDED { stack_uniform(&shapes)? } else { stack_ragged(device, &shapes)? };
+        let shape = if L::PADDED {
+            stack_uniform(&shapes)?
+        } else {
+            Shape::Ragged(stack_ragged(device, &shapes)?)
+        };
         let mut joined = Self::allocate(device, shape)?;
         let mut starts = joined.placement().starts.clone();
         for part in parts {
@@ -121,7 +124,7 @@ fn stack_uniform(shapes: &[&Shape]) -> Result<Shape> {
 }
 
 /// The host knows the total and the longest row already, so this does not wait.
-fn stack_ragged(device: &Device, shapes: &[&Shape]) -> Result<Shape> {
+fn stack_ragged(device: &Device, shapes: &[&Shape]) -> Result<Offsets> {
     let (rows, elements) = (total(shapes, Shape::rows)?, total(shapes, Shape::elements)?);
     Offsets::check_rows(rows)?;
     let mut bounds = Buffer::new::<u64>(device, rows + 1)?.zeroed()?;
@@ -133,7 +136,7 @@ fn stack_ragged(device: &Device, shapes: &[&Shape]) -> Result<Shape> {
     }
     let longest = shapes.iter().map(|shape| shape.longest()).max().unwrap_or(0);
     // SAFETY: they are valid offsets laid end to end, each raised by the elements before it.
-    Ok(Shape::Ragged(unsafe { Offsets::unchecked(bounds, elements, longest) }))
+    Ok(unsafe { Offsets::unchecked(bounds, elements, longest) })
 }
 
 /// Adds up the lengths of each row. Waits.
@@ -161,4 +164,13 @@ fn skip(starts: &mut Starts, part: &Rows) -> Result<()> {
         }
     }
     Ok(())
+}
+
+impl Offsets {
+    /// The rows of each part in turn.
+    pub(crate) fn concat(device: &Device, parts: &[&Self]) -> Result<Self> {
+        parts.iter().try_for_each(|part| device.expect_same(part.device()))?;
+        let shapes: Vec<_> = parts.iter().map(|&part| Shape::Ragged(part.clone())).collect();
+        stack_ragged(device, &shapes.iter().collect::<Vec<_>>())
+    }
 }

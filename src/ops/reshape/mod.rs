@@ -3,9 +3,11 @@
 mod concat;
 mod measure;
 mod pairs;
+mod picks;
 mod row_ids;
 mod rule;
 
+pub(crate) use self::picks::Picks;
 use std::ops::Range;
 
 use measure::Measure;

@@ -9,12 +9,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Expr, Sequence};
-use crate::program::builder::{Builder, Cause, Reader};
+use crate::error::expect_count;
+use crate::program::builder::{Builder, Cause, Extent, RowAt};
 use crate::program::dag::Id;
 use crate::program::walk::Walk;
 use crate::rows::{Rows, Shape};
 use crate::{
-    ArrayRef, DType, Element, Error, Integer, Number, Position, Program, Result, VectorRef,
+    ArrayRef, DType, Element, Error, Integer, Number, Offsets, Position, Program, Result, VectorRef,
 };
 
 /// An element that a program can read: a [`Number`], or a [`Position`], which it sees as an `i64` that
@@ -148,29 +149,41 @@ impl<'a> Program<'a> {
     /// element of each, and it waits to compare their row lengths unless they share their offsets.
     #[track_caller]
     pub fn zip<C: Columns<'a>>(&self, columns: C) -> Sequence<'static, C::Item> {
-        let (builder, mut arrays) = (self.builder.clone(), Vec::new());
-        columns.list(&mut arrays);
-        let first = &arrays[0].0.shape;
-        for (number, (array, _)) in arrays.iter().enumerate() {
-            let fits = self
-                .expect_rows(array)
-                .and_then(|()| first.expect_same(&array.shape, &builder.device));
-            self.admit("zip", (arrays.len() > 1).then_some(number), fits);
-        }
-        let extent = builder.extent_of(first);
-        let readers: Vec<Reader> =
-            arrays.iter().map(|(array, dtype)| builder.reader(array, *dtype, &extent)).collect();
-        let (walk, item) = (Walk::line(&builder, extent.length, extent.length), C::item);
-        let item: fn(&Builder, &mut dyn Iterator<Item = Id>) -> C::Item = item;
-        // A program asks for the same item many times, and building it is part of each run.
-        let known = RefCell::new(FxHashMap::<Id, Vec<Id>>::default());
-        let at = move |position: &[Id]| {
-            let load =
-                || readers.iter().map(|reader| reader.at(&builder.dag, position[0])).collect();
-            let mut known = known.borrow_mut();
-            item(&builder, &mut known.entry(position[0]).or_insert_with(load).iter().copied())
+        let builder = &self.builder;
+        let arrays = self.admit_all("zip", &columns, |array| self.expect_rows(array));
+        let Extent { begin, length, .. } = builder.extent_of(&arrays[0].0.shape);
+        let walk = Walk::line(builder, length, length);
+        elements(walk, &arrays, builder.own_row(), [begin, length], C::item)
+    }
+
+    /// For [`Nested`](crate::Nested) rows: in each row, the inner rows that `outer` gives it, each a
+    /// sequence of its elements. `inner` is as for [`zip`](Self::zip).
+    #[track_caller]
+    pub fn zip_nested<C: Columns<'a>>(
+        &self,
+        outer: &'a Offsets,
+        inner: C,
+    ) -> Sequence<'static, Sequence<'static, C::Item>> {
+        let builder = self.builder.clone();
+        let arrays = self.admit_all("zip_nested", &inner, |array| {
+            builder.device.expect_same(outer.device())?;
+            builder.expect_to_fit(array, Some(outer.rows()))?;
+            expect_count!(RowCount, outer.elements(), array.shape.rows())
+        });
+        let outer = builder.extent_of(&Shape::Ragged(outer.clone()));
+        let bound = builder.elements_within(&outer, &arrays[0].0.shape);
+        let (walk, item): (_, MakeItem<C::Item>) =
+            (Walk::line(&builder, outer.length, outer.length), C::item);
+        let inner_row = move |position: &[Id]| {
+            let (dag, position) = (&builder.dag, position[0]);
+            let row = RowAt {
+                number: dag.add(outer.begin, position),
+                exists: dag.less(position, outer.length),
+            };
+            let span @ [_, length] = builder.span_of(&arrays[0].0.shape, row);
+            elements(Walk::line(&builder, length, bound), &arrays, row, span, item)
         };
-        Sequence::new(walk, Rc::new(at))
+        Sequence::new(walk, Rc::new(inner_row))
     }
 
     /// Each row's own value, from a vector that has one for each.
@@ -188,6 +201,24 @@ impl<'a> Program<'a> {
         self.admit("lookup", None, self.builder.expect_to_fit(values.placement(), None));
         let (base, length) = (self.scalar(values.address()), self.scalar(values.len() as u64));
         Lookup { base, length, made_at: Location::caller(), marker: PhantomData }
+    }
+
+    /// Lists some arrays, which must each fit and have the same row lengths.
+    #[track_caller]
+    fn admit_all(
+        &self,
+        call: &str,
+        columns: &impl Columns<'a>,
+        fits: impl Fn(&Rows) -> Result<()>,
+    ) -> Vec<(Rows, DType)> {
+        let mut arrays = Vec::new();
+        columns.list(&mut arrays);
+        for (number, (array, _)) in arrays.iter().enumerate() {
+            let fits = fits(array)
+                .and_then(|()| arrays[0].0.shape.expect_same(&array.shape, &self.builder.device));
+            self.admit(call, (arrays.len() > 1).then_some(number), fits);
+        }
+        arrays
     }
 
     fn expect_rows(&self, array: &Rows) -> Result<()> {
@@ -211,4 +242,28 @@ impl<'a> Program<'a> {
             }
         }));
     }
+}
+
+/// Makes an item of a value from each array.
+type MakeItem<I> = fn(&Builder, &mut dyn Iterator<Item = Id>) -> I;
+
+/// Those of a row of some arrays, in which it has this span.
+fn elements<I: 'static>(
+    walk: Walk<'static>,
+    arrays: &[(Rows, DType)],
+    row: RowAt,
+    span: [Id; 2],
+    item: MakeItem<I>,
+) -> Sequence<'static, I> {
+    let builder = walk.builder.clone();
+    let readers: Vec<_> =
+        arrays.iter().map(|(array, dtype)| builder.reader(array, *dtype, row, span)).collect();
+    // A program asks for the same item many times, and building it is part of each run.
+    let known = RefCell::new(FxHashMap::<Id, Vec<Id>>::default());
+    let at = move |position: &[Id]| {
+        let load = || readers.iter().map(|reader| reader.at(&builder.dag, position[0])).collect();
+        let mut known = known.borrow_mut();
+        item(&builder, &mut known.entry(position[0]).or_insert_with(load).iter().copied())
+    };
+    Sequence::new(walk, Rc::new(at))
 }

@@ -1,0 +1,46 @@
+//! Dropping null items, with all that belongs to them in other columns.
+
+use std::iter::zip;
+
+use crate::table::rearrange::{Selecting, are_shared};
+use crate::{DeviceVector, RaggedDeviceArray, Result, Selection, Table};
+
+pub struct Holes {
+    /// The number of the schema's field that a column lies in.
+    pub field: usize,
+    /// A mask of its innermost items, if some are null.
+    pub kept: Option<Vec<u8>>,
+}
+
+/// An item in a list goes from the columns of the same field that share that list's offsets. A value
+/// in no list takes its row out of the table.
+pub fn drop_nulls(mut table: Table, mut holes: Vec<Holes>) -> Result<Table> {
+    let depths: Vec<_> = table.iter().map(|(_, array)| array.levels.len()).collect();
+    // From the innermost, since that leaves the outer levels as their masks have them.
+    while let Some(first) =
+        (0..holes.len()).filter(|&it| holes[it].kept.is_some()).max_by_key(|&it| depths[it])
+    {
+        let (depth, levels) = (depths[first], table.columns[first].array.levels.clone());
+        let is_aligned = |&other: &usize| {
+            let its = table.columns[other].array.levels.get(..depth);
+            depth == 0
+                || holes[other].field == holes[first].field
+                    && its.is_some_and(|its| are_shared(its, &levels))
+        };
+        let aligned: Vec<_> = (0..holes.len()).filter(is_aligned).collect();
+        let masks = aligned.iter().filter_map(|&column| holes[column].kept.take());
+        let in_both = |a: Vec<u8>, b| zip(a, b).map(|(a, b): (u8, u8)| a & b).collect();
+        let kept = DeviceVector::from_slice(
+            table.device(),
+            &masks.reduce(in_both).expect("the first has one"),
+        )?;
+
+        let Some(lists) = levels.last() else { return table.filter_rows(&kept) };
+        let selection = Selection::filter(&RaggedDeviceArray::from_parts(kept, lists.clone())?)?;
+        let mut selecting = Selecting::new(&selection, depth - 1);
+        for column in aligned {
+            table.columns[column].array = selecting.apply(&table.columns[column].array)?;
+        }
+    }
+    Ok(table)
+}
