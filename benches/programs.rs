@@ -43,8 +43,8 @@ fn main() -> Result<()> {
             [read * (2.0 + 2.0 * rows) / sums, copy * (1.0 + rows / 2.0) / scaled];
         println!(
             "{shape:9}{sums:10.0} ({:3.0}%){scaled:14.0} ({:3.0}%)",
-            100.0 * of_sums,
-            100.0 * of_scaled
+            100.0 * of_sums.min(1.0),
+            100.0 * of_scaled.min(1.0)
         );
     }
 
