@@ -4,6 +4,8 @@
 mod advice;
 #[cfg(feature = "arrow-60")]
 mod arrow;
+#[cfg(feature = "arrow-60")]
+mod arrow_tables;
 mod devices;
 mod elements;
 mod elementwise;
@@ -16,6 +18,7 @@ mod layouts;
 mod magnitudes;
 mod mixed;
 mod ndarrays;
+mod nested;
 mod normalize;
 mod offsets;
 mod order;
@@ -26,12 +29,14 @@ mod ragged;
 mod reduce;
 mod reshape;
 mod scan;
+mod selection;
 mod sparse;
 #[cfg(feature = "sprs")]
 mod sprs_matrices;
 mod statistics;
 mod streams;
 mod support;
+mod tables;
 mod take;
 mod transfers;
 mod transpose;

@@ -118,6 +118,36 @@ fn positions_and_look_ups_find_their_values() {
 }
 
 #[test]
+fn a_row_loops_over_its_inner_rows() {
+    let rings = rows_of(&[&nested_lengths()[..], &[0, 3000]].concat(), small::<i32>);
+    let outer = Offsets::from_lengths(&device(), &[3, 0, 40, 1, rings.len() - 44]).unwrap();
+    let bounds = outer.to_vec().unwrap();
+    let each = |of: &dyn Fn(&[Vec<i32>]) -> i64| {
+        bounds.windows(2).map(|row| of(&rings[row[0]..row[1]])).collect::<Vec<_>>()
+    };
+    let sum = |ring: &Vec<i32>| ring.iter().map(|&x| i64::from(x)).sum::<i64>();
+    let expected = [
+        each(&|rings| rings.iter().map(sum).max().unwrap_or(-1)),
+        each(&|rings| rings.get(2).map_or(0, sum)),
+    ];
+    in_every_placement(&rings, |inner| {
+        for p in programs() {
+            let rings = p.zip_nested(&outer, inner);
+            let greatest = rings.map(|ring| ring.sum()).max().unwrap_or(-1);
+            let third = rings.nth(2).map(|ring| ring.sum()).unwrap_or(0);
+            assert_eq!(p.eval([greatest, third]).unwrap().map(|found| values(Ok(found))), expected);
+        }
+    });
+    let vectors = PitchedDeviceArray::from_slice(&device(), &[1u8, 2, 3, 4, 5, 6], 3, 2).unwrap();
+    let runs = Offsets::from_lengths(&device(), &[2, 0, 1]).unwrap();
+    for p in programs() {
+        let found = p.eval(p.zip_nested(&runs, &vectors).map(|vector| vector.wrapping_product()));
+        assert_rows(found, &[vec![2, 12], vec![], vec![30]]);
+        assert!(message(p.eval(p.zip_nested(&outer, &vectors).count())).contains("`zip_nested`"));
+    }
+}
+
+#[test]
 fn no_rows_give_empty_results() {
     let none = ragged::<f32>(&[]);
     for p in programs() {

@@ -53,6 +53,13 @@ impl<T: Element, L: Layout> Output for DeviceArray<T, L> {
     }
 }
 
+impl Output for Table {
+    fn digest(&self) -> Result<u64> {
+        (self.ragged::<f32>("jets.x")?.to_vec()?, self.ragged::<f64>("jets.wide")?.to_vec()?)
+            .digest()
+    }
+}
+
 impl<A: Output, B: Output> Output for (A, B) {
     fn digest(&self) -> Result<u64> {
         vec![self.0.digest()?, self.1.digest()?].digest()
@@ -212,6 +219,16 @@ impl Inputs {
             1: x.row_pick_or(best, 0.0)?,
             1: dense.gather(columns)?,
             1: scattered(dense, columns, x)?,
+            1: Selection::filter(mask)?.apply(x)?,
+            0: Selection::sort(x, Order::Ascending)?.apply(wide)?,
+            1: Selection::take(runs, ranks)?.apply(x)?,
+            1: grid.trim_padding(0.0)?,
+            0: Nested::from_lengths(grid.view(), runs)?.spread(per_row)?,
+            3: Nested::from_lengths(grid.view(), runs)?.select_rows(shuffle)?.into_parts().0,
+            2: table_of(x, wide)?.filter_rows(row_mask)?,
+            1: table_of(x, wide)?.slice_rows(1..)?,
+            1: table_of(x, wide)?.select_within(&["jets"], &Selection::filter(mask)?)?,
+            0: Table::concat(device, &[&table_of(x, wide)?; 2])?,
             0: x.row_reverse()?,
             0: RaggedDeviceArray::concat(device, &[x, x])?,
             1: RaggedDeviceArray::row_concat(device, &[x, x])?,
@@ -249,6 +266,10 @@ fn program_to_filter(x: &RaggedDeviceArray<f32>) -> Result<RaggedDeviceArray<f32
 
 fn program_to_count(x: &RaggedDeviceArray<f32>) -> Result<DeviceVector<u64>> {
     x.histogram(&Bins::uniform(10, -1.0..1.0)?)?.tallies().to_array()
+}
+
+fn table_of(x: &RaggedDeviceArray<f32>, wide: &RaggedDeviceArray<f64>) -> Result<Table> {
+    Table::new(x.device()).with("jets.x", x.to_array()?)?.with("jets.wide", wide.to_array()?)
 }
 
 fn scattered(
