@@ -12,14 +12,15 @@ class Deal {
  public:
   // The whole warp calls it. Rows that need pieces are listed, and left out.
   INLINE Deal(const Program& program, const Sharing& sharing, u64 first, u32 rows) {
-    Array<u32, ROUNDS> piles = {}, places = {};
+    Array<u32, ROUNDS> piles, places;
     bool are_alike = true, has_pieces = false;
-    for_each_round(rows, [&](u32 round) {
+#pragma unroll
+    for (u32 round = 0; round < ROUNDS; round++) {
       const u32 row = round * WARP + lane_id();
       const u64 size = program.size(first + lesser(row, rows - 1));
       piles[round] = row < rows && size <= Program::BY_WARP ? pile_of(size) : WARP;
       are_alike &= size <= Program::BY_THREAD, has_pieces |= size > Program::BY_WARP;
-    });
+    }
     // Sorting these would gain less than their neighbouring loads and stores lose.
     if (!Program::NESTS && __all_sync(ALL_LANES, are_alike)) {
       for_warp = for_teams = 0, all = rows, is_in_place = true;
@@ -30,15 +31,17 @@ class Deal {
     Room& room = own_room();
     room.heights[lane_id()] = 0;
     __syncwarp();
-    for_each_round(rows, [&](u32 round) {
+#pragma unroll
+    for (u32 round = 0; round < ROUNDS; round++) {
       if (piles[round] < WARP) places[round] = atomicAdd(room.heights + piles[round], 1);
-    });
+    }
     __syncwarp();
     const u32 height = room.heights[lane_id()], through = warp_scan<Add<u32>>(height);
-    for_each_round(rows, [&](u32 round) {
+#pragma unroll
+    for (u32 round = 0; round < ROUNDS; round++) {
       const u32 before = shuffle(through - height, piles[round] % WARP);
       if (piles[round] < WARP) room.order[before + places[round]] = round * WARP + lane_id();
-    });
+    }
     for_warp = shuffle(through, 0), for_teams = shuffle(through, TEAM_PILES);
     all = shuffle(through, WARP - 1);
     __syncwarp();
@@ -75,14 +78,6 @@ class Deal {
   static INLINE Room& own_room() {
     __shared__ Room rooms[PROGRAM_THREADS / WARP];
     return rooms[warp_id()];
-  }
-
-  // There is one branch, and not one for each round, so that the rounds' loads overlap.
-  template <class Visit>
-  static INLINE void for_each_round(u32 rows, Visit visit) {
-    if (rows <= WARP) return visit(0);
-#pragma unroll
-    for (u32 round = 0; round < ROUNDS; round++) visit(round);
   }
 
   static INLINE u32 pile_of(u32 size) {

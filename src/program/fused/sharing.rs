@@ -66,7 +66,7 @@ impl Limits {
         // Most warps' values should fit their windows.
         let turns = needs.window.map_or(TURNS_PER_WARP, |room| room * 7 / 8);
         // Rows in pieces may have much of the total, and leave the others shorter than the mean.
-        let turns = if pass.longest > self.by_warp { 2 * turns } else { turns };
+        let turns = if pass.longest > self.by_warp { 3 * turns } else { turns };
         let rows = turns * pass.rows / pass.total_size.max(1);
         let share = pass.rows / (ENOUGH_WARPS * gpu.multiprocessors());
         let rows = rows.min(share.max(WARP)).clamp(1, MOST_DEALT);
