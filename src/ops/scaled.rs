@@ -56,6 +56,18 @@ impl Scaled {
         if value.is_subnormal() { self.lifted().normalized() } else { self }
     }
 
+    /// As [`normalized`](Self::normalized), with no branch, for a value that is not subnormal.
+    #[inline(always)]
+    pub fn split(value: f64) -> Self {
+        let power = value.to_bits() & f64::INFINITY.to_bits();
+        let is_normal = (value.abs() > 0.0) & (value.abs() < f64::INFINITY);
+        let shift = if is_normal { power ^ 1f64.to_bits() } else { 0 };
+        Self {
+            value: f64::from_bits(value.to_bits() ^ shift),
+            exponent: (power >> FRACTION_BITS) as i64 - BIAS,
+        }
+    }
+
     /// By integers, since arithmetic on a subnormal is slow.
     fn lifted(self) -> Self {
         let units = self.value.abs().to_bits() as i64 as f64;

@@ -201,7 +201,7 @@ fn first_nan<T: Number>(values: &[T]) -> Option<usize> {
 }
 
 #[inline(always)]
-fn merge_lanes<S: Copy>(lanes: Group<S>, merge: impl Fn(S, S) -> S) -> S {
+pub fn merge_lanes<S: Copy>(lanes: Group<S>, merge: impl Fn(S, S) -> S) -> S {
     // If the compiler sees the last steps, it narrows all the vectors before them to match.
     let four: [S; 4] = black_box(from_fn(|lane| merge(lanes[lane], lanes[lane + 4])));
     merge(merge(four[0], four[2]), merge(four[1], four[3]))
@@ -210,7 +210,7 @@ fn merge_lanes<S: Copy>(lanes: Group<S>, merge: impl Fn(S, S) -> S) -> S {
 /// Asks for the memory four pages further on. The processor's own prefetching stops at each page's end.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-fn prefetch_beyond<T>(values: &[T]) {
+pub fn prefetch_beyond<T>(values: &[T]) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has the instruction, and it never faults, whatever the address.
     unsafe {

@@ -2,13 +2,13 @@
 
 use std::array::from_fn;
 
-use super::lanes::{LANES, fold_in_lanes};
+use super::lanes::{LANES, fold_in_lanes, merge_lanes, prefetch_beyond};
 use super::{Launch, Reduction};
 use crate::device::kernels;
 use crate::ops::number::{cast, whole};
 use crate::ops::scaled::Scaled;
 use crate::ops::totals::{OnOverflow, Total, checked};
-use crate::{ArrayRef, DeviceVector, Layout, Number, Result};
+use crate::{ArrayRef, DType, DeviceVector, Layout, Number, Result};
 
 impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// Multiplies each row out. An empty row gives one. Integers widen to 64 bits, and it waits if a
@@ -137,39 +137,60 @@ impl FloatProduct {
             return kept(last).then_some(Scaled::new(last.0));
         }
         let (mut products, mut least) = ([1.0; LANES], [1.0; LANES]);
-        for group in groups {
+        let mut take = |factors: [f64; LANES]| {
             let next: [_; LANES] =
-                from_fn(|lane| step((products[lane], least[lane]), cast(group[lane])));
+                from_fn(|lane| step((products[lane], least[lane]), factors[lane]));
             (products, least) = (from_fn(|lane| next[lane].0), from_fn(|lane| next[lane].1));
+        };
+        // Four narrower factors cannot leave the range between them, and so make one.
+        let (fours, singles) = if T::DTYPE.bytes() < size_of::<f64>() {
+            groups.as_chunks::<4>()
+        } else {
+            (&[][..], groups)
+        };
+        for four in fours {
+            prefetch_beyond(four);
+            let [a, b, c, d] = four.map(|group| group.map(cast::<T, f64>));
+            take(from_fn(|lane| (a[lane] * b[lane]) * (c[lane] * d[lane])));
         }
-        let all_kept =
-            (0..LANES).fold(kept(last), |all, lane| all & kept((products[lane], least[lane])));
+        for group in singles {
+            prefetch_beyond(group);
+            take(group.map(cast));
+        }
+        let lanes: [_; LANES] = from_fn(|lane| (products[lane], least[lane]));
+        let merge = |(a, least): (f64, f64), (b, other): (f64, f64)| {
+            step((a, if other < least { other } else { least }), b)
+        };
+        let all = merge(merge_lanes(lanes, merge), last);
+        if kept(all) {
+            return Some(Scaled::new(all.0));
+        }
+        let all_kept = lanes.into_iter().fold(kept(last), |all, lane| all & kept(lane));
         all_kept.then(|| {
             products.into_iter().fold(Scaled::new(last.0), |all, one| all * Scaled::new(one))
         })
     }
 
+    /// Multiplies the significands and adds the exponents. A zero, an infinity or a NaN stays as it is,
+    /// and then the exponent does not matter.
     fn carefully<T: Number>(values: &[T]) -> Scaled {
         let factors = || values.iter().map(|&value| cast::<T, f64>(value));
-        // With a zero, an infinity or a NaN among them, only the others' signs matter.
-        let is_special = |factor: f64| (factor == 0.0) | !factor.is_finite();
-        if factors().fold(false, |any, factor| any | is_special(factor)) {
-            let or_sign =
-                |factor: f64| if is_special(factor) { factor } else { 1f64.copysign(factor) };
-            return Scaled::new(fold_in_lanes(
-                values,
-                1.0,
-                |value| or_sign(cast(value)),
-                |a, b| a * b,
-            ));
+        let is_subnormal = |factor: f64| (factor != 0.0) & (factor.abs() < f64::MIN_POSITIVE);
+        let times = |a: Scaled, b: Scaled| Scaled {
+            value: a.value * b.value,
+            exponent: a.exponent + b.exponent,
+        };
+        if T::DTYPE == DType::F64 && factors().fold(false, |any, factor| any | is_subnormal(factor))
+        {
+            return factors()
+                .map(|factor| Scaled::new(factor).normalized())
+                .fold(Scaled::new(1.0), times);
         }
-        factors().map(|factor| Scaled::new(factor).normalized()).fold(
-            Scaled::new(1.0),
-            |all, one| Scaled {
-                value: all.value * one.value,
-                exponent: all.exponent + one.exponent,
-            },
-        )
+        let split = |value: T| Scaled::split(cast(value));
+        Scaled {
+            value: fold_in_lanes(values, 1.0, |value| split(value).value, |a, b| a * b),
+            exponent: values.iter().map(|&value| split(value).exponent).sum(),
+        }
     }
 }
 
@@ -183,7 +204,13 @@ impl<T: Number> Reduction<T> for FloatProduct {
 
     #[inline(always)]
     fn fold(&self, values: &[T]) -> Scaled {
-        let of_block = |block| Self::plainly(block).unwrap_or_else(|| Self::carefully(block));
+        // After one block has left the range, the next is likely to.
+        let mut has_left = false;
+        let of_block = |block| {
+            let plain = if has_left { None } else { Self::plainly(block) };
+            has_left = plain.is_none();
+            plain.unwrap_or_else(|| Self::carefully(block))
+        };
         values.chunks(Self::BLOCK).map(of_block).reduce(|a, b| a * b).unwrap_or(Scaled::new(1.0))
     }
 
