@@ -7,12 +7,16 @@ use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use serrate::bytemuck::{Pod, cast, cast_vec};
-use serrate::{DeviceArray, DeviceVector, Layout, Order, Position, RaggedDeviceArray, RaggedRef};
+use serrate::{
+    DType, Device, DeviceArray, DeviceVector, Layout, Number, Order, Position, RaggedDeviceArray,
+    RaggedRef,
+};
+use serrate_files::{
+    HostRows, Results, Shape, Values, Writer, name_of, with_values, write_json_lines,
+};
 
-use crate::device;
-use crate::input;
-use crate::read::{self, Element, Table, Values, with_vec};
-use crate::write::{self, Output, Results, Shape};
+use crate::output::Tidy;
+use crate::{device, guard, input};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,16 +26,16 @@ pub struct Arguments {
     file: PathBuf,
     /// Write to a .jsonl, .csv, .parquet, .arrow, .arrows or .npy file [default: print JSON Lines]
     #[arg(long, short, value_name = "FILE")]
-    #[arg(value_parser = PathBufValueParser::new().try_map(Output::new))]
-    output: Option<Output>,
+    #[arg(value_parser = PathBufValueParser::new().try_map(Writer::new))]
+    output: Option<Writer>,
     /// The type to compute in [default: one that loses nothing]
-    #[arg(long, value_name = "TYPE")]
-    dtype: Option<read::Dtype>,
+    #[arg(long, value_name = "TYPE", value_parser = input::dtype_parser())]
+    dtype: Option<DType>,
     /// auto, cpu, cuda or cuda:N
     #[arg(long, default_value = "auto")]
     device: device::Choice,
     #[command(flatten)]
-    reading: read::Options,
+    reading: input::Flags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -48,6 +52,12 @@ enum Op {
     Mean,
     /// The variance, over the row's length; NaN for an empty row
     Var,
+    /// The standard deviation, over the row's length; NaN for an empty row
+    Std,
+    /// The Euclidean length; 0 for an empty row
+    Norm,
+    /// The middle value, or the mean of the middle two; NaN for an empty row
+    Median,
     /// The position of the first least value, from 0; null for an empty row
     Argmin,
     /// The position of the first greatest value, from 0; null for an empty row
@@ -64,30 +74,40 @@ enum Op {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let device = arguments.device.open()?;
-    let Table { offsets, values, .. } =
-        input::load(&arguments.file, arguments.dtype, &arguments.reading)?;
-    let values = match (arguments.op, values) {
+    let rows = arguments.reading.load(&arguments.file, arguments.dtype)?;
+    let results = apply_to_batch(arguments.op, rows, &device)?;
+    let Some(writer) = arguments.output.clone() else {
+        return Ok(write_json_lines(&results, out)?);
+    };
+    let op = arguments.op.to_possible_value().expect("no operation is hidden");
+    let failure = format!("cannot write {}", name_of(writer.path()));
+    guard::exit_if_out_of_memory(failure, || {
+        writer.monitor(Tidy).results(op.get_name(), [Ok(results)])
+    })
+}
+
+fn apply_to_batch(
+    op: Op,
+    HostRows { offsets, values, .. }: HostRows,
+    device: &Device,
+) -> Result<Results> {
+    let values = match (op, values) {
         (Op::Softmax, Values::I64(values)) => less_row_max(values, &offsets),
         (Op::Softmax, Values::U64(values)) => less_row_max(values, &offsets),
         (_, values) => values,
     };
-    let values = with_vec!(values, values => {
-        let rows = RaggedDeviceArray::from_offsets(&device, &values, &offsets)?;
+    let values = with_values!(values, values => {
+        let rows = RaggedDeviceArray::from_offsets(device, &values, &offsets)?;
         drop(values);
-        apply(arguments.op, &rows)?
+        apply(op, &rows)?
     });
-    let shape = match arguments.op {
-        Op::Sum | Op::Prod | Op::Mean | Op::Var => Shape::Numbers,
-        Op::Min | Op::Max => Shape::UnlessEmpty(&offsets),
-        Op::Argmin | Op::Argmax => Shape::Positions(&offsets),
-        Op::Scan | Op::Softmax | Op::Sort | Op::Argsort => Shape::Lists(&offsets),
+    let shape = match op {
+        Op::Sum | Op::Prod | Op::Mean | Op::Var | Op::Std | Op::Norm | Op::Median => Shape::Numbers,
+        Op::Min | Op::Max => Shape::UnlessEmpty(offsets),
+        Op::Argmin | Op::Argmax => Shape::Positions(offsets),
+        Op::Scan | Op::Softmax | Op::Sort | Op::Argsort => Shape::Lists(offsets),
     };
-    let op = arguments.op.to_possible_value().expect("no operation is hidden");
-    let results = Results { name: op.get_name(), values, shape };
-    match &arguments.output {
-        Some(output) => output.write(results),
-        None => write::json_lines(results, out),
-    }
+    Ok(Results { values, shape })
 }
 
 /// A softmax depends only on differences, which large integers would lose in becoming floats.
@@ -103,13 +123,17 @@ fn less_row_max<T: Pod + Into<i128>>(mut values: Vec<T>, offsets: &[usize]) -> V
 
 fn apply<T>(op: Op, rows: &RaggedRef<T>) -> Result<Values>
 where
-    T: Element<Total: Element, Real: Element>,
+    T: Number,
+    Values: From<Vec<T>> + From<Vec<T::Total>> + From<Vec<T::Real>>,
 {
     match op {
         Op::Sum => download(rows.row_sum()?),
         Op::Prod => download(rows.row_product()?),
         Op::Mean => download(rows.row_mean()?),
         Op::Var => download(rows.row_var(0)?),
+        Op::Std => download(rows.row_std(0)?),
+        Op::Norm => download(rows.row_norm_l2()?),
+        Op::Median => download(rows.row_median()?),
         Op::Min => download(rows.row_min()?),
         Op::Max => download(rows.row_max()?),
         Op::Argmin => download_positions(rows.row_argmin()?),
@@ -117,12 +141,15 @@ where
         Op::Scan => download(rows.row_cumsum()?),
         Op::Softmax => download(rows.cast::<T::Real>()?.row_softmax()?),
         Op::Sort => download(rows.row_sort(Order::Ascending)?),
-        Op::Argsort => download(rows.row_argsort(Order::Ascending)?),
+        Op::Argsort => Ok(Values::U64(rows.row_argsort(Order::Ascending)?.to_vec()?)),
     }
 }
 
-fn download<T: Element>(results: DeviceArray<T, impl Layout>) -> Result<Values> {
-    Ok(T::into_values(results.to_vec()?))
+fn download<T: Number>(results: DeviceArray<T, impl Layout>) -> Result<Values>
+where
+    Values: From<Vec<T>>,
+{
+    Ok(results.to_vec()?.into())
 }
 
 fn download_positions(results: DeviceVector<Position>) -> Result<Values> {

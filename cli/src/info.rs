@@ -5,13 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::{BinaryBytes, HumanCount};
-use serrate::Pitch;
 use serrate::layouts::{Advice, Storage};
+use serrate::{DType, Pitch};
 
 use crate::columns::print_table;
 use crate::input;
-use crate::read;
-use crate::read::with_vec;
 
 /// The length of the histogram's longest bar.
 const BAR: usize = 40;
@@ -21,22 +19,22 @@ pub struct Arguments {
     /// The file to describe
     file: PathBuf,
     /// The type to size the layouts for [default: one that loses nothing]
-    #[arg(long, value_name = "TYPE")]
-    dtype: Option<read::Dtype>,
+    #[arg(long, value_name = "TYPE", value_parser = input::dtype_parser())]
+    dtype: Option<DType>,
     #[command(flatten)]
-    options: read::Options,
+    reading: input::Flags,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let table = input::load(&arguments.file, arguments.dtype, &arguments.options)?;
-    let (type_name, element_bytes) = with_vec!(&table.values, values => element_of(values));
+    let table = arguments.reading.load(&arguments.file, arguments.dtype)?;
+    let dtype = table.values.dtype();
     let lengths: Vec<usize> =
         table.offsets.array_windows().map(|[start, end]| end - start).collect();
-    let advice = Advice::from_lengths(&lengths, element_bytes)?;
+    let advice = Advice::from_lengths(&lengths, dtype.bytes())?;
 
     let (rows, elements) = (lengths.len(), lengths.iter().sum());
     writeln!(out, "rows      {}", count(rows))?;
-    writeln!(out, "elements  {} {type_name}", count(elements))?;
+    writeln!(out, "elements  {} {dtype}", count(elements))?;
     if let (Some(&shortest), Some(&longest)) = (lengths.iter().min(), lengths.iter().max()) {
         let mean = elements as f64 / rows as f64;
         writeln!(out, "lengths   {}, mean {mean:.1}", span(shortest, longest))?;
@@ -44,10 +42,6 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     print_table(out, histogram(&lengths))?;
     print_table(out, footprints(&advice))?;
     Ok(writeln!(out, "\nAdvice: {advice}.")?)
-}
-
-fn element_of<T>(_: &[T]) -> (&'static str, usize) {
-    (std::any::type_name::<T>(), size_of::<T>())
 }
 
 /// A line for the empty rows and for each power of two, from the shortest row's to the longest's.

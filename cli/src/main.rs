@@ -4,16 +4,19 @@ mod apply;
 mod bench;
 mod columns;
 mod device;
+mod guard;
 mod info;
 mod input;
-mod read;
-mod write;
+#[cfg(unix)]
+mod interrupt;
+mod output;
 
 use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use serrate_files::{ErrorKind, printable};
 
 /// Ragged and pitched arrays on the GPU. With no command, runs a small benchmark.
 #[derive(Parser)]
@@ -43,7 +46,7 @@ fn main() -> ExitCode {
     };
     match outcome.and_then(|()| Ok(out.flush()?)) {
         Err(error) if !is_closed_pipe(&error) => {
-            let _ = writeln!(io::stderr(), "error: {}", read::printable(&format!("{error:#}")));
+            let _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
@@ -53,12 +56,14 @@ fn main() -> ExitCode {
 /// An error repeats the argument at fault, which may be a file's name with escape codes in it.
 fn parse_arguments() -> Cli {
     Cli::try_parse().unwrap_or_else(|error| {
-        let shown = env::args_os().map(|argument| read::printable(&argument.to_string_lossy()));
+        let shown = env::args_os().map(|argument| printable(&argument.to_string_lossy()));
         Cli::try_parse_from(shown).err().unwrap_or(error).exit()
     })
 }
 
 /// A reader such as `head` has seen all that it wants.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    let of_output = error.downcast_ref::<io::Error>().map(|error| ErrorKind::Io(error.kind()));
+    let of_file = error.downcast_ref().map(serrate_files::Error::kind);
+    of_output.or(of_file) == Some(ErrorKind::Io(io::ErrorKind::BrokenPipe))
 }

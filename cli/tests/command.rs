@@ -48,6 +48,7 @@ fn apply_has_every_operation() {
         ("prod", "12 1 7"),
         ("mean", "2.25 NaN 7.0"),
         ("var", "1.6875 NaN 0.0"),
+        ("median", "2.0 NaN 7.0"),
         ("argmin", "1 null 0"),
         ("argmax", "2 null 0"),
         ("scan", "[3, 4, 8, 9] [] [7]"),
@@ -57,6 +58,8 @@ fn apply_has_every_operation() {
     for (op, printed) in expected {
         assert_eq!(lines(&format!("apply {op} rows.txt"), "3 1 4 1\n\n7\n"), printed);
     }
+    assert_eq!(lines("apply std rows.txt", "1 7\n\n7\n"), "3.0 NaN 0.0");
+    assert_eq!(lines("apply norm rows.txt", "3 -4\n\n7\n"), "5.0 0.0 7.0");
     assert_eq!(lines("apply softmax rows.txt", "900 900\n\n7\n"), "[0.5, 0.5] [] [1.0]");
     assert_eq!(lines("apply sort rows.txt", "nan 2.5 -inf\n"), "[-Infinity, 2.5, NaN]");
 }
@@ -66,7 +69,9 @@ fn softmax_keeps_the_differences_of_large_integers() {
     let small = lines("apply softmax rows.txt", "\n0.0 1.0\n");
     assert!(small.starts_with("[] [0.268941421369995"), "{small}");
     for large in [-1_700_000_000_000_000_001, 1 << 53, i128::from(u64::MAX) - 1] {
-        assert_eq!(lines("apply softmax rows.txt", &format!("\n{large} {}\n", large + 1)), small);
+        assert_eq!(lines("apply std rows.txt", "1 7\n\n7\n"), "3.0 NaN 0.0");
+    assert_eq!(lines("apply norm rows.txt", "3 -4\n\n7\n"), "5.0 0.0 7.0");
+    assert_eq!(lines("apply softmax rows.txt", &format!("\n{large} {}\n", large + 1)), small);
     }
 }
 
@@ -96,7 +101,7 @@ fn bad_input_gives_its_cause_and_a_status() {
             if cfg!(feature = "cuda") { "no GPU 99" } else { "`cuda` feature" },
         ),
         ("apply sum rows.txt --device tpu", "", 2, "auto, cpu, cuda or cuda:N"),
-        ("apply median rows.txt", "", 2, "median"),
+        ("apply mode rows.txt", "", 2, "mode"),
         ("bench rows.txt", "\n\n", 1, "no values"),
         ("bench rows.txt --shape tiny", "1\n", 2, "cannot be used with"),
         ("bench --shape round", "", 2, "`round` is not one of: tiny"),

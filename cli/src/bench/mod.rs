@@ -15,10 +15,9 @@ use serrate::layouts::{
     Bench, Dataset, Limits, Measurement, Op, Pattern, Shape, Storage, UnknownName, Verdict,
 };
 use serrate::num_traits::AsPrimitive;
+use serrate_files::{printable, with_values};
 
-use crate::input;
-use crate::read::with_vec;
-use crate::{device, read};
+use crate::{device, input};
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
@@ -48,7 +47,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE.html", value_parser = report::parse_path)]
     report: Option<PathBuf>,
     #[command(flatten)]
-    text: read::Options,
+    reading: input::Flags,
 }
 
 #[derive(Clone)]
@@ -120,12 +119,12 @@ fn or_else<'a, T>(given: &'a [T], default: &'a [T]) -> &'a [T] {
 }
 
 fn load(path: &Path, arguments: &Arguments) -> Result<Dataset> {
-    let table = input::load(path, None, &arguments.text)?;
+    let table = arguments.reading.load(path, None)?;
     let values: Vec<f32> =
-        with_vec!(table.values, values => values.into_iter().map(AsPrimitive::as_).collect());
+        with_values!(table.values, values => values.into_iter().map(AsPrimitive::as_).collect());
     ensure!(!values.is_empty(), "{}: it holds no values to time", path.display());
     let data = Dataset::new(
-        read::printable(&path.file_stem().unwrap_or_default().to_string_lossy()),
+        printable(&path.file_stem().unwrap_or_default().to_string_lossy()),
         values,
         table.offsets,
     )?;

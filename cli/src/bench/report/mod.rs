@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serrate::Device;
 
 use super::Section;
-use crate::write;
+use crate::output::Tidy;
 
 /// Insists on the extension, so that `bench --report DATA` cannot overwrite the data.
 pub fn parse_path(text: &str) -> Result<PathBuf, &'static str> {
@@ -26,8 +26,7 @@ pub fn check_folder(path: &Path) -> Result<()> {
 /// An earlier file stays whole until the new one is.
 pub fn save(path: &Path, device: &Device, sections: &[Section]) -> Result<()> {
     let page = page::page(device, sections)?.into_string();
-    write::replace(path, |out| Ok(out.write_all(page.as_bytes())?))
-        .with_context(|| path.display().to_string())
+    Ok(serrate_files::replace(path, page.as_bytes(), &Tidy)?)
 }
 
 fn folder_of(path: &Path) -> PathBuf {

@@ -1,0 +1,90 @@
+//! Opens a file or standard input, as bytes of text or as a binary file that can be sought in.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::format::{self, Binary, Text};
+use super::progress::Counted;
+use super::{Reader, Values, expansion};
+
+pub enum Source<'a> {
+    /// Unpacked, and in UTF-8.
+    Text(Text, Box<dyn Read + 'a>),
+    Binary(Binary, BinaryFile),
+}
+
+pub struct BinaryFile {
+    pub file: File,
+    pub bytes: u64,
+    /// The most bytes that one array from it may take.
+    pub limit: u64,
+}
+
+impl<'a> Source<'a> {
+    pub fn open(reader: &Reader) -> Result<Self> {
+        if let Some(dtype) = reader.dtype {
+            ensure!(Values::DTYPES.contains(&dtype), "read it as f32, and cast that to {dtype}");
+        }
+        if reader.path == Path::new("-") {
+            return Self::of(io::stdin().lock(), None, reader);
+        }
+        let file = File::open(&reader.path)?;
+        let seekable = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
+        Self::of(file, seekable, reader)
+    }
+
+    /// `seekable` is the file behind the stream, unless that is a pipe.
+    pub fn of(bytes: impl Read + 'a, seekable: Option<File>, reader: &Reader) -> Result<Self> {
+        let total = seekable.as_ref().map(File::metadata).transpose()?.map(|file| file.len());
+        let mut bytes = Counted::new(bytes, total, &reader.monitor);
+        let head = format::head(&mut bytes)?;
+        if format::is_gzip(&head, &reader.path)? {
+            let whole = Cursor::new(head).chain(bytes);
+            return Self::text(expansion::gunzip(whole, reader.options.max_expansion), reader);
+        }
+        let (format, whole) = (Binary::of(&head, &reader.path)?, Cursor::new(head).chain(bytes));
+        let Some(format) = format else { return Self::text(whole, reader) };
+
+        reader.options.expect_no_text_flags(format.name())?;
+        let mut file = match seekable {
+            Some(file) => file,
+            None => spool(whole).context("cannot copy it to a temporary file")?,
+        };
+        file.rewind()?;
+        let bytes = file.metadata()?.len();
+        let limit = expansion::array_limit(bytes, &reader.options);
+        Ok(Self::Binary(format, BinaryFile { file, bytes, limit }))
+    }
+
+    fn text(bytes: impl Read + 'a, reader: &Reader) -> Result<Self> {
+        let mut decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
+        let head = format::head(&mut decoded)?;
+        if let Ok(Some(format)) = Binary::of(&head, Path::new("")) {
+            bail!("it holds {} data, which must be unpacked first", format.name());
+        }
+        ensure!(
+            !format::is_binary(&head),
+            "not a supported format: it holds binary data, but not Parquet, Arrow, .npy, .npz or gzip"
+        );
+        let format = Text::of(&head, &reader.path, &reader.options);
+        Ok(Self::Text(format, Box::new(Cursor::new(head).chain(decoded))))
+    }
+}
+
+impl BinaryFile {
+    /// Its bytes from the start, whose reading the monitor hears of.
+    pub fn counted(&self, reader: &Reader) -> io::Result<Counted<File>> {
+        let mut file = self.file.try_clone()?;
+        file.rewind()?;
+        Ok(Counted::new(file, Some(self.bytes), &reader.monitor))
+    }
+}
+
+fn spool(mut bytes: impl Read) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut bytes, &mut file).map(|_| file)
+}
