@@ -20,6 +20,9 @@ pub struct Flags {
     /// What to do about null rows and items
     #[arg(long, value_name = "HOW", default_value = "error")]
     nulls: Nulls,
+    /// Take this value, such as nan, 0 or -1, off the end of each row
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, value_parser = parse_number)]
+    padding: Option<String>,
     /// Skip exactly N lines at the top of a text file [default: skip a title or header]
     #[arg(long, value_name = "N")]
     skip_lines: Option<usize>,
@@ -69,7 +72,8 @@ impl Flags {
     /// Its progress bar lasts as long as it does.
     pub fn reader(&self, path: &Path) -> Result<Reader> {
         let bar = progress_bar("reading {wide_bar} {bytes}/{total_bytes}")?;
-        Ok(Reader::new(path)
+        let reader = self.padding.iter().fold(Reader::new(path), Reader::padding);
+        Ok(reader
             .monitor(Reading { name: name_of(path), bar })
             .nulls(match self.nulls {
                 Nulls::Error => files::Nulls::Error,
@@ -87,6 +91,11 @@ impl Flags {
             }))
             .max_expansion(self.max_expansion))
     }
+}
+
+/// Keeps the text, since `f64` would round a large integer.
+fn parse_number(text: &str) -> Result<String, &'static str> {
+    text.parse::<f64>().map(|_| text.to_owned()).map_err(|_| "expected a number")
 }
 
 pub fn dtype_parser() -> impl TypedValueParser<Value = DType> {

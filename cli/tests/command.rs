@@ -70,8 +70,8 @@ fn softmax_keeps_the_differences_of_large_integers() {
     assert!(small.starts_with("[] [0.268941421369995"), "{small}");
     for large in [-1_700_000_000_000_000_001, 1 << 53, i128::from(u64::MAX) - 1] {
         assert_eq!(lines("apply std rows.txt", "1 7\n\n7\n"), "3.0 NaN 0.0");
-    assert_eq!(lines("apply norm rows.txt", "3 -4\n\n7\n"), "5.0 0.0 7.0");
-    assert_eq!(lines("apply softmax rows.txt", &format!("\n{large} {}\n", large + 1)), small);
+        assert_eq!(lines("apply norm rows.txt", "3 -4\n\n7\n"), "5.0 0.0 7.0");
+        assert_eq!(lines("apply softmax rows.txt", &format!("\n{large} {}\n", large + 1)), small);
     }
 }
 

@@ -38,7 +38,7 @@ fn a_doubt_names_the_flag_that_gives_the_right_sums() {
         ("0,1,2\n1.5,2.25,3.0\n4.0,5.0,\n,,\n10.0,,\n", "--skip-lines 1", PANDAS_SUMS),
         ("\"x\"\n1,5\n2,5\n", "--decimal comma", "1.5 2.5"),
         ("a\tb\r\n1 200\t5\r\n12 500\t30\r\n", "--thousands space", "1205 12530"),
-        ("name,a,b\r\nalice,1,2\r\nbob,3,\r\n", "--skip-columns 1", "3 3"),
+        ("alice,1,2\r\nbob,3,\r\n", "--skip-columns 1", "3 3"),
     ] {
         Folder::with("file", text).assert_fails("apply sum file", flag);
         assert_eq!(sums(text, flag).0, expected);

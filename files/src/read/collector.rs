@@ -90,7 +90,9 @@ impl Collector {
     fn push_with_checks(&mut self, word: &[u8], place: Place) -> Result<()> {
         if self.type_was_asked_for {
             with_values!(&mut self.values, items => push_as(items, word))
-        } else if let Some(integer) = number::integer(word) {
+        } else if let Some(integer) =
+            number::integer(word).filter(|_| self.declared != Declared::Reals)
+        {
             self.push_integer(integer, word, place)
         } else {
             self.push_decimal(word, place)
@@ -127,7 +129,7 @@ impl Collector {
 
     fn push_decimal(&mut self, word: &[u8], place: Place) -> Result<()> {
         let Some(value) = f64::parse(word) else { return Err(misfit::<f64>(word)) };
-        if number::is_digits(number::without_sign(word)) {
+        if self.declared != Declared::Reals && number::is_digits(number::without_sign(word)) {
             return Err(beyond_64_bits(word));
         }
         if self.declared == Declared::Integers {

@@ -1,10 +1,9 @@
-//! What the formats share: choosing a list by name, and reporting nulls.
+//! What the formats share: choosing a list by name.
 
 use anyhow::{Result, bail};
 
 use super::lines::quote;
 
-pub const NULLS_HINT: &str = "pass --nulls drop to leave nulls out";
 /// A struct or an object lends its name to each member, so a long one would take quadratic time.
 pub const MAX_NAME_BYTES: usize = 1024;
 const MAX_LISTED: usize = 20;
@@ -14,14 +13,23 @@ const MAX_LISTED_BYTES: usize = 60;
 pub fn choose(names: &[&str], asked_for: Option<&str>) -> Result<usize> {
     match (asked_for, names.iter().position(|&name| Some(name) == asked_for)) {
         (_, Some(index)) => Ok(index),
-        _ if names.is_empty() => bail!("it has no column that holds lists of numbers"),
-        (None, _) if names.len() == 1 => Ok(0),
-        (None, _) => {
-            bail!("it has several list columns; pass --column with one of: {}", list(names, None))
-        }
-        (Some(name), _) => {
+        (Some(name), _) if !names.is_empty() => {
             bail!("no list of numbers is named {name:?}; there are: {}", list(names, asked_for))
         }
+        _ => only_list(names, names).map(|_| 0),
+    }
+}
+
+/// What to read if nothing is asked for: the only one of `lists`. `names` has those and the fields of
+/// lists of structs, which are read only by name.
+pub fn only_list<'a>(lists: &[&'a str], names: &[&str]) -> Result<&'a str> {
+    match (lists, names) {
+        ([only], _) => Ok(only),
+        (_, []) => bail!("it has no column that holds lists of numbers"),
+        ([], _) => {
+            bail!("its lists hold structs; pass --column with one of: {}", list(names, None))
+        }
+        _ => bail!("it has several list columns; pass --column with one of: {}", list(names, None)),
     }
 }
 
@@ -38,19 +46,4 @@ pub fn list(names: &[&str], asked_for: Option<&str>) -> String {
     let listed = names.iter().take(MAX_LISTED).map(show).collect::<Vec<_>>().join(", ");
     let more = ", and more; give --column a part of a name to find it";
     listed + if names.len() > MAX_LISTED { more } else { "" }
-}
-
-/// The nulls that `--nulls drop` has met.
-#[derive(Default)]
-pub struct Dropped {
-    pub rows: usize,
-    pub items: usize,
-}
-
-impl Dropped {
-    pub fn notes(&self) -> Vec<String> {
-        let Self { rows, items } = self;
-        let note = format!("null rows made empty: {rows}; null items left out: {items}");
-        if rows + items > 0 { vec![note] } else { Vec::new() }
-    }
 }

@@ -1,14 +1,17 @@
 //! Tells a file's format from its first bytes, and from its name where those leave a doubt.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
 use super::Options;
+use super::list_cells::Layout;
 use super::matrix_market::starts_with_banner;
 
 const HEAD_BYTES: u64 = 1024;
+const SAMPLE_BYTES: u64 = 64 << 10;
+const MAX_SAMPLE_LINE_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Binary {
@@ -21,7 +24,8 @@ pub enum Binary {
 
 pub enum Text {
     MatrixMarket,
-    JsonLines,
+    Json,
+    ListCells(Layout),
     Rows,
 }
 
@@ -29,6 +33,12 @@ pub enum Text {
 pub fn head(bytes: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut head = Vec::new();
     bytes.take(HEAD_BYTES).read_to_end(&mut head).map(|_| head)
+}
+
+/// The head, and as many more whole lines as it takes to tell one kind of text from another.
+pub fn sample(mut head: Vec<u8>, rest: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    rest.take(SAMPLE_BYTES).read_to_end(&mut head)?;
+    rest.take(MAX_SAMPLE_LINE_BYTES).read_until(b'\n', &mut head).map(|_| head)
 }
 
 pub fn is_binary(head: &[u8]) -> bool {
@@ -76,11 +86,24 @@ impl Text {
         match extension(unpacked).as_str() {
             _ if starts_with_banner(head) => Self::MatrixMarket,
             "mtx" => Self::MatrixMarket,
-            "jsonl" | "ndjson" | "json" => Self::JsonLines,
-            _ if options.skip_lines.is_none() && starts_like_json(head) => Self::JsonLines,
-            _ => Self::Rows,
+            "jsonl" | "ndjson" | "json" => Self::Json,
+            // In a table with no header, a list of numbers may be the first of several cells.
+            "csv" | "tsv"
+                if !holds_json_containers(head)
+                    && let Some(layout) = Layout::find(head, options) =>
+            {
+                Self::ListCells(layout)
+            }
+            _ if options.skip_lines.is_none() && starts_like_json(head) => Self::Json,
+            _ => Layout::find(head, options).map_or(Self::Rows, Self::ListCells),
         }
     }
+}
+
+/// Whether it starts with an object, or with a list of objects or of lists.
+fn holds_json_containers(head: &[u8]) -> bool {
+    let mut marks = head.iter().filter(|byte| !byte.is_ascii_whitespace());
+    matches!((marks.next(), marks.next()), (Some(b'{'), _) | (Some(b'['), Some(b'[' | b'{')))
 }
 
 /// Looks past the bracket, since a title such as `[Results]` has one too.

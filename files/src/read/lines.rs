@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::memory;
 
-const MAX_LINE_MIB: usize = 256;
+pub const MAX_LINE_MIB: usize = 256;
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// The lines of a stream, each ended by LF, CRLF or CR. The last line end starts no line.

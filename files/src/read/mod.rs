@@ -7,13 +7,16 @@ mod contain;
 mod convert;
 mod expansion;
 mod format;
-mod json_lines;
+mod json;
 mod lines;
+mod list_cells;
 mod matrix_market;
 mod memory;
+mod nulls;
 mod number;
 mod numpy;
 mod options;
+mod padding;
 mod progress;
 mod reader;
 mod source;
@@ -46,6 +49,16 @@ pub struct HostRows {
 }
 
 fn rows(source: Source, reader: &Reader) -> Result<HostRows> {
+    let mut rows = untrimmed_rows(source, reader)?;
+    if let Some(padding) = &reader.options.padding
+        && !padding.trim(&mut rows)
+    {
+        rows.notes.push(padding.note_on_absence());
+    }
+    Ok(rows)
+}
+
+fn untrimmed_rows(source: Source, reader: &Reader) -> Result<HostRows> {
     let &Reader { dtype, ref options, .. } = reader;
     match source {
         Source::Binary(format, file) => {
@@ -62,12 +75,16 @@ fn rows(source: Source, reader: &Reader) -> Result<HostRows> {
             options.expect_no_column("Matrix Market")?;
             matrix_market::read(Lines::new(bytes), dtype)
         }
-        Source::Text(Text::JsonLines, bytes) => {
+        Source::Text(Text::Json, bytes) => {
             options.expect_no_text_flags("JSON Lines")?;
-            json_lines::read(Lines::new(bytes), dtype, options)
+            json::read(Lines::new(bytes), dtype, options)
+        }
+        Source::Text(Text::ListCells(layout), bytes) => {
+            options.expect_no_marks("a file with lists in its cells")?;
+            list_cells::read(Lines::new(bytes), &layout, dtype, options)
         }
         Source::Text(Text::Rows, bytes) => {
-            options.expect_no_column("CSV or text")?;
+            options.expect_no_column("this CSV or text")?;
             text::read(Lines::new(bytes), dtype, options)
         }
     }

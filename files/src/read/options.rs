@@ -3,11 +3,13 @@
 use anyhow::{Result, ensure};
 
 use super::Nulls;
+use super::padding::Padding;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub column: Option<String>,
     pub nulls: Nulls,
+    pub padding: Option<Padding>,
     pub skip_lines: Option<usize>,
     pub skip_columns: Option<usize>,
     pub decimal: Option<DecimalMark>,
@@ -50,10 +52,17 @@ impl Options {
         for (flag, is_given) in [
             ("--skip-lines", self.skip_lines.is_some()),
             ("--skip-columns", self.skip_columns.is_some()),
-            ("--decimal", self.decimal.is_some()),
-            ("--thousands", self.thousands.is_some()),
         ] {
             ensure!(!is_given, "{flag} is for CSV and text, and this is {format}");
+        }
+        self.expect_no_marks(format)
+    }
+
+    pub(super) fn expect_no_marks(&self, format: &str) -> Result<()> {
+        for (flag, is_given) in
+            [("--decimal", self.decimal.is_some()), ("--thousands", self.thousands.is_some())]
+        {
+            ensure!(!is_given, "{flag} is for CSV and text of plain numbers, and this is {format}");
         }
         Ok(())
     }

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::padding::Padding;
 use super::source::Source;
 use super::{DType, DecimalMark, HostRows, Nulls, Options, Thousands};
 use crate::{Error, Monitor, Result};
 
-/// A file, and how to read it. Each option takes a value, or `None` for its default.
+/// A file, and how to read it. Most options take a value, or `None` for its default.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -46,6 +47,12 @@ impl Reader {
     /// What to do about nulls. By default each is an error.
     pub fn nulls(mut self, nulls: impl Into<Option<Nulls>>) -> Self {
         self.options.nulls = nulls.into().unwrap_or_default();
+        self
+    }
+
+    /// Takes this number, such as `-1` or `f32::NAN`, off the end of each row, as often as it is there.
+    pub fn padding(mut self, value: impl ToString) -> Self {
+        self.options.padding = Some(Padding(value.to_string()));
         self
     }
 

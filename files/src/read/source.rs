@@ -1,13 +1,14 @@
 //! Opens a file or standard input, as bytes of text or as a binary file that can be sought in.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::format::{self, Binary, Text};
+use super::padding::Padding;
 use super::progress::Counted;
 use super::{Reader, Values, expansion};
 
@@ -26,9 +27,6 @@ pub struct BinaryFile {
 
 impl<'a> Source<'a> {
     pub fn open(reader: &Reader) -> Result<Self> {
-        if let Some(dtype) = reader.dtype {
-            ensure!(Values::DTYPES.contains(&dtype), "read it as f32, and cast that to {dtype}");
-        }
         if reader.path == Path::new("-") {
             return Self::of(io::stdin().lock(), None, reader);
         }
@@ -39,6 +37,10 @@ impl<'a> Source<'a> {
 
     /// `seekable` is the file behind the stream, unless that is a pipe.
     pub fn of(bytes: impl Read + 'a, seekable: Option<File>, reader: &Reader) -> Result<Self> {
+        if let Some(dtype) = reader.dtype {
+            ensure!(Values::DTYPES.contains(&dtype), "read it as f32, and cast that to {dtype}");
+        }
+        reader.options.padding.iter().try_for_each(Padding::check)?;
         let total = seekable.as_ref().map(File::metadata).transpose()?.map(|file| file.len());
         let mut bytes = Counted::new(bytes, total, &reader.monitor);
         let head = format::head(&mut bytes)?;
@@ -70,6 +72,8 @@ impl<'a> Source<'a> {
             !format::is_binary(&head),
             "not a supported format: it holds binary data, but not Parquet, Arrow, .npy, .npz or gzip"
         );
+        let mut decoded = BufReader::new(decoded);
+        let head = format::sample(head, &mut decoded)?;
         let format = Text::of(&head, &reader.path, &reader.options);
         Ok(Self::Text(format, Box::new(Cursor::new(head).chain(decoded))))
     }

@@ -12,7 +12,8 @@ use serrate::arrow_60::{self, ArrowElement, ArrowRows};
 use serrate::half::f16;
 
 pub use self::parquet::read_parquet;
-use super::column::{self, Dropped, MAX_NAME_BYTES, NULLS_HINT};
+use super::column::{self, MAX_NAME_BYTES};
+use super::nulls::{NULLS_HINT, NullCount};
 use super::{Element, HostRows, Nulls, Reader, memory};
 pub use ipc::{read_arrow_file, read_arrow_stream};
 
@@ -98,7 +99,7 @@ fn gather<T: ArrowElement, U: Element + From<T>>(
     column: &str,
     nulls: Nulls,
 ) -> Result<HostRows> {
-    let (mut values, mut offsets, mut dropped) = (Vec::<U>::new(), vec![0], Dropped::default());
+    let (mut values, mut offsets, mut dropped) = (Vec::<U>::new(), vec![0], NullCount::new(nulls));
     for rows in ArrowRows::<T>::from_batches(batches, column, nulls) {
         let rows = rows.map_err(|error| match error {
             Error::NullRow { .. } | Error::NullItem { .. } => anyhow!("{error}; {NULLS_HINT}"),

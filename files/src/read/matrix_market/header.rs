@@ -78,6 +78,7 @@ impl Banner {
                 &[
                     ("real", Field::Real),
                     ("double", Field::Real),
+                    ("float", Field::Real),
                     ("integer", Field::Integer),
                     ("unsigned-integer", Field::Integer),
                     ("pattern", Field::Pattern),

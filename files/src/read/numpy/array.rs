@@ -5,6 +5,7 @@ use std::io::{BufReader, Read};
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, Deserialize, NpyFile, NpyHeader, Order, TypeChar};
 use serrate::half::f16;
+use serrate::ndarray::{ArrayViewD, ShapeBuilder};
 
 use crate::read::{Element, Values, memory};
 
@@ -15,8 +16,7 @@ const MAX_HEADER_BRACKETS: usize = 2;
 
 pub struct Array {
     pub shape: Vec<usize>,
-    /// Whether the values run down the columns, as in Fortran.
-    pub by_column: bool,
+    /// In C's order, where the last index runs fastest.
     pub values: Values,
 }
 
@@ -57,8 +57,23 @@ impl Array {
         let values = read_values(NpyFile::with_header(header, &mut bytes))?;
         // A zip's checksum is tested only at the end.
         ensure!(bytes.read(&mut [0])? == 0, "more bytes follow the array");
-        Ok(Self { shape, by_column, values })
+        if by_column && shape.len() > 1 {
+            let values = with_values!(values, items => in_c_order(&items, &shape)?.into());
+            return Ok(Self { shape, values });
+        }
+        Ok(Self { shape, values })
     }
+}
+
+/// Takes Fortran's order, where the first index runs fastest.
+fn in_c_order<T: Copy>(items: &[T], shape: &[usize]) -> Result<Vec<T>> {
+    ensure!(shape.len() <= 3, "it has more than three dimensions");
+    let mut values = Vec::new();
+    memory::reserve(&mut values, items.len())?;
+    if !items.is_empty() {
+        values.extend(ArrayViewD::from_shape(shape.f(), items)?.iter());
+    }
+    Ok(values)
 }
 
 /// The header and its size. Its limits are checked first, since `npyz` has none.

@@ -1,39 +1,26 @@
 //! NumPy's `.npy` arrays, and the sparse matrices that SciPy saves as a zip of them.
 
 mod array;
+mod entries;
 mod npz;
 
 use anyhow::{Result, bail};
 
 use super::source::BinaryFile;
-use super::{Element, HostRows, Reader, memory};
+use super::{HostRows, Reader, memory};
 use array::Array;
 pub use npz::read_npz;
 
 /// A matrix gives its rows, and a vector is one row.
 pub fn read_npy(file: &BinaryFile, reader: &Reader) -> Result<HostRows> {
     reader.options.expect_no_column(".npy")?;
-    let Array { shape, by_column, values } = Array::read(&mut file.counted(reader)?, file.bytes)?;
+    let Array { shape, values } = Array::read(&mut file.counted(reader)?, file.bytes)?;
     let (rows, width) = match shape[..] {
         [width] => (1, width),
         [rows, width] => (rows, width),
         _ => bail!("expected an array of one or two dimensions, found the shape {shape:?}"),
     };
     let offsets = memory::even_offsets(rows, width)?;
-    let values = if by_column {
-        with_values!(values, items => Element::into_values(by_row(&items, rows, width)?))
-    } else {
-        values
-    };
     let values = values.into_dtype(reader.dtype, &|index| format!("row {}", index / width))?;
     Ok(HostRows { offsets, values, notes: Vec::new() })
-}
-
-fn by_row<T: Copy>(by_column: &[T], rows: usize, width: usize) -> Result<Vec<T>> {
-    let mut values = Vec::new();
-    memory::reserve(&mut values, by_column.len())?;
-    for row in 0..rows {
-        values.extend((0..width).map(|column| by_column[column * rows + row]));
-    }
-    Ok(values)
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use zip::ZipArchive;
 
 use super::array::{Array, read_header};
+use super::entries::{self, Visit};
 use crate::read::lines::quote;
 use crate::read::progress::Counted;
 use crate::read::source::BinaryFile;
@@ -41,13 +42,12 @@ struct Matrix<'a> {
 impl Matrix<'_> {
     fn read(&mut self, dtype: Option<DType>) -> Result<HostRows> {
         let format = self.format()?;
-        ensure!(
-            matches!(&format[..], b"csr" | b"csc" | b"coo"),
-            "the sparse format {} is not supported; save the matrix after tocsr()",
-            quote(&format)
-        );
         let shape = self.counts("shape")?;
-        let [rows, columns] = shape[..] else { bail!("the shape {shape:?} is not a matrix's") };
+        let (rows, columns) = match shape[..] {
+            [columns] => (1, columns),
+            [rows, columns] => (rows, columns),
+            _ => bail!("the shape {shape:?} is neither a matrix's nor a vector's"),
+        };
         ensure!(rows <= MAX_ROWS as u64, "{rows} rows are more than the limit of {MAX_ROWS}");
         ensure!(
             columns <= MAX_COLUMNS as u64,
@@ -64,40 +64,60 @@ impl Matrix<'_> {
             entries += 1;
             cells.push(row as u32, column as u32)
         };
-        match &format[..] {
-            b"csr" => self.each_compressed(rows, &mut add),
-            b"csc" => self.each_compressed(columns, &mut |column, row| add(row, column)),
-            _ => self.each_coordinate(&mut add),
+        // The indices are freed before the values are read, unless they depend on them.
+        let values = match &format[..] {
+            b"csr" => self.each_compressed(rows, &mut add).map(|()| None),
+            b"csc" => {
+                self.each_compressed(columns, &mut |column, row| add(row, column)).map(|()| None)
+            }
+            b"coo" => self.each_coordinate(shape.len(), &mut add).map(|()| None),
+            b"bsr" => self.each_in_blocks(rows, dtype, &mut add).map(Some),
+            b"dia" => self.each_on_diagonals([rows, columns], dtype, &mut add).map(Some),
+            _ => bail!(
+                "the sparse format {} is not supported; save the matrix after tocsr()",
+                quote(&format)
+            ),
         }?;
+        let values = match values {
+            Some(values) => values,
+            None => self.array("data", dtype)?.values,
+        };
 
-        with_values!(self.array("data", dtype)?, values => {
+        with_values!(values, values => {
             ensure!(values.len() == entries, "it has {} values for {entries} indices", values.len());
             sparse::into_rows(cells, values, 0)
         })
     }
 
-    /// Visits `(line, index)`, where the lines are the rows of CSR or the columns of CSC.
     fn each_compressed(&mut self, lines: u64, visit: Visit) -> Result<()> {
-        let (starts, indices) = (self.counts("indptr")?, self.counts("indices")?);
-        ensure!(
-            starts.len() as u64 == lines + 1,
-            "indptr has {} entries, where the shape needs {}",
-            starts.len(),
-            lines + 1
-        );
-        ensure!(
-            starts[0] == 0 && starts.is_sorted() && starts.last() == Some(&(indices.len() as u64)),
-            "indptr must rise from 0 to the number of indices, {}",
-            indices.len()
-        );
-        for (line, ends) in zip(0.., starts.windows(2)) {
-            let indices = &indices[ends[0] as usize..ends[1] as usize];
-            indices.iter().try_for_each(|&index| visit(line, index))?;
-        }
-        Ok(())
+        entries::compressed(&self.counts("indptr")?, &self.counts("indices")?, lines, visit)
     }
 
-    fn each_coordinate(&mut self, visit: Visit) -> Result<()> {
+    fn each_in_blocks(&mut self, rows: u64, dtype: Option<DType>, visit: Visit) -> Result<Values> {
+        let Array { shape, values } = self.array("data", dtype)?;
+        entries::blocks(&self.counts("indptr")?, &self.counts("indices")?, rows, &shape, visit)?;
+        Ok(values)
+    }
+
+    fn each_on_diagonals(
+        &mut self,
+        size: [u64; 2],
+        dtype: Option<DType>,
+        visit: Visit,
+    ) -> Result<Values> {
+        let Array { shape, mut values } = self.array("data", dtype)?;
+        let Values::I64(offsets) = self.array("offsets", Some(DType::I64))?.values else {
+            unreachable!("that type was asked for")
+        };
+        with_values!(&mut values, values => entries::diagonals(values, &offsets, &shape, size, visit))?;
+        Ok(values)
+    }
+
+    fn each_coordinate(&mut self, dimensions: usize, visit: Visit) -> Result<()> {
+        if dimensions == 1 {
+            let columns = self.counts(if self.has("coords") { "coords" } else { "col" })?;
+            return columns.into_iter().try_for_each(|column| visit(0, column));
+        }
         let (rows, columns) = if self.has("coords") {
             let mut rows = self.counts("coords")?;
             let columns = rows.split_off(rows.len() / 2);
@@ -125,17 +145,19 @@ impl Matrix<'_> {
     }
 
     fn counts(&mut self, key: &str) -> Result<Vec<u64>> {
-        match self.array(key, Some(DType::U64))? {
+        match self.array(key, Some(DType::U64))?.values {
             Values::U64(counts) => Ok(counts),
             _ => unreachable!("that type was asked for"),
         }
     }
 
-    fn array(&mut self, key: &str, dtype: Option<DType>) -> Result<Values> {
+    fn array(&mut self, key: &str, dtype: Option<DType>) -> Result<Array> {
         self.with_member(key, |bytes, size| {
-            let Array { by_column, shape, values } = Array::read(bytes, size)?;
-            ensure!(!by_column || shape.len() < 2, "it is stored column by column");
-            values.into_dtype(dtype, &|entry| format!("entry {entry}"))
+            let Array { shape, values } = Array::read(bytes, size)?;
+            Ok(Array {
+                shape,
+                values: values.into_dtype(dtype, &|entry| format!("entry {entry}"))?,
+            })
         })
     }
 
@@ -157,5 +179,3 @@ impl Matrix<'_> {
         open_and_read().with_context(|| quote(name.as_bytes()))
     }
 }
-
-type Visit<'a> = &'a mut dyn FnMut(u64, u64) -> Result<()>;

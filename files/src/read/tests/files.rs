@@ -99,6 +99,8 @@ fn no_change_of_one_byte_causes_a_panic() {
         "%%MatrixMarket matrix array real symmetric\n2 2\n1\n2e1\n3\n",
         "a;b\n\"1,5\";2;\n\n-3,250\n",
         "1,5 1.234,5\n",
+        "a,b\n\"x\"\"\",\"[1,\n2]\"\n,array([3 4])\n",
+        "[[1],\n{\"a\": [{\"b\": \"\\ud83d\"}]}]",
         ",0,1\n\"a\"\"\",NA,1 200\r\r\n",
         "\"a\" \"b\"\n\"1\" 2 3\n",
         "{\"a\": {\"b\": []}}\n{\"a\": {\"b\": [1, -2e3]}, \"c\": [\"x\"]}\n",

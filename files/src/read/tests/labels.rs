@@ -9,6 +9,8 @@ fn a_first_column_of_labels_is_left_out_and_noted() {
     for text in [
         ",a,b\n7,,\n8,1.5,2\n",
         ",0,1\n0,,\n1,1.5,2\n",
+        "name,a,b\nalice,NA,\n# 2,1.5,2\n",
+        "name\ta\tb\nRoom 1\tNA\tNA\n2b\t1.5\t2\n",
         "Title\n\n,a,b\n7\nbob,1.5,2\n",
         ",a,b\nNew York,,\n\"Doe; \"\"J\"\", 3\",1.5,2\n",
         ",a,b\n2024-01-01 10:00,,\n5\" disk; old,1.5,2\n",
@@ -87,15 +89,23 @@ fn errors_count_the_column_of_labels() {
 #[test]
 fn no_flag_is_offered_that_would_lose_data() {
     let message = |text: &str| format!("{:#}", read_as(text, None).unwrap_err());
-    let labelled = message("name,a,b\nalice,1,2\nbob,3,\n");
-    assert!(labelled.ends_with("; pass --skip-columns 1 if the first column holds labels"));
-    assert!(message("hits\n\"[1.5, 2]\"\n").ends_with("is not a number"));
+    let labelled = message("Title\nalice,1,2\nbob,3,\n");
+    assert!(labelled.ends_with("--skip-columns 1 if the first column holds labels"));
     for first in ["1,2x", "#DIV/0!,2", "about 5,2", "$5,2"] {
-        assert!(message(&format!("a,b\n{first}\n3,4\n")).ends_with("is not a number"), "{first}");
+        let message = message(&format!("a,b\n{first}\n3,4\n"));
+        assert!(message.contains("is not a number") && !message.contains("--"), "{message}");
     }
 }
 
 #[test]
 fn a_footer_is_not_the_label_of_an_empty_row() {
     assert_refused(read_as(",a\n0,1\nEnd of report\n", None), &["line 3", "lacks the separator"]);
+}
+
+#[test]
+fn a_column_of_names_is_labels_only_if_it_holds_no_number() {
+    assert_refused(read_as("id,a\nx,1\ny,2\n7,3\n", None), &["line 4", "--skip-columns 1"]);
+    assert_refused(read_as("id,a\nx,1\ny,2,3\n", None), &["line 3, column 3", "does not name"]);
+    assert_refused(read_as("id,a\nx,1\nEnd\n", None), &["line 3", "lacks the separator"]);
+    assert_refused(read_as("id,a\nx,\ny,2\n", None), &["--skip-columns 1"]);
 }

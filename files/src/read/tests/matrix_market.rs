@@ -148,3 +148,9 @@ fn a_symmetric_matrix_equals_the_general_one_that_spells_it_out() {
         assert_eq!(read(symmetry, &stored), read("general", &all));
     }
 }
+
+#[test]
+fn a_real_may_be_written_as_a_long_integer() {
+    let text = "%%MatrixMarket matrix array float general\n1 2\n100000000000000000000000\n.5\n";
+    assert_eq!(rows(read_as(text, None)), "[[1e23, 0.5]]");
+}

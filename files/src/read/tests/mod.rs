@@ -2,8 +2,9 @@
 
 mod columnar;
 mod files;
-mod json_lines;
+mod json;
 mod labels;
+mod list_cells;
 mod matrix_market;
 mod numpy;
 mod text;

@@ -21,9 +21,13 @@ fn integers(values: &[i64]) -> Vec<u8> {
 }
 
 fn npz(format: Option<Vec<u8>>, members: &[(&str, &[i64])]) -> Vec<u8> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let members = members.iter().map(|&(key, values)| (key, integers(values)));
-    for (key, bytes) in members.chain(format.map(|bytes| ("format", bytes))) {
+    zip_of(members.chain(format.map(|bytes| ("format", bytes))))
+}
+
+fn zip_of<'a>(members: impl IntoIterator<Item = (&'a str, Vec<u8>)>) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (key, bytes) in members {
         zip.start_file(format!("{key}.npy"), SimpleFileOptions::default()).unwrap();
         zip.write_all(&bytes).unwrap();
     }
@@ -133,7 +137,7 @@ fn broken_matrices_are_refused() {
         (csr(&[], &[], &[], &[2, 2]), "indptr has 0 entries"),
         (csr(&[0, 1], &[0], &[7, 8], &[1, 2]), "2 values for 1 indices"),
         (csr(&[0], &[], &[], &[1_000_000_000_000_000, 2]), "rows are more than the limit"),
-        (npz(format("dia"), &[("data", &[]), ("shape", &[1, 1])]), "tocsr()"),
+        (npz(format("lil"), &[("data", &[]), ("shape", &[1, 1])]), "tocsr()"),
         (npz(None, &[("arr_0", &[1])]), "no sparse matrix"),
     ] {
         assert_refused(read_as(bytes, None), &[cause]);
@@ -148,4 +152,23 @@ fn every_cut_is_refused() {
             assert!(result.is_err(), "{cut} of {} bytes", bytes.len());
         }
     }
+}
+
+#[test]
+fn vectors_blocks_and_diagonals_give_the_rows_that_tocsr_would() {
+    let vector = npz(format("coo"), &[("coords", &[2, 0]), ("data", &[1, 2]), ("shape", &[3])]);
+    assert_eq!(rows(read_as(vector, None)), "[[2, 1]]");
+    assert_eq!(rows(read_as(csr(&[0, 1], &[2], &[7], &[3]), None)), "[[7]]");
+
+    let matrix = |name, data_shape, indices: &[(&'static str, &[i64])]| {
+        let data = npy("|u1", data_shape, &[1, 2, 3, 0, 5, 6, 7, 8]);
+        let rest =
+            [("format", format(name).unwrap()), ("data", data), ("shape", integers(&[4, 4]))];
+        read_as(zip_of(indices.iter().map(|&(key, it)| (key, integers(it))).chain(rest)), None)
+    };
+    let blocks: [(_, &[i64]); 2] = [("indptr", &[0, 2, 2]), ("indices", &[1, 0])];
+    assert_eq!(rows(matrix("bsr", "2, 2, 2", &blocks)), "[[5, 6, 1, 2], [7, 8, 3, 0], [], []]");
+    assert_refused(matrix("bsr", "8,", &blocks), &["is not 2 blocks"]);
+    assert_eq!(rows(matrix("dia", "2, 4", &[("offsets", &[1, -2])])), "[[2], [3], [5], [6]]");
+    assert_refused(matrix("dia", "2, 4", &[("offsets", &[1])]), &["is not 1 diagonals"]);
 }

@@ -254,3 +254,35 @@ fn points_between_tabs_may_mark_thousands() {
     assert_eq!(rows(read_as("1.200\t5.000\n", None)), "[[1.2, 5.0]]");
     assert_eq!(rows(read_as("1.200,5,6\n", None)), "[[1.2, 5.0, 6.0]]");
 }
+
+#[test]
+fn comments_are_skipped_anywhere_and_noted() {
+    let table = read_as("1 2\n# 5 6\n3\n#\n% end\n", None).unwrap();
+    assert_eq!(table.notes, ["comments skipped: 3, starting on line 2"]);
+    assert_eq!(rows(Ok(table)), "[[1, 2], [3]]");
+    assert_refused(read_as("1 2\n#REF! 3\n", None), &["line 2", "not a number"]);
+}
+
+#[test]
+fn libsvm_is_refused_by_name_whatever_the_flags() {
+    let labelled = Options { skip_columns: Some(1), ..Options::default() };
+    for text in ["+1 3:0.5 7:1\n-1 2:1\n", "2 qid:1 1:0.5 # doc\n", "0\n1,2 4:1\n"] {
+        for options in [&Options::default(), &labelled] {
+            let message = format!("{:#}", with(text, options).unwrap_err());
+            assert!(message.contains("libsvm") && !message.contains("--"), "{message}");
+        }
+    }
+}
+
+#[test]
+fn padding_comes_off_the_ends_of_rows_only() {
+    let trimmed = |text, value: &str| {
+        with(text, &Options { padding: Some(padding::Padding(value.into())), ..Options::default() })
+    };
+    assert_eq!(rows(trimmed("nan 1 nan\nnan nan\n\n2\n", "NaN")), "[[NaN, 1.0], [], [], [2.0]]");
+    assert_eq!(rows(trimmed("-1 5 -1 -1\n6 7\n", "-1.0")), "[[-1, 5], [6, 7]]");
+    let large = trimmed("9223372036854775806 9223372036854775807", "9223372036854775807");
+    assert_eq!(rows(large), "[[9223372036854775806]]");
+    assert_eq!(trimmed("1 2", "nan").unwrap().notes, ["no row ends in the padding nan"]);
+    assert_refused(trimmed("1 2", "x"), &["the padding \"x\" is not a number"]);
+}

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::cells::{cells, separator_of};
 use super::numbering::counts_from_zero;
-use super::words::{has_text, is_blank, is_name, words};
+use super::words::{has_text, is_blank, is_comment, is_name, words};
 use crate::read::lines::{Lines, quote};
 use crate::read::matrix_market::starts_with_banner;
 use crate::read::number::is_number;
@@ -130,7 +130,7 @@ fn skip_detected(lines: &mut Lines<impl Read>, options: &Options) -> Result<Top>
 
 /// Errs towards data: a header taken for a row gives an error, but the reverse would lose a row.
 fn is_header(line: &[u8]) -> bool {
-    if line.starts_with(b"# ") || line.starts_with(b"% ") {
+    if is_comment(line) {
         return true;
     }
     // With an index, pandas heads the columns that have no names `,0,1,2`.

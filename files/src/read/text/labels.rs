@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::cells::{BLANKS, separator_of, split_first, unquoted};
 use super::header::Header;
-use super::words::{is_blank, is_name, words};
+use super::words::{has_text, is_blank, is_name, words};
 use crate::read::Options;
 use crate::read::lines::{Place, quote};
 use crate::read::number::{is_digits, is_number};
@@ -24,6 +24,12 @@ enum Sign {
     /// The header has this many cells, and the first is empty.
     EmptyHeaderCell(usize),
     Quotes,
+    /// The header has this many cells, and the first row starts with a name. So must every other.
+    Names {
+        width: usize,
+        first: String,
+        line: usize,
+    },
 }
 
 impl Labels {
@@ -54,7 +60,15 @@ impl Labels {
                 );
                 (1, Sign::EmptyHeaderCell(width))
             }
-            (None, None) => (usize::from(is_row_name(first, rest)), Sign::Quotes),
+            (None, None) if is_row_name(first, rest) => (1, Sign::Quotes),
+            (None, None) => {
+                match header.filter(|header| has_named_label(header, first_row, separator)) {
+                    Some(&Header { width, .. }) => {
+                        (1, Sign::Names { width, first: quote(unquoted(first)), line })
+                    }
+                    None => return Ok(None),
+                }
+            }
         };
         Ok((columns > 0).then_some(Self { columns, separator, commas_separate, shown_by }))
     }
@@ -85,11 +99,21 @@ impl Labels {
                 "{place}: {} is not in quotes, as the labels above are; {REMEDY}",
                 quote(label)
             );
+            if let Sign::Names { first, line: first_line, .. } = &self.shown_by {
+                // One name among numbers is more likely a fault than a label.
+                let remedy = "; pass --skip-columns 1 if the first column holds labels";
+                ensure!(
+                    !is_number(unquoted(label)),
+                    "line {first_line}, column 1: {first} is not a number, as line {line} has there{}",
+                    if line > first_line + 1 { remedy } else { "" }
+                );
+            }
             let Some(rest) = rest else {
                 // A footer, or a row with other separators, must not pass for the label of no values.
                 let is_label = match self.shown_by {
                     Sign::Flag => !words(label).skip(1).any(is_number),
                     Sign::EmptyHeaderCell(_) | Sign::Quotes => is_digits(label),
+                    Sign::Names { .. } => false,
                 };
                 ensure!(
                     is_label || (is_quoted && label.ends_with(b"\"")),
@@ -109,8 +133,21 @@ impl Labels {
             !matches!(self.shown_by, Sign::EmptyHeaderCell(width) if place.column > width),
             "{place}: the header names neither this column nor the first; {REMEDY}"
         );
+        ensure!(
+            !matches!(self.shown_by, Sign::Names { width, .. } if place.column > width),
+            "{place}: the header does not name this column, and the first holds no numbers; \
+             pass --skip-columns 1 if that holds labels"
+        );
         Ok(())
     }
+}
+
+/// Whether the row is a name and then values. Between blanks, a name could end in a number of its own.
+fn has_named_label(header: &Header, row: &[u8], separator: u8) -> bool {
+    let (first, rest) = split_first(row, separator);
+    (separator != BLANKS && separator == header.separator && header.width > 1)
+        && is_name(unquoted(first))
+        && rest.is_some_and(|rest| !has_text(rest))
 }
 
 /// R quotes the name of a row and not its numbers. A cell with a comma needs its quotes anyway.

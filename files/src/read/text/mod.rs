@@ -1,6 +1,6 @@
 //! Text with a row on each line.
 
-mod cells;
+pub mod cells;
 mod fields;
 mod header;
 mod labels;
@@ -10,20 +10,20 @@ mod punctuation;
 mod question;
 mod rows;
 mod spaces;
-mod words;
+pub mod words;
 
 use std::io::Read;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow, bail};
 
-use super::lines::Lines;
+use super::lines::{Lines, quote};
 use super::{DType, HostRows, Options};
-use cells::{separator_of, split_first, unquoted};
+use cells::{BLANKS, separator_of, split_first, unquoted};
 use header::Top;
 use labels::Labels;
 use numbering::{NumberedColumns, NumberedRows};
 use rows::Rows;
-use words::{has_text, is_blank, is_name};
+use words::{has_text, is_blank, is_comment, is_libsvm, is_name};
 
 pub fn read(
     mut lines: Lines<impl Read>,
@@ -40,11 +40,25 @@ pub fn read(
     let mut numbered_rows = header.filter(|_| may_have_labels).and_then(NumberedRows::suspect);
     let mut numbered_columns =
         may_be_header.then(|| NumberedColumns::suspect(lines.text(), first_line)).flatten();
+    // A label may start as a comment does.
+    let after_label = labels.as_ref().map(|labels| labels.separator).filter(|&it| it != BLANKS);
+    let (mut comments, mut first_comment) = (0, None);
     let mut rows = Rows::new(header, labels, empty_rows, dtype, options)?;
     let mut more = has_more;
     while more {
         let (text, line) = (lines.text(), lines.number());
+        if is_comment(text) && after_label.is_none_or(|separator| !text.contains(&separator)) {
+            comments += 1;
+            first_comment.get_or_insert(line);
+            more = lines.advance()?;
+            continue;
+        }
         match rows.add_line(text, line) {
+            Err(_) if is_libsvm(text) => bail!(
+                "line {line}: {} has pairs of an index and a value, as libsvm's format does, which \
+                 is not supported; save the matrix as .npz or Matrix Market",
+                quote(text)
+            ),
             Err(error) if line == first_line && has_text(text) => {
                 let has_labels = may_have_labels && starts_with_labels(&mut lines);
                 return Err(with_remedies(error, line, may_be_header, has_labels));
@@ -60,6 +74,9 @@ pub fn read(
     numbered_columns.map_or(Ok(()), |doubt| doubt.finish(header))?;
     numbered_rows.map_or(Ok(()), |doubt| doubt.finish())?;
     table.notes.splice(..0, note.into_iter().chain(labels_note));
+    table.notes.extend(
+        first_comment.map(|line| format!("comments skipped: {comments}, starting on line {line}")),
+    );
     Ok(table)
 }
 

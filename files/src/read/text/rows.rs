@@ -1,6 +1,6 @@
 //! Turns each line below the header into a row.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::cells::BLANKS;
 use super::fields::Fields;
@@ -10,16 +10,15 @@ use super::punctuation::Punctuation;
 use super::spaces::Spaces;
 use super::words::is_null;
 use crate::read::collector::{Collector, Declared};
-use crate::read::column::{Dropped, NULLS_HINT};
 use crate::read::lines::{Place, quote};
-use crate::read::{DType, HostRows, Nulls, Options, Thousands, memory};
+use crate::read::nulls::NullCount;
+use crate::read::{DType, HostRows, Options, Thousands, memory};
 
 pub struct Rows {
     labels: Option<Labels>,
     spaces: Spaces,
     punctuation: Punctuation,
-    nulls: Nulls,
-    dropped: Dropped,
+    nulls: NullCount,
     offsets: Vec<usize>,
     values: Collector,
     /// Room for the line as `spaces` and `punctuation` rewrite it.
@@ -49,8 +48,7 @@ impl Rows {
             labels,
             spaces,
             punctuation,
-            nulls: options.nulls,
-            dropped: Dropped::default(),
+            nulls: NullCount::new(options.nulls),
             offsets: memory::zeros(1 + empty_rows)?,
             values: Collector::new(dtype, Declared::Nothing),
             copies: Default::default(),
@@ -75,8 +73,8 @@ impl Rows {
 
     /// Takes the place before the first value, and gives that of the last.
     fn add_values(&mut self, text: &[u8], start: Place) -> Result<Place> {
-        let Self { punctuation, values, copies: [closed_up, with_points], .. } = self;
-        let (line, drops_nulls) = (start.line, self.nulls == Nulls::Drop);
+        let Self { punctuation, values, nulls, copies: [closed_up, with_points], .. } = self;
+        let line = start.line;
         let text = self.spaces.read(text, line, closed_up)?;
         let mut fields = Fields::new(text, start, punctuation.start_line(text, line)?);
         let plain = punctuation.plain_line(text, with_points)?;
@@ -84,16 +82,12 @@ impl Rows {
             punctuation.observe_blank_separators(fields.take_plain(&plain, values), line);
             let Some(field) = fields.next()? else { return Ok(fields.place()) };
             let place = field.place;
-            ensure!(
-                drops_nulls || field.holes_before == 0,
-                "{}: the value is missing; {NULLS_HINT}",
-                Place { line, column: place.column - field.holes_before }
-            );
-            self.dropped.items += field.holes_before;
+            for column in place.column - field.holes_before..place.column {
+                nulls.add_item(values, Place { line, column }, "the value is missing")?;
+            }
             if is_null(field.text) {
-                ensure!(drops_nulls, "{place}: {} is a null; {NULLS_HINT}", quote(field.text));
+                nulls.add_item(values, place, format_args!("{} is a null", quote(field.text)))?;
                 punctuation.observe_blank_separators(field.after_blank, line);
-                self.dropped.items += 1;
             } else {
                 values.push(punctuation.with_decimal_point(&field)?, place)?;
             }
@@ -104,7 +98,7 @@ impl Rows {
     pub fn finish(self) -> Result<HostRows> {
         self.spaces.finish()?;
         self.punctuation.finish()?;
-        let mut notes = self.dropped.notes();
+        let mut notes = self.nulls.notes();
         notes.extend(note_on_last_rows(&self.offsets));
         Ok(HostRows { offsets: self.offsets, values: self.values.finish(), notes })
     }

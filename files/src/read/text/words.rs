@@ -1,6 +1,6 @@
 //! Whether a word is a number, a null or a name.
 
-use crate::read::number::is_number;
+use crate::read::number::{is_digits, is_number};
 
 const NULLS: [&str; 11] =
     ["", "na", "n/a", "n.a.", "#n/a", "#na", "null", "none", "nil", "missing", "\\n"];
@@ -19,6 +19,27 @@ pub fn is_blank(line: &[u8]) -> bool {
 /// Whether the line holds anything but numbers, nulls and separators.
 pub fn has_text(line: &[u8]) -> bool {
     !words(line).all(|word| is_number(word) || is_null(word))
+}
+
+/// Without the space it may be `#N/A`, or another of a spreadsheet's errors.
+#[inline]
+pub fn is_comment(line: &[u8]) -> bool {
+    matches!(line, [b'#' | b'%', b' ', ..] | [b'#'])
+}
+
+/// Whether the line is like `1 3:0.5 7:2`. A date and a time are not, since a date is no number.
+pub fn is_libsvm(line: &[u8]) -> bool {
+    let data = line.split(|&byte| byte == b'#').next().unwrap_or_default();
+    let mut parts = data.split(u8::is_ascii_whitespace).filter(|part| !part.is_empty());
+    let is_pair = |part: &[u8]| {
+        let colon = part.iter().position(|&byte| byte == b':');
+        colon.map(|colon| part.split_at(colon)).is_some_and(|(index, value)| {
+            (is_digits(index) || index == b"qid") && is_number(&value[1..])
+        })
+    };
+    parts.next().is_some_and(|labels| words(labels).all(is_number))
+        && parts.next().is_some_and(is_pair)
+        && parts.all(is_pair)
 }
 
 #[inline]

@@ -67,7 +67,7 @@ fn bad_lines_give_their_place_even_when_nulls_are_dropped() {
     let long_name = format!("{{\"{0}\": {{\"{0}\": 1}}}}", "k".repeat(512));
     for (line, cause) in [
         ("{\"v\": [1, \"2\"]}", "line 2, column 2: \"\\\"2\\\"\" is not a number"),
-        ("{\"v\": [[1]]}", "a line of its own"),
+        ("{\"v\": [[1]]}", "cannot hold lists"),
         ("{\"v\": 5}", "line 2: expected a list of numbers"),
         ("{\"v\": {}}", "line 2: expected a list of numbers"),
         ("[1]", "line 2: expected an object"),
@@ -107,4 +107,64 @@ fn a_list_of_names_is_short_and_starts_with_the_likely_ones() {
     assert!(!message.contains("k020"), "{message}");
     let cut = format!("there are: \"k399{}\"..., k000", "x".repeat(56));
     assert_refused(json(&text, &dropping(column("K399"))), &[&cut]);
+}
+
+#[test]
+fn one_array_has_a_row_in_each_item_however_it_is_indented() {
+    for text in [
+        "[[1, 2], [], [3]]",
+        "\n[\n  [\n    1,\n    2\n  ],\n\n  [],\r\n  [3]\n]\n",
+        "[[1, 2],\n [],\n [3]]\n",
+        r#"[{"id": "a]", "x": [1, 2]}, {"x": []}, {"x": [3]}]"#,
+        "[\n\t{\"x\": [1,\n2]},\n{\n\"x\": []}\n,{\"x\": [3]}]",
+    ] {
+        for name in ["a.json", "a.csv", "a"] {
+            let read = read_file(name, text, None, &Options::default());
+            assert_eq!(rows(read), "[[1, 2], [], [3]]", "{name}: {text}");
+        }
+    }
+    assert_eq!(rows(json("[\n 1,\n 2\n]", &Options::default())), "[[1, 2]]");
+    assert_eq!(rows(json("[null, [1]]", &dropping(Options::default()))), "[[], [1]]");
+}
+
+#[test]
+fn a_fault_in_an_array_gives_its_place() {
+    for (text, cause) in [
+        ("[\n[1],\n\n[2, null]\n]", "item 2 of the array: line 4, column 2: the value is null"),
+        ("[\n[1],\n[2 3]\n]", "line 3, byte 4"),
+        ("[\n[1],\n[2]\n", "line 3, byte 4"),
+        ("[\n[1]\n]\n[2]", "line 4, byte 1"),
+        ("[[1]]\n[[2]]", "line 1, column 1"),
+        ("[[1], 2]", "expected a list of numbers"),
+    ] {
+        assert_refused(json(text, &Options::default()), &[cause]);
+    }
+}
+
+#[test]
+fn a_field_of_a_list_of_objects_is_read_by_name() {
+    let lists = ["[]", r#"[{"pt": 1, "at": {"x": 5}}, {"at": {"x": 6}, "pt": 2}]"#];
+    let named = lists.map(|list| format!("{{\"mu\": {list}}}\n")).concat();
+    assert_eq!(rows(json(&named, &column("mu.pt"))), "[[], [1, 2]]");
+    assert_eq!(rows(json(&named, &column("mu.at.x"))), "[[], [5, 6]]");
+    assert_eq!(rows(json(&lists.join("\n"), &column("pt"))), "[[], [1, 2]]");
+    assert_refused(json(&named, &Options::default()), &["one of: mu.at.x, mu.pt"]);
+    assert_refused(json(&lists.join("\n"), &Options::default()), &["one of: at.x, pt"]);
+    assert_refused(json(&named, &column("mu")), &["line 2, column 1", "picks a field"]);
+    for options in [column("mu.eta"), dropping(column("mu.eta"))] {
+        assert_refused(json(&named, &options), &["eta", "mu.at.x, mu.pt"]);
+    }
+
+    let holes = r#"{"mu": [{"pt": 1}, null, {}, {"pt": null}, {"pt": 2}]}"#;
+    assert_refused(json(holes, &column("mu.pt")), &["line 1, column 2", "--nulls drop"]);
+    assert_eq!(rows(json(holes, &dropping(column("mu.pt")))), "[[1, 2]]");
+    assert_eq!(rows(json(r#"{"a": [], "a.b": [1]}"#, &column("a.b"))), "[[1]]");
+}
+
+#[test]
+fn half_a_character_in_a_string_does_no_harm() {
+    let line = r#"{"text": "\ude00 \\ud83d \ud83d\ude00 \uD83D", "\ud83d\ude00": [1]}"#;
+    for text in [format!("{line}\n{line}"), format!("[{line},\n{line}]")] {
+        assert_eq!(rows(json(&text, &column("😀"))), "[[1], [1]]");
+    }
 }

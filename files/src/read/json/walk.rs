@@ -1,4 +1,4 @@
-//! Walks through the objects on one line.
+//! Walks through the objects of one record.
 //!
 //! `serde_json` does not fit: Python writes `NaN` and `Infinity`, and so does this command.
 
@@ -9,14 +9,14 @@ use crate::read::column::MAX_NAME_BYTES;
 
 const MAX_DEPTH: usize = 64;
 
-/// Takes a value's dotted name, or `None` for the whole line. It either reads the value and
+/// Takes a value's dotted name, or `None` for the outermost. It either reads the value and
 /// returns `true`, or leaves it alone.
 pub type Visit<'a> = &'a mut dyn FnMut(Option<&str>, Peek, &mut Jiter) -> Result<bool>;
 
-/// Offers `visit` the line's value, and then those in the objects that it leaves alone.
+/// Offers `visit` the record's value, and then those in the objects that it leaves alone.
 pub fn walk(text: &[u8], line: usize, visit: Visit) -> Result<()> {
-    let mut json = Jiter::new(text).with_allow_inf_nan();
-    let outcome = walk_value(&mut json, &mut String::new(), 0, line, visit);
+    let mut json = parser(text);
+    let outcome = walk_value(&mut json, line, visit);
     outcome.and_then(|()| Ok(json.finish()?)).map_err(|error| match error.downcast() {
         Ok(JiterError { error_type, index }) => anyhow!(
             "line {line}, byte {}: {error_type}; each line must hold one whole JSON value",
@@ -26,7 +26,16 @@ pub fn walk(text: &[u8], line: usize, visit: Visit) -> Result<()> {
     })
 }
 
-fn walk_value(
+pub fn parser(text: &[u8]) -> Jiter<'_> {
+    Jiter::new(text).with_allow_inf_nan()
+}
+
+/// As `walk`, for the next value within a record.
+pub fn walk_value(json: &mut Jiter, line: usize, visit: Visit) -> Result<()> {
+    walk_named(json, &mut String::new(), 0, line, visit)
+}
+
+fn walk_named(
     json: &mut Jiter,
     name: &mut String,
     depth: usize,
@@ -49,25 +58,25 @@ fn walk_value(
             name.len() <= MAX_NAME_BYTES,
             "line {line}: a name is longer than the limit of {MAX_NAME_BYTES} bytes"
         );
-        walk_value(json, name, depth + 1, line, visit)?;
+        walk_named(json, name, depth + 1, line, visit)?;
         name.truncate(outer);
         key = json.next_key()?;
     }
     Ok(())
 }
 
-/// Whether the value is a whole line that stands where a row would.
+/// Whether the value is a whole record that stands where a row would.
 pub fn is_bare_row(name: Option<&str>, kind: Peek) -> bool {
     name.is_none() && ![Peek::Object, Peek::Null].contains(&kind)
 }
 
-/// Reads past a list, and gives the kind of its first item that is not null.
-pub fn skip_list(json: &mut Jiter) -> Result<Option<Peek>> {
-    let (mut first, mut item) = (None, json.known_array()?);
-    while let Some(kind) = item {
-        first = first.or((kind != Peek::Null).then_some(kind));
-        json.known_skip(kind)?;
-        item = json.array_step()?;
+/// The kind of the first item that is not null, in the list that comes next.
+pub fn first_item(json: &Jiter) -> Result<Option<Peek>, JiterError> {
+    let mut ahead = json.clone();
+    let mut item = ahead.known_array()?;
+    while item == Some(Peek::Null) {
+        ahead.known_null()?;
+        item = ahead.array_step()?;
     }
-    Ok(first)
+    Ok(item)
 }

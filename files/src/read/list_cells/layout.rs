@@ -1,0 +1,99 @@
+//! Finds, in the first records of a file, the columns of lists and the header above them.
+
+use std::collections::BTreeSet;
+
+use super::list;
+use super::records::Records;
+use crate::read::Options;
+use crate::read::lines::Lines;
+use crate::read::text::words::is_null;
+
+pub struct Layout {
+    pub separator: u8,
+    /// How many lines come before the rows.
+    pub skipped_lines: usize,
+    /// The header's cells, or with no header the columns' numbers from 1.
+    pub names: Vec<String>,
+    pub has_header: bool,
+    /// The columns that hold lists of numbers, from 0.
+    pub lists: Vec<usize>,
+}
+
+struct Record {
+    line: usize,
+    cells: Vec<Vec<u8>>,
+}
+
+impl Layout {
+    /// `None` unless the sample has a list of numbers in a cell.
+    pub fn find(sample: &[u8], options: &Options) -> Option<Self> {
+        memchr::memchr(b'[', sample)?;
+        let layouts =
+            b"\t;,".iter().filter_map(|&separator| Self::with(separator, sample, options));
+        layouts.max_by_key(|layout| layout.names.len())
+    }
+
+    fn with(separator: u8, sample: &[u8], options: &Options) -> Option<Self> {
+        let (mut reader, mut records) = (Records::new(Lines::new(sample), separator), Vec::new());
+        // The sample may end inside a record.
+        while let Ok(true) = reader.advance() {
+            if !reader.is_blank() {
+                let cells = reader.cells().map(<[u8]>::to_vec).collect();
+                records.push(Record { line: reader.line(), cells });
+            }
+        }
+        let skipped = records.partition_point(|it| it.line <= options.skip_lines.unwrap_or(0));
+        let mut lists = list_columns(&records[skipped..]);
+        lists.retain(|&column| column >= options.skip_columns.unwrap_or(0));
+
+        let has_list = |record: &Record| {
+            let mut cells = record.cells.iter().enumerate();
+            cells.any(|(column, cell)| lists.contains(&column) && list::items(cell).is_some())
+        };
+        let first = skipped + records[skipped..].iter().position(has_list)?;
+        // Below the header, a row may have nulls in place of its lists.
+        let names_list = |record: &&Record| {
+            let mut cells = record.cells.iter().enumerate();
+            cells.any(|(column, cell)| lists.contains(&column) && !is_absent(cell))
+        };
+        let above =
+            if options.skip_lines.is_some() { &records[..skipped] } else { &records[..first] };
+        let header = above.iter().rfind(|record| names_list(record) && !has_list(record));
+        let names: Vec<String> = match header {
+            Some(header) => {
+                header.cells.iter().map(|cell| String::from_utf8_lossy(cell).into()).collect()
+            }
+            // Lists that no line above names are labels, as pandas writes an index of intervals.
+            None if first > skipped && options.skip_lines.is_none() => return None,
+            None => (1..=records[first].cells.len()).map(|number| number.to_string()).collect(),
+        };
+        Some(Self {
+            separator,
+            skipped_lines: options.skip_lines.or(header.map(|header| header.line)).unwrap_or(0),
+            has_header: header.is_some(),
+            lists: lists
+                .into_iter()
+                .filter(|&column| names.get(column).is_some_and(|name| !name.is_empty()))
+                .collect(),
+            names,
+        })
+    }
+}
+
+/// Whether a cell stands for a list that is not there.
+pub fn is_absent(cell: &[u8]) -> bool {
+    is_null(cell) || cell.eq_ignore_ascii_case(b"nan")
+}
+
+/// A column of empty lists may hold other things further down, so it counts only if there is no better.
+fn list_columns(records: &[Record]) -> BTreeSet<usize> {
+    let (mut of_numbers, mut empty) = (BTreeSet::new(), BTreeSet::new());
+    for (column, cell) in records.iter().flat_map(|record| record.cells.iter().enumerate()) {
+        match list::items(cell).map(|mut items| items.next()) {
+            Some(None) => empty.insert(column),
+            Some(Some(item)) => list::is_value(item) && of_numbers.insert(column),
+            None => false,
+        };
+    }
+    if of_numbers.is_empty() { empty } else { of_numbers }
+}
