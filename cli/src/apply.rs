@@ -74,16 +74,36 @@ enum Op {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let device = arguments.device.open()?;
-    let rows = arguments.reading.load(&arguments.file, arguments.dtype)?;
-    let results = apply_to_batch(arguments.op, rows, &device)?;
+    let Arguments { op, file, reading, .. } = arguments;
+    let bar = input::reading_bar()?;
+    let batches =
+        reading.reader(file, &bar).dtype(arguments.dtype).row_batches(reading.column.as_deref())?;
+    let mut next_row = 0;
+    let mut results = batches.map(|rows| {
+        let rows = rows?;
+        bar.suspend(|| input::print_notes(file, &rows.notes));
+        let first_row = next_row;
+        next_row += rows.offsets.len() - 1;
+        apply_to_batch(*op, rows, &device).map_err(|error| in_file(error, first_row))
+    });
     let Some(writer) = arguments.output.clone() else {
-        return Ok(write_json_lines(&results, out)?);
+        return results.try_for_each(|results| {
+            let results = results?;
+            // The bar and the results may share a terminal.
+            Ok(bar.suspend(|| write_json_lines(&results, out).and_then(|()| out.flush()))?)
+        });
     };
-    let op = arguments.op.to_possible_value().expect("no operation is hidden");
+    let op = op.to_possible_value().expect("no operation is hidden");
     let failure = format!("cannot write {}", name_of(writer.path()));
-    guard::exit_if_out_of_memory(failure, || {
-        writer.monitor(Tidy).results(op.get_name(), [Ok(results)])
-    })
+    guard::exit_if_out_of_memory(failure, || writer.monitor(Tidy).results(op.get_name(), results))
+}
+
+/// Has an error count rows as the file does, and not as its batch does.
+fn in_file(mut error: anyhow::Error, first_row: usize) -> anyhow::Error {
+    if let Some(serrate::Error::Overflow { row, .. }) = error.downcast_mut() {
+        *row += first_row;
+    }
+    error
 }
 
 fn apply_to_batch(

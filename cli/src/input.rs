@@ -64,17 +64,15 @@ enum Thousands {
 impl Flags {
     /// Reads a file, or standard input if the path is `-`.
     pub fn load(&self, path: &Path, dtype: Option<DType>) -> Result<HostRows> {
-        let rows = self.reader(path)?.dtype(dtype).rows(self.column.as_deref())?;
+        let rows = self.reader(path, &reading_bar()?).dtype(dtype).rows(self.column.as_deref())?;
         print_notes(path, &rows.notes);
         Ok(rows)
     }
 
-    /// Its progress bar lasts as long as it does.
-    pub fn reader(&self, path: &Path) -> Result<Reader> {
-        let bar = progress_bar("reading {wide_bar} {bytes}/{total_bytes}")?;
+    pub fn reader(&self, path: &Path, bar: &ProgressBar) -> Reader {
         let reader = self.padding.iter().fold(Reader::new(path), Reader::padding);
-        Ok(reader
-            .monitor(Reading { name: name_of(path), bar })
+        reader
+            .monitor(Reading { name: name_of(path), bar: bar.clone() })
             .nulls(match self.nulls {
                 Nulls::Error => files::Nulls::Error,
                 Nulls::Drop => files::Nulls::Drop,
@@ -89,7 +87,7 @@ impl Flags {
                 Thousands::Space => files::Thousands::Space,
                 Thousands::None => files::Thousands::None,
             }))
-            .max_expansion(self.max_expansion))
+            .max_expansion(self.max_expansion)
     }
 }
 
@@ -108,6 +106,10 @@ pub fn print_notes(path: &Path, notes: &[String]) {
         // Nobody may be listening, and `eprintln!` would then panic.
         let _ = writeln!(io::stderr(), "note: {}: {note}", name_of(path));
     }
+}
+
+pub fn reading_bar() -> Result<ProgressBar> {
+    progress_bar("reading {wide_bar} {bytes}/{total_bytes}")
 }
 
 /// A bar that shows only on a terminal, and leaves nothing behind.

@@ -15,7 +15,7 @@ mod write;
 pub use error::{Error, ErrorKind, Result};
 pub use monitor::Monitor;
 pub use printable::{name_of, printable};
-pub use read::{DecimalMark, HostRows, Reader, Thousands};
+pub use read::{DecimalMark, HostRows, Reader, RowBatches, SparseMatrix, Thousands};
 pub use serrate::arrow_60::Nulls;
 pub use values::Values;
 pub use write::{Results, Shape, Writer, replace, write_json_lines};

@@ -15,11 +15,16 @@ const MAX_SAMPLE_LINE_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Binary {
+    Columnar(Columnar),
+    Npy,
+    Npz,
+}
+
+#[derive(Clone, Copy)]
+pub enum Columnar {
     Parquet,
     ArrowFile,
     ArrowStream,
-    Npy,
-    Npz,
 }
 
 pub enum Text {
@@ -56,9 +61,9 @@ impl Binary {
     pub fn of(head: &[u8], path: &Path) -> Result<Option<Self>> {
         Ok(Some(match head {
             // A header of text may start with these letters too.
-            [b'P', b'A', b'R', b'1', ..] if is_binary(head) => Self::Parquet,
-            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Self::ArrowFile,
-            [0xff, 0xff, 0xff, 0xff, ..] => Self::ArrowStream,
+            [b'P', b'A', b'R', b'1', ..] if is_binary(head) => Self::Columnar(Columnar::Parquet),
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Self::Columnar(Columnar::ArrowFile),
+            [0xff, 0xff, 0xff, 0xff, ..] => Self::Columnar(Columnar::ArrowStream),
             [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Self::Npy,
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Self::Npz,
             _ => match extension(path).as_str() {
@@ -72,8 +77,8 @@ impl Binary {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Parquet => "Parquet",
-            Self::ArrowFile | Self::ArrowStream => "Arrow",
+            Self::Columnar(Columnar::Parquet) => "Parquet",
+            Self::Columnar(_) => "Arrow",
             Self::Npy => ".npy",
             Self::Npz => "zip",
         }

@@ -1,5 +1,7 @@
 //! What a reader has been told about its file. [`Reader`](super::Reader) documents each.
 
+use std::ops::Range;
+
 use anyhow::{Result, ensure};
 
 use super::Nulls;
@@ -14,6 +16,7 @@ pub struct Options {
     pub skip_columns: Option<usize>,
     pub decimal: Option<DecimalMark>,
     pub thousands: Option<Thousands>,
+    pub row_groups: Option<Range<usize>>,
     pub max_expansion: Option<u64>,
 }
 
@@ -56,6 +59,11 @@ impl Options {
             ensure!(!is_given, "{flag} is for CSV and text, and this is {format}");
         }
         self.expect_no_marks(format)
+    }
+
+    pub(super) fn expect_no_row_groups(&self) -> Result<()> {
+        ensure!(self.row_groups.is_none(), "only Parquet and Arrow files have row groups");
+        Ok(())
     }
 
     pub(super) fn expect_no_marks(&self, format: &str) -> Result<()> {

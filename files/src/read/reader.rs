@@ -1,12 +1,20 @@
 //! A file, and how to read it.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serrate::{Device, Number};
+
 use super::padding::Padding;
 use super::source::Source;
-use super::{DType, DecimalMark, HostRows, Nulls, Options, Thousands};
+use super::{
+    DType, DecimalMark, HostRows, Nulls, Options, RowBatches, SparseMatrix, Thousands, matrix,
+};
 use crate::{Error, Monitor, Result};
+
+/// Enough to keep a GPU busy between launches.
+const BATCH_BYTES: u64 = 32 << 20;
 
 /// A file, and how to read it. Most options take a value, or `None` for its default.
 ///
@@ -27,6 +35,7 @@ pub struct Reader {
     pub(super) path: PathBuf,
     pub(super) dtype: Option<DType>,
     pub(super) options: Options,
+    pub(super) batch_bytes: u64,
     pub(super) monitor: Arc<dyn Monitor>,
 }
 
@@ -34,7 +43,13 @@ impl Reader {
     /// The path `-` is standard input. Nothing is opened yet.
     pub fn new(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref().to_owned();
-        Self { path, dtype: None, options: Options::default(), monitor: Arc::new(()) }
+        Self {
+            path,
+            dtype: None,
+            options: Options::default(),
+            batch_bytes: BATCH_BYTES,
+            monitor: Arc::new(()),
+        }
     }
 
     /// The type to read numbers as, from [`Values::DTYPES`](crate::Values::DTYPES). One that does not
@@ -86,6 +101,19 @@ impl Reader {
         self
     }
 
+    /// Reads only these row groups of a Parquet file, or batches of an Arrow one, counted from 0.
+    pub fn row_groups(mut self, groups: Range<usize>) -> Self {
+        self.options.row_groups = Some(groups);
+        self
+    }
+
+    /// How much a batch holds before it ends, which is 32 MiB by default. It may run over by one of an
+    /// Arrow file's own batches, or in Parquet by some 2^17 values of each column.
+    pub fn batch_bytes(mut self, bytes: u64) -> Self {
+        self.batch_bytes = bytes.max(1);
+        self
+    }
+
     /// Who hears of the work as it goes.
     pub fn monitor(mut self, monitor: impl Monitor + 'static) -> Self {
         self.monitor = Arc::new(monitor);
@@ -97,8 +125,39 @@ impl Reader {
     /// # Errors
     /// If the file cannot be read exactly.
     pub fn rows(&self, column: Option<&str>) -> Result<HostRows> {
+        self.naming_file(self.row_batches(column)?.whole())
+    }
+
+    /// As [`rows`](Self::rows), a batch at a time. Formats other than Parquet and Arrow are one batch.
+    /// There is always a last batch, which may have no rows, and only it has notes.
+    ///
+    /// # Errors
+    /// If the file cannot be opened, or has no such column. A fault further in comes as a batch.
+    pub fn row_batches(&self, column: Option<&str>) -> Result<RowBatches> {
         let reader = self.of_column(column);
-        self.naming_file(Source::open(&reader).and_then(|source| super::rows(source, &reader)))
+        self.naming_file(Source::open(&reader).and_then(|source| RowBatches::open(source, reader)))
+    }
+
+    /// Reads a Matrix Market file, or the matrix of that name or the only one in a `.npz`, as `T`.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("roads.mtx");
+    /// std::fs::write(&path, "%%MatrixMarket matrix coordinate real symmetric\n3 3 1\n3 1 0.5\n")?;
+    /// let roads = serrate_files::Reader::new(&path).sparse::<f32>(&serrate::Device::best()?, None)?;
+    /// assert_eq!(roads.values.to_rows()?, [vec![0.5], vec![], vec![0.5]]);
+    /// assert_eq!(roads.columns.to_rows()?, [vec![2], vec![], vec![0]]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the file cannot be read exactly, or a value does not fit `T`.
+    pub fn sparse<T: Number>(
+        &self,
+        device: &Device,
+        name: Option<&str>,
+    ) -> Result<SparseMatrix<T>> {
+        self.naming_file(matrix::read(device, &self.of_column(name).dtype(T::DTYPE)))
     }
 
     fn of_column(&self, column: Option<&str>) -> Self {

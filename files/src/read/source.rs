@@ -52,6 +52,9 @@ impl<'a> Source<'a> {
         let Some(format) = format else { return Self::text(whole, reader) };
 
         reader.options.expect_no_text_flags(format.name())?;
+        if !matches!(format, Binary::Columnar(_)) {
+            reader.options.expect_no_row_groups()?;
+        }
         let mut file = match seekable {
             Some(file) => file,
             None => spool(whole).context("cannot copy it to a temporary file")?,
@@ -63,6 +66,7 @@ impl<'a> Source<'a> {
     }
 
     fn text(bytes: impl Read + 'a, reader: &Reader) -> Result<Self> {
+        reader.options.expect_no_row_groups()?;
         let mut decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
         let head = format::head(&mut decoded)?;
         if let Ok(Some(format)) = Binary::of(&head, Path::new("")) {

@@ -1,71 +1,167 @@
-//! Parquet and Arrow files: one list column, gathered from all of their batches.
+//! Parquet and Arrow files, as batches of the columns that are asked for.
 
 mod ipc;
+mod ipc_buffers;
+mod lists;
 mod parquet;
 mod parquet_schema;
+mod size;
 
-use anyhow::{Result, anyhow, bail, ensure};
-use serrate::Error;
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
 use serrate::arrow_60::arrow_array::RecordBatch;
-use serrate::arrow_60::arrow_schema::{ArrowError, DataType, Fields, Schema};
-use serrate::arrow_60::{self, ArrowElement, ArrowRows};
-use serrate::half::f16;
+use serrate::arrow_60::arrow_schema::{DataType, Fields, SchemaRef};
 
-pub use self::parquet::read_parquet;
-use super::column::{self, MAX_NAME_BYTES};
-use super::nulls::{NULLS_HINT, NullCount};
-use super::{Element, HostRows, Nulls, Reader, memory};
-pub use ipc::{read_arrow_file, read_arrow_stream};
+use super::column::MAX_NAME_BYTES;
+use super::format::Columnar;
+use super::source::BinaryFile;
+use super::{Reader, contain};
+use crate::ErrorKind;
+pub use lists::Lists;
 
 const DAMAGED: &str = "the file is damaged, cut short or of an unsupported kind";
 
-type Batches<'a> = &'a mut dyn Iterator<Item = Result<RecordBatch, ArrowError>>;
-type Gather = fn(Batches, &str, Nulls) -> Result<HostRows>;
+type Decoder = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 
-/// The list column to read.
-struct Column {
-    name: String,
-    gather: Gather,
+/// What Parquet's footer and Arrow's messages both say.
+trait Index {
+    fn schema(&self) -> SchemaRef;
+
+    /// The rows of each row group, which Arrow calls a batch.
+    fn group_rows(&self) -> Vec<u64>;
+
+    /// Decodes the columns with these dotted names, and as little else as the format allows.
+    fn decoder(
+        &self,
+        file: &BinaryFile,
+        names: &[&str],
+        groups: Range<usize>,
+        reader: &Reader,
+    ) -> Result<Decoder>;
+
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
-impl Column {
-    fn choose(schema: &Schema, reader: &Reader) -> Result<Self> {
+/// A file whose schema and row groups are known.
+pub struct ColumnarFile {
+    file: BinaryFile,
+    index: Box<dyn Index>,
+}
+
+impl ColumnarFile {
+    pub fn open(format: Columnar, file: BinaryFile, reader: &Reader) -> Result<Self> {
+        let index = contain::run(&*reader.monitor, file.limit, || -> Result<Box<dyn Index>> {
+            Ok(match format {
+                Columnar::Parquet => Box::new(parquet::Footer::read(&file, reader)?),
+                Columnar::ArrowFile => Box::new(ipc::Messages::of_file(&file)?),
+                Columnar::ArrowStream => Box::new(ipc::Messages::of_stream(&file)?),
+            })
+        })?;
         ensure!(
-            longest_struct_name(schema.fields()) <= MAX_NAME_BYTES,
+            longest_struct_name(index.schema().fields()) <= MAX_NAME_BYTES,
             "a struct's name is longer than the limit of {MAX_NAME_BYTES} bytes"
         );
-        let asked_for = reader.options.column.as_deref();
-        let mut columns = Vec::new();
-        for (name, item) in arrow_60::list_columns(schema) {
-            match gatherer(&item) {
-                Some(gather) => columns.push(Self { name, gather }),
-                None if asked_for == Some(&name) => {
-                    bail!("column {name:?} holds lists of {item}, not of numbers")
-                }
-                None => {}
-            }
-        }
-        let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
-        Ok(columns.swap_remove(column::choose(&names, asked_for)?))
+        Ok(Self { file, index })
     }
 
-    fn read(&self, batches: Batches, reader: &Reader) -> Result<HostRows> {
-        let HostRows { offsets, values, notes } =
-            (self.gather)(batches, &self.name, reader.options.nulls)?;
-        let row_of =
-            |index| format!("row {}", offsets.partition_point(|&start| start <= index) - 1);
-        Ok(HostRows { values: values.into_dtype(reader.dtype, &row_of)?, offsets, notes })
+    pub fn schema(&self) -> SchemaRef {
+        self.index.schema()
+    }
+
+    pub fn group_rows(&self) -> Vec<u64> {
+        self.index.group_rows()
+    }
+
+    pub fn batches(&self, names: &[&str], reader: &Reader) -> Result<Batches> {
+        let rows = self.group_rows();
+        let groups = reader.options.row_groups.clone().unwrap_or(0..rows.len());
+        ensure!(
+            rows.get(groups.clone()).is_some(),
+            "the row groups {groups:?} are not among its {}",
+            rows.len()
+        );
+        let first_row = rows[..groups.start]
+            .iter()
+            .fold(0, |sum: usize, &rows| sum.saturating_add(rows as usize));
+        let limit = self.file.limit;
+        let decoder = contain::run(&*reader.monitor, limit, || {
+            self.index.decoder(&self.file, names, groups, reader)
+        })?;
+        Ok(Batches {
+            decoder,
+            limit,
+            next_row: first_row,
+            decoded_bytes: 0,
+            notes: self.index.notes(),
+        })
+    }
+}
+
+pub struct Batches {
+    decoder: Decoder,
+    pub limit: u64,
+    /// The file's number for the first row of the next batch.
+    pub next_row: usize,
+    pub decoded_bytes: u64,
+    pub notes: Vec<String>,
+}
+
+impl Batches {
+    /// To be called within `contain::run`.
+    pub fn next(&mut self) -> Result<Option<RecordBatch>> {
+        let Some(batch) = self.decoder.next().transpose()? else { return Ok(None) };
+        self.decoded_bytes = self.decoded_bytes.saturating_add(size::checked_bytes(&batch)?);
+        // Batches that are dropped as they come take no memory, but would take time without end.
+        let limit = self.limit;
+        ensure!(
+            self.decoded_bytes / contain::LARGEST_AT_ONCE <= limit,
+            ErrorKind::Expansion { limit }
+        );
+        self.next_row = self.next_row.saturating_add(batch.num_rows());
+        Ok(Some(batch))
     }
 }
 
 /// In bytes, with the names of the structs around it and the dots.
 fn longest_struct_name(fields: &Fields) -> usize {
     let lengths = fields.iter().filter_map(|field| {
-        let DataType::Struct(members) = field.data_type() else { return None };
+        let DataType::Struct(members) = innermost(field.data_type()) else { return None };
         let inner = longest_struct_name(members);
         Some(field.name().len() + usize::from(inner > 0) + inner)
     });
     lengths.max().unwrap_or(0)
+}
+
+/// What lies inside any lists.
+fn innermost(data_type: &DataType) -> &DataType {
+    match data_type {
+        DataType::List(item)
+        | DataType::LargeList(item)
+        | DataType::ListView(item)
+        | DataType::LargeListView(item)
+        | DataType::FixedSizeList(item, _)
+        | DataType::Map(item, _) => innermost(item.data_type()),
+        other => other,
+    }
+}
+
+/// The dotted name of each array of plain values in these fields, in order.
+fn leaf_names(fields: &Fields) -> Vec<String> {
+    let mut names = Vec::new();
+    for field in fields {
+        match innermost(field.data_type()) {
+            DataType::Struct(members) => {
+                names.extend(
+                    leaf_names(members).iter().map(|inner| format!("{}.{inner}", field.name())),
+                );
+            }
+            _ => names.push(field.name().clone()),
+        }
+    }
+    names
 }
 
 /// A footer that listed the same bytes many times would take quadratic time to read.
@@ -75,47 +171,4 @@ fn expect_no_overlap(listed_bytes: i128, file_bytes: u64) -> Result<()> {
         "the file is damaged: its footer lists {listed_bytes} bytes of data, but it has {file_bytes}"
     );
     Ok(())
-}
-
-fn gatherer(item: &DataType) -> Option<Gather> {
-    Some(match item {
-        DataType::Int8 => gather::<i8, i32>,
-        DataType::Int16 => gather::<i16, i32>,
-        DataType::Int32 => gather::<i32, i32>,
-        DataType::Int64 => gather::<i64, i64>,
-        DataType::UInt8 => gather::<u8, u8>,
-        DataType::UInt16 => gather::<u16, u32>,
-        DataType::UInt32 => gather::<u32, u32>,
-        DataType::UInt64 => gather::<u64, u64>,
-        DataType::Float16 => gather::<f16, f32>,
-        DataType::Float32 => gather::<f32, f32>,
-        DataType::Float64 => gather::<f64, f64>,
-        _ => return None,
-    })
-}
-
-fn gather<T: ArrowElement, U: Element + From<T>>(
-    batches: Batches,
-    column: &str,
-    nulls: Nulls,
-) -> Result<HostRows> {
-    let (mut values, mut offsets, mut dropped) = (Vec::<U>::new(), vec![0], NullCount::new(nulls));
-    for rows in ArrowRows::<T>::from_batches(batches, column, nulls) {
-        let rows = rows.map_err(|error| match error {
-            Error::NullRow { .. } | Error::NullItem { .. } => anyhow!("{error}; {NULLS_HINT}"),
-            Error::BatchFailed { cause, .. } => anyhow!("{DAMAGED}: {cause}"),
-            other => other.into(),
-        })?;
-        memory::reserve(&mut offsets, rows.rows())?;
-        offsets.extend(rows.offsets()[1..].iter().map(|end| values.len() + end));
-        memory::extend(&mut values, rows.values())?;
-        dropped.rows += rows.null_rows();
-        dropped.items += rows.null_items();
-    }
-    Ok(HostRows { offsets, values: U::into_values(values), notes: dropped.notes() })
-}
-
-/// Whether the dotted `path` is `outer`, or something inside it.
-fn lies_within(path: &str, outer: &str) -> bool {
-    path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }

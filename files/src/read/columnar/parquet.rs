@@ -1,47 +1,96 @@
-//! Parquet files. Only the chosen column is decoded.
+//! Parquet files. Only the chosen columns are read.
 
-use std::fs::File;
+use std::collections::HashSet;
+use std::iter::from_fn;
+use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+};
+use serrate::arrow_60::arrow_schema::SchemaRef;
 
-use super::{Column, DAMAGED, expect_no_overlap, lies_within, parquet_schema};
+use super::{DAMAGED, Decoder, Index, expect_no_overlap, leaf_names, parquet_schema};
 use crate::ErrorKind;
-use crate::read::{HostRows, Reader};
+use crate::read::Reader;
+use crate::read::source::BinaryFile;
 
-/// `limit` is the most bytes that the column may expand to.
-pub fn read_parquet(file: File, limit: u64, reader: &Reader) -> Result<HostRows> {
-    let file_bytes = file.metadata()?.len();
-    let schema = parquet_schema::read(&file, limit, reader)?;
-    let options = ArrowReaderOptions::new().with_parquet_schema(schema);
-    let builder =
-        ParquetRecordBatchReaderBuilder::try_new_with_options(file, options).context(DAMAGED)?;
-    let column = Column::choose(builder.schema(), reader)?;
-    let schema = builder.parquet_schema();
-    let in_column = |&leaf: &usize| lies_within(&schema.column(leaf).path().string(), &column.name);
-    let leaves: Vec<_> = (0..schema.num_columns()).filter(in_column).collect();
+/// About how many values are decoded at once, however long the rows are.
+const VALUES_AT_ONCE: i128 = 1 << 17;
 
-    let (mut stated_rows, mut stored_bytes, mut least_bytes) = (0, 0, 0);
-    for group in builder.metadata().row_groups() {
-        stated_rows += i128::from(group.num_rows());
-        for chunk in leaves.iter().map(|&leaf| group.column(leaf)) {
-            stored_bytes += i128::from(chunk.compressed_size().max(0));
-            least_bytes += i128::from(chunk.uncompressed_size().max(chunk.num_values()).max(0));
-        }
+pub struct Footer(ArrowReaderMetadata);
+
+impl Footer {
+    pub fn read(file: &BinaryFile, reader: &Reader) -> Result<Self> {
+        let schema = parquet_schema::read(&file.file, file.limit, reader)?;
+        let options = ArrowReaderOptions::new().with_parquet_schema(schema);
+        ArrowReaderMetadata::load(&file.file, options).map(Self).context(DAMAGED)
     }
-    expect_no_overlap(stored_bytes, file_bytes)?;
-    ensure!(least_bytes <= limit.into(), ErrorKind::Expansion { limit });
 
-    let projection = ProjectionMask::leaves(schema, leaves);
-    let mut rows = 0;
-    let mut batches =
-        builder.with_projection(projection).build().context(DAMAGED)?.inspect(|batch| {
-            rows += batch.as_ref().map_or(0, |batch| batch.num_rows() as i128);
-            let done = rows * i128::from(file_bytes) / stated_rows.max(1);
-            reader.monitor.progress(done as u64, Some(file_bytes));
-        });
-    let table = column.read(&mut batches, reader)?;
-    ensure!(rows == stated_rows, "the file is damaged: it has {rows} of its {stated_rows} rows");
-    Ok(table)
+    fn leaves(&self, names: &[&str]) -> Result<Vec<usize>> {
+        let (all, names) = (leaf_names(self.0.schema().fields()), HashSet::<_>::from_iter(names));
+        ensure!(all.len() == self.0.parquet_schema().num_columns(), DAMAGED);
+        Ok((0..all.len()).filter(|&leaf| names.contains(&all[leaf].as_str())).collect())
+    }
+}
+
+impl Index for Footer {
+    fn schema(&self) -> SchemaRef {
+        self.0.schema().clone()
+    }
+
+    fn group_rows(&self) -> Vec<u64> {
+        self.0.metadata().row_groups().iter().map(|group| group.num_rows().max(0) as u64).collect()
+    }
+
+    fn decoder(
+        &self,
+        file: &BinaryFile,
+        names: &[&str],
+        groups: Range<usize>,
+        reader: &Reader,
+    ) -> Result<Decoder> {
+        let (&BinaryFile { bytes, limit, .. }, leaves) = (file, self.leaves(names)?);
+        let (mut stated_rows, mut stored_bytes, mut least_bytes) = (0, 0, 0);
+        let mut rows_at_once = VALUES_AT_ONCE;
+        for group in &self.0.metadata().row_groups()[groups.clone()] {
+            let (rows, mut values) = (i128::from(group.num_rows()), 0);
+            for chunk in leaves.iter().map(|&leaf| group.column(leaf)) {
+                stored_bytes += i128::from(chunk.compressed_size().max(0));
+                least_bytes += i128::from(chunk.uncompressed_size().max(chunk.num_values()).max(0));
+                values = values.max(i128::from(chunk.num_values()));
+            }
+            stated_rows += rows;
+            if values > 0 {
+                rows_at_once = rows_at_once.min(VALUES_AT_ONCE * rows / values);
+            }
+        }
+        expect_no_overlap(stored_bytes, bytes)?;
+        ensure!(least_bytes <= limit.into(), ErrorKind::Expansion { limit });
+
+        let mut batches = ParquetRecordBatchReaderBuilder::new_with_metadata(
+            file.file.try_clone()?,
+            self.0.clone(),
+        )
+        .with_projection(ProjectionMask::leaves(self.0.parquet_schema(), leaves))
+        .with_row_groups(groups.collect())
+        .with_batch_size(rows_at_once.max(1) as usize)
+        .build()
+        .context(DAMAGED)?;
+        let (monitor, mut rows) = (reader.monitor.clone(), 0);
+        let mut next = move || {
+            let Some(batch) = batches.next().transpose().context(DAMAGED)? else {
+                ensure!(
+                    rows == stated_rows,
+                    "the file is damaged: it has {rows} of its {stated_rows} rows"
+                );
+                return Ok(None);
+            };
+            rows += batch.num_rows() as i128;
+            monitor.progress((rows * i128::from(bytes) / stated_rows.max(1)) as u64, Some(bytes));
+            Ok(Some(batch))
+        };
+        Ok(Box::new(from_fn(move || next().transpose())))
+    }
 }

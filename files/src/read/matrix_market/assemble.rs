@@ -4,9 +4,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::EntryLines;
 use super::header::{Size, Symmetry};
+use crate::read::memory;
 use crate::read::number::Element;
-use crate::read::sparse::{self, Cells};
-use crate::read::{HostRows, memory};
+use crate::read::sparse::{self, Cells, Matrix};
 
 /// Rows from a coordinate file: symmetry expanded, columns in order and duplicates summed.
 pub fn sparse<T: Element>(
@@ -14,7 +14,7 @@ pub fn sparse<T: Element>(
     mut values: Vec<T>,
     symmetry: Symmetry,
     lines: &EntryLines,
-) -> Result<HostRows> {
+) -> Result<Matrix> {
     if symmetry == Symmetry::General {
         return sparse::into_rows(cells, values, 1);
     }
@@ -42,9 +42,10 @@ pub fn sparse<T: Element>(
 pub fn dense<T: Element>(
     stored: &[T],
     size: &Size,
+    keeps_columns: bool,
     symmetry: Symmetry,
     lines: &EntryLines,
-) -> Result<HostRows> {
+) -> Result<Matrix> {
     let &Size { rows, columns, .. } = size;
     let first_row = |column| match symmetry {
         Symmetry::General => 0,
@@ -61,7 +62,9 @@ pub fn dense<T: Element>(
         }
     }
     let offsets = memory::even_offsets(rows, columns)?;
-    Ok(HostRows { offsets, values: T::into_values(values), notes: Vec::new() })
+    let mut indices = memory::zeros(if keeps_columns { values.len() } else { 0 })?;
+    indices.iter_mut().enumerate().for_each(|(entry, column)| *column = (entry % columns) as u32);
+    Ok(Matrix::new(offsets, values, indices, columns))
 }
 
 /// As `Symmetry::mirror`, with an error that names the line.

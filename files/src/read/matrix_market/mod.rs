@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::collector::{Collector, Declared};
 use super::lines::{Lines, Place, quote};
-use super::sparse::Cells;
-use super::{DType, HostRows, Values, memory, number};
+use super::sparse::{Cells, Matrix};
+use super::{DType, Reader, Values, memory, number};
 pub use header::starts_with_banner;
 use header::{Banner, Field, Layout, Size};
 
@@ -34,7 +34,9 @@ impl EntryLines {
     }
 }
 
-pub fn read(mut lines: Lines<impl Read>, dtype: Option<DType>) -> Result<HostRows> {
+pub fn read(mut lines: Lines<impl Read>, reader: &Reader, keeps_columns: bool) -> Result<Matrix> {
+    reader.options.expect_no_text_flags("Matrix Market")?;
+    reader.options.expect_no_column("Matrix Market")?;
     while lines.advance()? && lines.text().trim_ascii().is_empty() {}
     let banner =
         Banner::parse(lines.text()).with_context(|| format!("line {}", lines.number().max(1)))?;
@@ -46,10 +48,11 @@ pub fn read(mut lines: Lines<impl Read>, dtype: Option<DType>) -> Result<HostRow
     let size =
         Size::parse(lines.text(), &banner).with_context(|| format!("line {}", lines.number()))?;
 
-    let (cells, values, entry_lines) = read_entries(lines, &banner, &size, dtype)?;
+    let mut cells = Cells::new(size.rows, size.columns, keeps_columns);
+    let (values, entry_lines) = read_entries(lines, &banner, &size, reader.dtype, &mut cells)?;
     with_values!(values, items => match banner.layout {
         Layout::Coordinate => assemble::sparse(cells, items, banner.symmetry, &entry_lines),
-        Layout::Array => assemble::dense(&items, &size, banner.symmetry, &entry_lines),
+        Layout::Array => assemble::dense(&items, &size, keeps_columns, banner.symmetry, &entry_lines),
     })
 }
 
@@ -59,11 +62,11 @@ fn read_entries(
     banner: &Banner,
     size: &Size,
     dtype: Option<DType>,
-) -> Result<(Cells, Values, EntryLines)> {
+    cells: &mut Cells,
+) -> Result<(Values, EntryLines)> {
     let declared =
         if banner.field == Field::Integer { Declared::Integers } else { Declared::Reals };
     let mut values = Collector::new(dtype, declared);
-    let mut cells = Cells::new(size.rows, size.columns);
     let mut entry_lines = EntryLines::default();
     let promised = size.entries;
 
@@ -116,7 +119,7 @@ fn read_entries(
         "line {}: there are more entries than the {promised} that the size line gives",
         lines.number()
     );
-    Ok((cells, values.finish(), entry_lines))
+    Ok((values.finish(), entry_lines))
 }
 
 /// The fast way, for an entry as programs write it: its row, its column and the text of its value.

@@ -12,10 +12,10 @@ use super::entries::{self, Visit};
 use crate::read::lines::quote;
 use crate::read::progress::Counted;
 use crate::read::source::BinaryFile;
-use crate::read::sparse::{self, Cells, MAX_COLUMNS, MAX_ROWS};
-use crate::read::{DType, HostRows, Reader, Values, column};
+use crate::read::sparse::{self, Cells, MAX_COLUMNS, MAX_ROWS, Matrix};
+use crate::read::{DType, Reader, Values, column};
 
-pub fn read_npz(file: &BinaryFile, reader: &Reader) -> Result<HostRows> {
+pub fn read_npz(file: &BinaryFile, reader: &Reader, keeps_columns: bool) -> Result<Matrix> {
     let zip = ZipArchive::new(BufReader::new(file.counted(reader)?))
         .context("the zip is damaged or cut short")?;
     let mut prefixes = Vec::new();
@@ -31,16 +31,17 @@ pub fn read_npz(file: &BinaryFile, reader: &Reader) -> Result<HostRows> {
     );
     let names: Vec<_> = prefixes.iter().map(|p| p.trim_end_matches(['_', '.', '/'])).collect();
     let prefix = &prefixes[column::choose(&names, reader.options.column.as_deref())?];
-    Matrix { zip, prefix }.read(reader.dtype)
+    Members { zip, prefix }.read(reader.dtype, keeps_columns)
 }
 
-struct Matrix<'a> {
+/// The arrays of one matrix.
+struct Members<'a> {
     zip: ZipArchive<BufReader<Counted<File>>>,
     prefix: &'a str,
 }
 
-impl Matrix<'_> {
-    fn read(&mut self, dtype: Option<DType>) -> Result<HostRows> {
+impl Members<'_> {
+    fn read(&mut self, dtype: Option<DType>, keeps_columns: bool) -> Result<Matrix> {
         let format = self.format()?;
         let shape = self.counts("shape")?;
         let (rows, columns) = match shape[..] {
@@ -54,7 +55,7 @@ impl Matrix<'_> {
             "{columns} columns are more than the limit of {MAX_COLUMNS}"
         );
 
-        let mut cells = Cells::new(rows as usize, columns as usize);
+        let mut cells = Cells::new(rows as usize, columns as usize, keeps_columns);
         let mut entries = 0;
         let mut add = |row, column| {
             ensure!(

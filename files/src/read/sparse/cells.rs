@@ -14,6 +14,9 @@ pub struct Cells {
     bytes: Vec<u8>,
     len: usize,
     rows: usize,
+    pub width: usize,
+    /// Whether the finished matrix is to have the column of each value.
+    pub keeps_columns: bool,
     column_bits: u32,
     key_bytes: usize,
     key_mask: u64,
@@ -21,12 +24,21 @@ pub struct Cells {
 
 impl Cells {
     /// The size must be within `MAX_ROWS` and `MAX_COLUMNS`.
-    pub fn new(rows: usize, columns: usize) -> Self {
+    pub fn new(rows: usize, columns: usize, keeps_columns: bool) -> Self {
         let bits = |count: usize| usize::BITS - count.saturating_sub(1).leading_zeros();
         let column_bits = bits(columns);
         let key_bytes = MIN_KEY_BYTES.max((bits(rows) + column_bits).div_ceil(8) as usize);
         let key_mask = u64::MAX >> (64 - 8 * key_bytes);
-        Self { bytes: Vec::new(), len: 0, rows, column_bits, key_bytes, key_mask }
+        Self {
+            bytes: Vec::new(),
+            len: 0,
+            rows,
+            width: columns,
+            keeps_columns,
+            column_bits,
+            key_bytes,
+            key_mask,
+        }
     }
 
     pub fn rows(&self) -> usize {

@@ -16,13 +16,35 @@ pub const MAX_COLUMNS: usize = u32::MAX as usize;
 /// the processor can wait for many misses at once.
 const BATCH: usize = 256;
 
+pub struct Matrix {
+    pub rows: HostRows,
+    /// The column of each value, or nothing unless they were asked for.
+    pub columns: Vec<u32>,
+    pub width: usize,
+}
+
+impl Matrix {
+    pub fn new<T: Element>(
+        offsets: Vec<usize>,
+        values: Vec<T>,
+        columns: Vec<u32>,
+        width: usize,
+    ) -> Self {
+        Self {
+            rows: HostRows { offsets, values: T::into_values(values), notes: Vec::new() },
+            columns,
+            width,
+        }
+    }
+}
+
 /// Rows with their columns in order and duplicates summed. The file counts rows and columns from
 /// `first_index`, and so do errors.
 pub fn into_rows<T: Element>(
     mut cells: Cells,
     mut values: Vec<T>,
     first_index: u64,
-) -> Result<HostRows> {
+) -> Result<Matrix> {
     sort_and_sum(&mut cells, &mut values, first_index)?;
     let mut offsets: Vec<usize> = memory::zeros(cells.rows() + 1)?;
     for entry in 0..values.len() {
@@ -30,7 +52,9 @@ pub fn into_rows<T: Element>(
     }
     accumulate(&mut offsets);
     values.shrink_to_fit();
-    Ok(HostRows { offsets, values: T::into_values(values), notes: Vec::new() })
+    let mut columns = memory::zeros(if cells.keeps_columns { values.len() } else { 0 })?;
+    columns.iter_mut().enumerate().for_each(|(entry, column)| *column = cells.get(entry).1);
+    Ok(Matrix::new(offsets, values, columns, cells.width))
 }
 
 /// As `into_rows`, for the upper triangle of a square matrix. `mirror` gives the value that stands
@@ -40,7 +64,7 @@ pub fn into_mirrored_rows<T: Element>(
     mut upper: Vec<T>,
     first_index: u64,
     mirror: impl Fn(T) -> Option<T>,
-) -> Result<HostRows> {
+) -> Result<Matrix> {
     sort_and_sum(&mut cells, &mut upper, first_index)?;
     let mut offsets: Vec<usize> = memory::zeros(cells.rows() + 1)?;
     for entry in 0..upper.len() {
@@ -52,28 +76,33 @@ pub fn into_mirrored_rows<T: Element>(
 
     // A row gets its images from the rows above, in order, and then its own entries: no more sorting.
     let mut values = memory::zeros(offsets[cells.rows()])?;
+    let mut columns = memory::zeros(if cells.keeps_columns { values.len() } else { 0 })?;
     let mut placed = Vec::new();
     for (first, batch) in (0..).step_by(BATCH).zip(upper.chunks(BATCH)) {
-        let mut append = |row: u32, value| {
-            placed.push((offsets[row as usize], value));
+        let mut append = |row: u32, column, value| {
+            placed.push((offsets[row as usize], column, value));
             offsets[row as usize] += 1;
         };
         for (entry, &value) in (first..).zip(batch) {
             let (row, column) = cells.get(entry);
-            append(row, value);
+            append(row, column, value);
             if row != column {
                 append(
                     column,
+                    row,
                     mirror(value).ok_or_else(|| overflow::<T>(column, row, first_index))?,
                 );
             }
         }
-        placed.drain(..).for_each(|(place, value)| values[place] = value);
+        if cells.keeps_columns {
+            placed.iter().for_each(|&(place, column, _)| columns[place] = column);
+        }
+        placed.drain(..).for_each(|(place, _, value)| values[place] = value);
     }
     // Each row's start has moved on to the next row's.
     offsets.rotate_right(1);
     offsets[0] = 0;
-    Ok(HostRows { offsets, values: T::into_values(values), notes: Vec::new() })
+    Ok(Matrix::new(offsets, values, columns, cells.width))
 }
 
 /// Leaves one value for each cell, in order. As many of the first `cells` go with them.

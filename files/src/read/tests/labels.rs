@@ -109,3 +109,13 @@ fn a_column_of_names_is_labels_only_if_it_holds_no_number() {
     assert_refused(read_as("id,a\nx,1\nEnd\n", None), &["line 3", "lacks the separator"]);
     assert_refused(read_as("id,a\nx,\ny,2\n", None), &["--skip-columns 1"]);
 }
+
+#[test]
+fn a_gap_or_a_total_among_labelled_rows_is_noted() {
+    let notes = read_as("id,a\nx,1\n\ny,2\nTotal,3\n", None).unwrap().notes;
+    assert!(
+        notes[2].starts_with("line 3 has no label")
+            && notes[3].starts_with("line 5 looks like a total")
+    );
+    assert_eq!(read_as("id,a\ntotal,1\ny,2\n", None).unwrap().notes.len(), 2);
+}

@@ -12,6 +12,8 @@ mod types;
 
 use std::io::Read;
 
+use anyhow::Result;
+
 use super::*;
 
 fn read_file(
@@ -46,7 +48,7 @@ fn skipping(text: &str, count: usize) -> Result<HostRows> {
 /// Reads bytes as if from a pipe.
 fn piped(bytes: impl Read, options: &Options) -> Result<HostRows> {
     let reader = Reader { options: options.clone(), ..Reader::new("-") };
-    super::rows(Source::of(bytes, None, &reader)?, &reader)
+    RowBatches::open(source::Source::of(bytes, None, &reader)?, reader)?.whole()
 }
 
 fn column(name: &str) -> Options {

@@ -17,6 +17,11 @@ pub struct Labels {
     pub separator: u8,
     commas_separate: bool,
     shown_by: Sign,
+    first_blank_line: Option<usize>,
+    /// The same, once a row has followed it.
+    gap: Option<usize>,
+    /// The last row's line, if its label is a word for a total.
+    total_line: Option<usize>,
 }
 
 enum Sign {
@@ -70,7 +75,15 @@ impl Labels {
                 }
             }
         };
-        Ok((columns > 0).then_some(Self { columns, separator, commas_separate, shown_by }))
+        Ok((columns > 0).then_some(Self {
+            columns,
+            separator,
+            commas_separate,
+            shown_by,
+            gap: None,
+            first_blank_line: None,
+            total_line: None,
+        }))
     }
 
     /// What the user should be told, unless they asked for it.
@@ -80,11 +93,24 @@ impl Labels {
         (!matches!(self.shown_by, Sign::Flag)).then_some(note)
     }
 
+    /// About lines that were read as rows, but that a spreadsheet's author may not have meant as data.
+    pub fn notes_on_rows(&self) -> impl Iterator<Item = String> {
+        let gap = self
+            .gap
+            .map(|line| format!("line {line} has no label or numbers, and is an empty row"));
+        let total = self
+            .total_line
+            .map(|line| format!("line {line} looks like a total, but is a row like any other"));
+        gap.into_iter().chain(total)
+    }
+
     /// The line without its labels.
     pub fn cut<'a>(&mut self, mut text: &'a [u8], line: usize) -> Result<&'a [u8]> {
         if is_blank(text) {
+            self.first_blank_line.get_or_insert(line);
             return Ok(&[]);
         }
+        self.gap = self.gap.or(self.first_blank_line);
         if self.separator == BLANKS {
             // The rows so far may have had a label and nothing else.
             self.separator = separator_of(text, self.commas_separate);
@@ -92,6 +118,9 @@ impl Labels {
         for column in 1..=self.columns {
             let (label, rest) = split_first(text, self.separator);
             let (place, is_quoted) = (Place { line, column }, label.starts_with(b"\""));
+            if column == 1 {
+                self.total_line = is_total(unquoted(label)).then_some(line);
+            }
             let quotes = memchr::memchr_iter(b'"', label).count();
             ensure!(!is_quoted || quotes.is_multiple_of(2), "{place}: the quote is never closed");
             ensure!(
@@ -148,6 +177,11 @@ fn has_named_label(header: &Header, row: &[u8], separator: u8) -> bool {
     (separator != BLANKS && separator == header.separator && header.width > 1)
         && is_name(unquoted(first))
         && rest.is_some_and(|rest| !has_text(rest))
+}
+
+fn is_total(label: &[u8]) -> bool {
+    let words = ["total", "totals", "grand total", "sum", "all"];
+    words.iter().any(|word| label.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// R quotes the name of a row and not its numbers. A cell with a comma needs its quotes anyway.
