@@ -6,6 +6,7 @@ mod limits;
 mod messages;
 mod misread;
 mod output;
+mod streaming;
 
 use std::fs;
 use std::path::PathBuf;

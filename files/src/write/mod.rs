@@ -81,6 +81,9 @@ impl Writer {
     ///
     /// # Errors
     /// The first error among the batches, or else the file's. Any earlier file is then as it was.
+    ///
+    /// # Panics
+    /// If a batch's offsets do not fit its values.
     pub fn results<E: From<Error>>(
         &self,
         name: &str,
@@ -124,6 +127,9 @@ impl Writer {
 ///
 /// # Errors
 /// Those of `out`.
+///
+/// # Panics
+/// If the offsets do not fit the values.
 pub fn write_json_lines(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     text::json_lines(results, out)
 }

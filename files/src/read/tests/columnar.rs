@@ -179,3 +179,18 @@ fn a_reader_that_panics_gives_an_error() {
     let result = contain::run(&(), u64::MAX, || panic!("no page {}", 7));
     assert_refused(result, &["the file is damaged: no page 7"]);
 }
+
+#[test]
+fn a_range_of_row_groups_keeps_the_files_row_numbers() {
+    for bytes in in_every_format(&events()) {
+        let within =
+            |groups, name| piped(&bytes[..], &Options { row_groups: Some(groups), ..column(name) });
+        assert_eq!(rows(within(0..1, "hits")), "[[1, 2]]");
+        assert_eq!(rows(within(1..3, "hits")), "[[], [3]]");
+        assert_eq!(rows(within(3..3, "hits")), "[]");
+        assert_refused(within(2..3, "muons.pt"), &["row 2 is null"]);
+        assert_refused(within(2..4, "hits"), &["2..4 are not among its 3"]);
+    }
+    let options = Options { row_groups: Some(0..1), ..Options::default() };
+    assert_refused(with("1\n", &options), &["only Parquet and Arrow"]);
+}

@@ -154,3 +154,29 @@ fn a_real_may_be_written_as_a_long_integer() {
     let text = "%%MatrixMarket matrix array float general\n1 2\n100000000000000000000000\n.5\n";
     assert_eq!(rows(read_as(text, None)), "[[1e23, 0.5]]");
 }
+
+#[test]
+fn a_sparse_matrix_has_the_column_of_each_value() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let read = |text: &str| {
+        std::fs::write(&file, format!("%%MatrixMarket matrix {text}")).unwrap();
+        let matrix = Reader::new(&file).sparse::<i16>(&serrate::Device::cpu(), None)?;
+        Ok::<_, anyhow::Error>(format!(
+            "{:?} {:?} {}",
+            matrix.values.to_rows()?,
+            matrix.columns.to_rows()?,
+            matrix.width
+        ))
+    };
+    for (text, expected) in [
+        ("coordinate integer general\n2 9 3\n2 9 1\n2 4 5\n2 9 2", "[[], [5, 3]] [[], [3, 8]] 9"),
+        (
+            "coordinate real skew-symmetric\n3 3 2\n3 2 5\n2 1 4",
+            "[[-4], [4, -5], [5]] [[1], [0, 2], [1]] 3",
+        ),
+        ("array integer general\n2 2\n1\n2\n3\n4", "[[1, 3], [2, 4]] [[0, 1], [0, 1]] 2"),
+    ] {
+        assert_eq!(read(text).unwrap(), expected);
+    }
+    assert!(read("array real general\n1 1\n0.5").unwrap_err().to_string().contains("not fit i16"));
+}
