@@ -9,18 +9,21 @@ mod events;
 #[path = "../../benches/adl/queries.rs"]
 mod queries;
 
-use std::fs::File;
 use std::iter::zip;
 
 use anyhow::{Context, Result, ensure};
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
-use serrate::arrow_60::arrow_array::{Array, Float32Array, RecordBatch};
-use serrate::arrow_60::{ArrowElement, ArrowRows, Nulls};
 use serrate::*;
+use serrate_files::Reader;
 
 use self::events::{Events, Particles};
 
+#[rustfmt::skip]
+const COLUMNS: [&str; 17] = [
+    "MET_pt", "MET_phi",
+    "Jet_pt", "Jet_eta", "Jet_phi", "Jet_mass", "Jet_btag*",
+    "Muon_pt", "Muon_eta", "Muon_phi", "Muon_mass", "Muon_charge",
+    "Electron_pt", "Electron_eta", "Electron_phi", "Electron_mass", "Electron_charge",
+];
 const NAMES: [&str; 9] = ["Q1", "Q2", "Q3", "Q4", "Q5", "Q6 pt", "Q6 b-tag", "Q7", "Q8"];
 
 fn main() -> Result<()> {
@@ -37,7 +40,11 @@ fn main() -> Result<()> {
         Ok(zip(&mut all, found).try_for_each(|(so_far, more)| so_far.add_in_place(&more))?)
     };
     match std::env::args().nth(1) {
-        Some(path) => read(&device, &path, &mut fill).context(path)?,
+        Some(path) => {
+            for table in Reader::new(path).batches(&device, &COLUMNS)? {
+                fill(events_of(&table?)?)?;
+            }
+        }
         None => fill(Events::generate(&device, 2000, 1)?)?,
     }
 
@@ -53,53 +60,26 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn read(device: &Device, path: &str, fill: &mut impl FnMut(Events) -> Result<()>) -> Result<()> {
-    let file = ParquetRecordBatchReaderBuilder::try_new(File::open(path)?)?;
-    let names = file.schema().fields().iter().map(|field| field.name().clone());
-    let btag = names.filter(|name| name.starts_with("Jet_btag")).min().context("no `Jet_btag`")?;
-    let of_particles = ["Jet", "Muon", "Electron"]
-        .map(|kind| ["pt", "eta", "phi", "mass", "charge"].map(|field| format!("{kind}_{field}")));
-    let wanted = of_particles.as_flattened().iter().map(String::as_str);
-    let wanted =
-        ProjectionMask::columns(file.parquet_schema(), wanted.chain([&*btag, "MET_pt", "MET_phi"]));
-    for batch in file.with_projection(wanted).with_batch_size(1 << 22).build()? {
-        let batch = batch?;
-        let per_event = |name: &str| -> Result<_> {
-            let column = batch
-                .column_by_name(name)
-                .and_then(|it| it.as_any().downcast_ref::<Float32Array>());
-            let column = column.filter(|it| it.null_count() == 0);
-            Ok(DeviceVector::from_slice(
-                device,
-                column.with_context(|| format!("no `{name}` of `f32`"))?.values(),
-            )?)
-        };
-        fill(Events {
-            met: per_event("MET_pt")?,
-            met_phi: per_event("MET_phi")?,
-            jets: particles(device, &batch, "Jet", &btag)?,
-            muons: particles(device, &batch, "Muon", "Muon_charge")?,
-            electrons: particles(device, &batch, "Electron", "Electron_charge")?,
-        })?;
-    }
-    Ok(())
+fn events_of(table: &Table) -> Result<Events> {
+    // Each version of NanoAOD has other taggers.
+    let btag =
+        table.names().filter(|name| name.starts_with("Jet_btag")).min().context("no `Jet_btag`")?;
+    Ok(Events {
+        met: table.vector("MET_pt")?.to_array()?,
+        met_phi: table.vector("MET_phi")?.to_array()?,
+        jets: particles(table, "Jet", btag)?,
+        muons: particles(table, "Muon", "Muon_charge")?,
+        electrons: particles(table, "Electron", "Electron_charge")?,
+    })
 }
 
-fn particles<Tag: ArrowElement>(
-    device: &Device,
-    batch: &RecordBatch,
-    kind: &str,
-    tag: &str,
-) -> Result<Particles<Tag>> {
-    let column = |field| {
-        ArrowRows::from_batch(batch, &format!("{kind}_{field}"), Nulls::Error)?.to_device(device)
-    };
-    let tag = ArrowRows::from_batch(batch, tag, Nulls::Error)?.to_device(device)?;
+fn particles<Tag: Number>(table: &Table, kind: &str, tag: &str) -> Result<Particles<Tag>> {
+    let column = |field| table.ragged(&format!("{kind}_{field}"))?.to_array();
     Ok(Particles {
         pt: column("pt")?,
         eta: column("eta")?,
         phi: column("phi")?,
         mass: column("mass")?,
-        tag,
+        tag: table.ragged(tag)?.to_array()?,
     })
 }

@@ -4,51 +4,41 @@
 //! cargo run --release --features cuda --example dimuon_mass [NANOAOD.parquet]
 //! ```
 
-use std::fs::File;
 use std::iter::zip;
-use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
-use serrate::arrow_60::arrow_array::{ArrayRef, ListArray, RecordBatch};
-use serrate::arrow_60::{ArrowElement, ArrowRows, Nulls};
-use serrate::{Device, DeviceVector, Program, RaggedDeviceArray};
+use anyhow::{Result, ensure};
+use serrate::{Device, DeviceVector, Program, RaggedDeviceArray, RaggedView, Table};
 
 const COLUMNS: [&str; 5] = ["Muon_charge", "Muon_pt", "Muon_eta", "Muon_phi", "Muon_mass"];
 
 /// A row for each event, and in it a value for each muon.
-struct Muons {
-    charge: RaggedDeviceArray<i32>,
-    pt: RaggedDeviceArray<f32>,
-    eta: RaggedDeviceArray<f32>,
-    phi: RaggedDeviceArray<f32>,
-    mass: RaggedDeviceArray<f32>,
+struct Muons<'a> {
+    charge: RaggedView<'a, i32>,
+    pt: RaggedView<'a, f32>,
+    eta: RaggedView<'a, f32>,
+    phi: RaggedView<'a, f32>,
+    mass: RaggedView<'a, f32>,
 }
 
 fn main() -> Result<()> {
     let device = Device::best()?;
-    let batches = match std::env::args_os().nth(1) {
-        Some(path) => read(path.as_ref()).with_context(|| path.display().to_string())?,
-        None => vec![built_in_events()?],
+    let events = match std::env::args_os().nth(1) {
+        Some(path) => serrate_files::read(&device, path, &COLUMNS)?,
+        None => built_in_events(&device)?,
+    };
+    let muons = Muons {
+        charge: events.ragged("Muon_charge")?,
+        pt: events.ragged("Muon_pt")?,
+        eta: events.ragged("Muon_eta")?,
+        phi: events.ragged("Muon_phi")?,
+        mass: events.ragged("Muon_mass")?,
     };
     println!("Masses in GeV, computed on {} and checked against plain loops:", device.name());
-    for batch in &batches {
-        let [charge, pt, eta, phi, mass] = COLUMNS;
-        let muons = Muons {
-            charge: upload(&device, batch, charge)?,
-            pt: upload(&device, batch, pt)?,
-            eta: upload(&device, batch, eta)?,
-            phi: upload(&device, batch, phi)?,
-            mass: upload(&device, batch, mass)?,
-        };
-        let (masses, expected) = (pair_masses(&muons)?.to_vec()?, with_loops(&muons)?);
-        ensure!(masses.len() == expected.len(), "{} pairs, not {}", masses.len(), expected.len());
-        for (found, expected) in zip(masses, expected) {
-            ensure!((found - expected).abs() < 1e-4, "a mass is {found}, not {expected}");
-            println!("  {found:.2}");
-        }
+    let (masses, expected) = (pair_masses(&muons)?.to_vec()?, with_loops(&muons)?);
+    ensure!(masses.len() == expected.len(), "{} pairs, not {}", masses.len(), expected.len());
+    for (found, expected) in zip(masses, expected) {
+        ensure!((found - expected).abs() < 1e-4, "a mass is {found}, not {expected}");
+        println!("  {found:.2}");
     }
     Ok(())
 }
@@ -90,33 +80,16 @@ fn with_loops(muons: &Muons) -> Result<Vec<f64>> {
     Ok(masses)
 }
 
-fn upload<T: ArrowElement>(
-    device: &Device,
-    batch: &RecordBatch,
-    column: &str,
-) -> serrate::Result<RaggedDeviceArray<T>> {
-    ArrowRows::from_batch(batch, column, Nulls::Error)?.to_device(device)
-}
-
-fn read(path: &Path) -> Result<Vec<RecordBatch>> {
-    let file = ParquetRecordBatchReaderBuilder::try_new(File::open(path)?)?;
-    let muon_columns = ProjectionMask::columns(file.parquet_schema(), COLUMNS);
-    let reader = file.with_projection(muon_columns).with_batch_size(1 << 20).build()?;
-    Ok(reader.collect::<Result<_, _>>()?)
-}
-
 /// A Z boson, no muon, a pair of one charge, three muons, and a J/psi.
-fn built_in_events() -> Result<RecordBatch> {
-    fn column<T: ArrowElement>(values: [T; 9]) -> Result<ArrayRef> {
-        let rows = RaggedDeviceArray::from_lengths(&Device::cpu(), &values, &[2, 0, 2, 3, 2])?;
-        Ok(Arc::new(rows.to_arrow::<ListArray>()?))
-    }
-    let columns = [
-        column([1i32, -1, 1, 1, -1, 1, -1, -1, 1])?,
-        column([44.1f32, 42.9, 25.0, 11.5, 31.2, 18.4, 5.3, 9.6, 7.1])?,
-        column([0.41f32, -0.2, 1.7, 0.3, -2.1, 0.8, 0.1, 1.12, 0.9])?,
-        column([0.35f32, -2.8, 1.1, -0.6, 2.9, -1.4, 0.2, -1.5, -1.2])?,
-        column([0.10566f32; 9])?,
-    ];
-    Ok(RecordBatch::try_from_iter(zip(COLUMNS, columns))?)
+fn built_in_events(device: &Device) -> serrate::Result<Table> {
+    let lengths = [2, 0, 2, 3, 2];
+    let charges =
+        RaggedDeviceArray::from_lengths(device, &[1i32, -1, 1, 1, -1, 1, -1, -1, 1], &lengths)?;
+    let floats = |values: [f32; 9]| RaggedDeviceArray::from_lengths(device, &values, &lengths);
+    Table::new(device)
+        .with("Muon_charge", charges)?
+        .with("Muon_pt", floats([44.1, 42.9, 25.0, 11.5, 31.2, 18.4, 5.3, 9.6, 7.1])?)?
+        .with("Muon_eta", floats([0.41, -0.2, 1.7, 0.3, -2.1, 0.8, 0.1, 1.12, 0.9])?)?
+        .with("Muon_phi", floats([0.35, -2.8, 1.1, -0.6, 2.9, -1.4, 0.2, -1.5, -1.2])?)?
+        .with("Muon_mass", floats([0.10566; 9])?)
 }

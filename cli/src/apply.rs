@@ -75,7 +75,7 @@ enum Op {
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let device = arguments.device.open()?;
     let Arguments { op, file, reading, .. } = arguments;
-    let bar = input::reading_bar()?;
+    let bar = input::reading_bar();
     let batches =
         reading.reader(file, &bar).dtype(arguments.dtype).row_batches(reading.column.as_deref())?;
     let mut next_row = 0;

@@ -4,12 +4,14 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use indicatif::{BinaryBytes, HumanCount};
+use indicatif::{BinaryBytes, HumanCount, ProgressBar};
+use serrate::arrow_60::ArrowColumn;
 use serrate::layouts::{Advice, Storage};
 use serrate::{DType, Pitch};
+use serrate_files::{HostRows, printable};
 
 use crate::columns::print_table;
-use crate::input;
+use crate::{contents, input};
 
 /// The length of the histogram's longest bar.
 const BAR: usize = 40;
@@ -26,7 +28,44 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let table = arguments.reading.load(&arguments.file, arguments.dtype)?;
+    let Arguments { file, dtype, reading } = arguments;
+    let reader = reading.reader(file, &ProgressBar::hidden());
+    let outline = if reading.column.is_none() { reader.outline()? } else { None };
+    let listed = outline.filter(|outline| match &outline.columns[..] {
+        [] => false,
+        [only] => !is_list(only),
+        _ => true,
+    });
+    if let Some(outline) = &listed {
+        contents::print_outline(outline, out)?;
+        // The list is of use even if the rows then prove to have a fault.
+        out.flush()?;
+        if !outline.columns.iter().any(is_list) {
+            return Ok(());
+        }
+    }
+    match reading.load(file, *dtype) {
+        Ok(rows) => {
+            if let (Some(_), Some(name)) = (listed, &rows.name) {
+                writeln!(out, "\nThe list {}:", printable(name))?;
+            }
+            describe(&rows, out)
+        }
+        Err(error) if !error.choices().is_empty() && reader.can_be_reread() => {
+            if listed.is_none() {
+                contents::print_lists(reader, error.choices(), out)?;
+            }
+            Ok(writeln!(out, "\nPass --column with a column of depth 1 to describe its rows.")?)
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn is_list(column: &ArrowColumn) -> bool {
+    column.depth == 1 && column.dtype.is_some()
+}
+
+fn describe(table: &HostRows, out: &mut impl Write) -> Result<()> {
     let dtype = table.values.dtype();
     let lengths: Vec<usize> =
         table.offsets.array_windows().map(|[start, end]| end - start).collect();

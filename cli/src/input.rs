@@ -63,8 +63,8 @@ enum Thousands {
 
 impl Flags {
     /// Reads a file, or standard input if the path is `-`.
-    pub fn load(&self, path: &Path, dtype: Option<DType>) -> Result<HostRows> {
-        let rows = self.reader(path, &reading_bar()?).dtype(dtype).rows(self.column.as_deref())?;
+    pub fn load(&self, path: &Path, dtype: Option<DType>) -> files::Result<HostRows> {
+        let rows = self.reader(path, &reading_bar()).dtype(dtype).rows(self.column.as_deref())?;
         print_notes(path, &rows.notes);
         Ok(rows)
     }
@@ -108,8 +108,8 @@ pub fn print_notes(path: &Path, notes: &[String]) {
     }
 }
 
-pub fn reading_bar() -> Result<ProgressBar> {
-    progress_bar("reading {wide_bar} {bytes}/{total_bytes}")
+pub fn reading_bar() -> ProgressBar {
+    progress_bar("reading {wide_bar} {bytes}/{total_bytes}").expect("the template is valid")
 }
 
 /// A bar that shows only on a terminal, and leaves nothing behind.

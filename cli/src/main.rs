@@ -3,6 +3,7 @@
 mod apply;
 mod bench;
 mod columns;
+mod contents;
 mod device;
 mod guard;
 mod info;
@@ -32,7 +33,7 @@ enum Command {
     Bench(bench::Arguments),
     /// Apply an operation to each row of a file, and print one JSON value per row
     Apply(apply::Arguments),
-    /// Describe a file's rows, and say whether to pad them
+    /// List a file's columns or describe its rows, and say whether to pad them
     Info(info::Arguments),
 }
 

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::name_of;
+use crate::read::Choices;
 
 /// The outcome of reading or writing a file.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -16,6 +17,7 @@ pub struct Error {
     kind: ErrorKind,
     path: PathBuf,
     message: String,
+    choices: Vec<String>,
 }
 
 /// The causes that a program may treat differently.
@@ -54,14 +56,20 @@ impl Error {
         &self.path
     }
 
+    /// The columns to choose from, if the cause is that none was named.
+    pub fn choices(&self) -> &[String] {
+        &self.choices
+    }
+
     pub(crate) fn reading(path: &Path, cause: anyhow::Error) -> Self {
         let message = format!("{}: {cause:#}", name_of(path));
-        Self { kind: kind_of(&cause), path: path.to_owned(), message }
+        let choices = cause.downcast_ref().map_or(Vec::new(), |it: &Choices| it.names.clone());
+        Self { kind: kind_of(&cause), path: path.to_owned(), message, choices }
     }
 
     pub(crate) fn writing(path: &Path, cause: anyhow::Error) -> Self {
         let message = format!("cannot write {}: {cause:#}", name_of(path));
-        Self { kind: kind_of(&cause), path: path.to_owned(), message }
+        Self { kind: kind_of(&cause), path: path.to_owned(), message, choices: Vec::new() }
     }
 }
 

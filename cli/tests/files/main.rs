@@ -1,6 +1,7 @@
 //! Files into and out of the command, as a user runs it on a Unix system.
 #![cfg(unix)]
 
+mod contents;
 mod interrupts;
 mod limits;
 mod messages;

@@ -50,3 +50,9 @@ fn a_table_in_one_json_object_is_refused() {
     let text = r#"{"columns":["id","hits"],"index":[0,1],"data":[[7,[1.5,2.25]],[8,[4.0]]]}"#;
     Folder::with("file.json", text).assert_fails("apply sum file.json", "could be a whole table");
 }
+
+#[test]
+fn padding_may_be_negative() {
+    assert_eq!(sums("3 -1 4 -1\n-1 -1 -1 -1\n", "--padding -1").0, "6 0");
+    assert_eq!(Folder::with("file", "1").run("apply sum file --padding none").0, Some(2));
+}

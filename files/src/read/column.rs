@@ -23,14 +23,22 @@ pub fn choose(names: &[&str], asked_for: Option<&str>) -> Result<usize> {
 /// What to read if nothing is asked for: the only one of `lists`. `names` has those and the fields of
 /// lists of structs, which are read only by name.
 pub fn only_list<'a>(lists: &[&'a str], names: &[&str]) -> Result<&'a str> {
-    match (lists, names) {
-        ([only], _) => Ok(only),
+    let problem = match (lists, names) {
+        ([only], _) => return Ok(only),
         (_, []) => bail!("it has no column that holds lists of numbers"),
-        ([], _) => {
-            bail!("its lists hold structs; pass --column with one of: {}", list(names, None))
-        }
-        _ => bail!("it has several list columns; pass --column with one of: {}", list(names, None)),
-    }
+        ([], _) => "its lists hold structs",
+        _ => "it has several list columns",
+    };
+    let message = format!("{problem}; pass --column with one of: {}", list(names, None));
+    bail!(Choices { message, names: names.iter().map(|&name| name.to_owned()).collect() })
+}
+
+/// The error of a file whose column must be chosen.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Choices {
+    message: String,
+    pub names: Vec<String>,
 }
 
 /// The first few, starting with those that contain what was asked for. Names come from the file,

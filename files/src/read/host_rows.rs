@@ -11,6 +11,8 @@ use super::{Reader, Values, contain, json, list_cells, matrix_market, numpy, tex
 /// Rows in the host's memory: row `r` is `values[offsets[r]..offsets[r + 1]]`.
 #[derive(Debug)]
 pub struct HostRows {
+    /// The column's, in a format that has names.
+    pub name: Option<String>,
     /// They start at 0, and never decrease.
     pub offsets: Vec<usize>,
     /// The values of all rows, end to end.
@@ -63,7 +65,7 @@ impl RowBatches {
             Rest::Whole(rows) => rows,
             Rest::Lists(mut lists) => {
                 let rows = lists.read(&self.reader, bytes)?;
-                self.rest = (!lists.has_ended).then_some(Rest::Lists(lists));
+                self.rest = (!lists.has_ended()).then_some(Rest::Lists(lists));
                 rows
             }
         };

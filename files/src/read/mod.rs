@@ -23,6 +23,7 @@ mod progress;
 mod reader;
 mod source;
 mod sparse;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -30,9 +31,11 @@ mod text;
 use serrate::DType;
 
 use crate::{Nulls, Values};
+pub use column::Choices;
 pub use host_rows::{HostRows, RowBatches};
 pub use matrix::SparseMatrix;
 use number::Element;
 use options::Options;
 pub use options::{DecimalMark, Thousands};
-pub use reader::Reader;
+pub use reader::{Outline, Reader};
+pub use tables::Tables;

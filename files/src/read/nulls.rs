@@ -40,6 +40,7 @@ impl NullCount {
     ) -> Result<()> {
         match self.policy {
             Nulls::Drop => {}
+            Nulls::Fill(fill) => values.push(fill.to_string().as_bytes(), place)?,
             _ => bail!("{place}: {cause}; {NULLS_HINT}"),
         }
         self.items += 1;
@@ -48,8 +49,12 @@ impl NullCount {
 
     pub fn notes(&self) -> Vec<String> {
         let Self { policy, rows, items } = self;
-        let fate = if *policy == Nulls::Drop { "left out" } else { "filled" };
-        let note = format!("null rows made empty: {rows}; null items {fate}: {items}");
-        if rows + items > 0 { vec![note] } else { Vec::new() }
+        match policy {
+            Nulls::Drop if rows + items > 0 => {
+                vec![format!("null rows made empty: {rows}; null items left out: {items}")]
+            }
+            _ if *rows > 0 => vec![format!("null rows made empty: {rows}")],
+            _ => Vec::new(),
+        }
     }
 }

@@ -4,12 +4,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serrate::{Device, Number};
+use serrate::arrow_60::{self, ArrowColumn};
+use serrate::{Device, Number, Table};
 
+use super::columnar::ColumnarFile;
+use super::format::Binary;
 use super::padding::Padding;
 use super::source::Source;
 use super::{
-    DType, DecimalMark, HostRows, Nulls, Options, RowBatches, SparseMatrix, Thousands, matrix,
+    DType, DecimalMark, HostRows, Nulls, Options, RowBatches, SparseMatrix, Tables, Thousands,
+    matrix,
 };
 use crate::{Error, Monitor, Result};
 
@@ -37,6 +41,16 @@ pub struct Reader {
     pub(super) options: Options,
     pub(super) batch_bytes: u64,
     pub(super) monitor: Arc<dyn Monitor>,
+}
+
+/// What a Parquet or Arrow file holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outline {
+    /// Every column, whether or not a table can hold it.
+    pub columns: Vec<ArrowColumn>,
+    /// The number of rows in each row group, which Arrow calls a batch.
+    pub row_groups: Vec<u64>,
 }
 
 impl Reader {
@@ -120,6 +134,38 @@ impl Reader {
         self
     }
 
+    /// As [`read`](crate::read()), with these options. It also gives what the user should be told.
+    ///
+    /// # Errors
+    /// If the file cannot be read exactly, or lacks a column. A table of Parquet or Arrow takes no
+    /// [`dtype`](Self::dtype) or [`padding`](Self::padding).
+    pub fn table(&self, device: &Device, columns: &[&str]) -> Result<(Table, Vec<String>)> {
+        self.naming_file(self.batches(device, columns)?.whole())
+    }
+
+    /// As [`table`](Self::table), a batch at a time. Formats other than Parquet and Arrow are one batch.
+    /// There is always a last batch, which may have no rows.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// # let (folder, device) = (tempfile::tempdir()?, Device::best()?);
+    /// # let path = folder.path().join("events.parquet");
+    /// # let pt = RaggedDeviceArray::from_rows(&device, [vec![30f32, 12.0], vec![]])?;
+    /// # serrate_files::write(&Table::new(&device).with("pt", pt)?, &path)?;
+    /// let mut muons = 0;
+    /// for events in serrate_files::Reader::new(&path).batches(&device, &["pt"])? {
+    ///     muons += events?.ragged::<f32>("pt")?.elements();
+    /// }
+    /// assert_eq!(muons, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the file cannot be opened, or lacks a column. A fault further in comes as a batch.
+    pub fn batches(&self, device: &Device, columns: &[&str]) -> Result<Tables> {
+        self.naming_file(Tables::open(device, columns, self))
+    }
+
     /// Reads the list column of that name, or else the only one, into the host's memory.
     ///
     /// # Errors
@@ -160,7 +206,31 @@ impl Reader {
         self.naming_file(matrix::read(device, &self.of_column(name).dtype(T::DTYPE)))
     }
 
-    fn of_column(&self, column: Option<&str>) -> Self {
+    /// What a Parquet or Arrow file holds, without decoding any of it. `None` for the other formats,
+    /// and for a pipe, which could not be read again.
+    ///
+    /// # Errors
+    /// If the file cannot be opened, or its schema is damaged.
+    pub fn outline(&self) -> Result<Option<Outline>> {
+        let outline = || {
+            let Source::Binary(Binary::Columnar(format), file) = Source::open(self)? else {
+                return Ok(None);
+            };
+            let file = ColumnarFile::open(format, file, self)?;
+            Ok(Some(Outline {
+                columns: arrow_60::columns(&file.schema()),
+                row_groups: file.group_rows(),
+            }))
+        };
+        if self.can_be_reread() { self.naming_file(outline()) } else { Ok(None) }
+    }
+
+    /// Whether it is no pipe or device. A file that is not there counts, so that reading it says so.
+    pub fn can_be_reread(&self) -> bool {
+        self.path != Path::new("-") && self.path.metadata().map_or(true, |it| it.is_file())
+    }
+
+    pub(super) fn of_column(&self, column: Option<&str>) -> Self {
         let mut reader = self.clone();
         reader.options.column = column.map(str::to_owned);
         reader

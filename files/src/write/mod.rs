@@ -11,7 +11,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{anyhow, ensure};
+use anyhow::{anyhow, bail, ensure};
+use serrate::Table;
 
 use crate::{Error, Monitor, Result};
 pub use results::{Results, Shape};
@@ -20,7 +21,7 @@ pub use results::{Results, Shape};
 type Batches<'a> = &'a mut dyn Iterator<Item = Results>;
 type Out<'a> = &'a mut (dyn Write + Send);
 
-const NO_BATCHES: &str = "there is no batch to give the column's type";
+const NO_BATCHES: &str = "there is no batch to give the columns' types";
 
 #[derive(Clone, Copy)]
 enum Format {
@@ -76,6 +77,28 @@ impl Writer {
         &self.path
     }
 
+    /// Writes the rows of all the tables as Parquet or Arrow, holding one at a time. They have the same
+    /// columns, and there is at least one.
+    ///
+    /// # Errors
+    /// The first error among the tables, or else the file's. Any earlier file is then as it was.
+    pub fn tables<E: From<Error>>(
+        &self,
+        tables: impl IntoIterator<Item = Result<Table, E>>,
+    ) -> Result<(), E> {
+        self.stream(tables, |tables, out| {
+            let batches = &mut tables.map(|table| Ok(table.to_arrow()?));
+            match self.format {
+                Format::Parquet => parquet::batches(batches, out),
+                Format::ArrowFile => arrow::file(batches, out),
+                Format::ArrowStream => arrow::stream(batches, out),
+                Format::JsonLines | Format::Csv | Format::Npy => {
+                    bail!("a table's name must end in .parquet, .arrow, .feather or .arrows")
+                }
+            }
+        })
+    }
+
     /// Writes one column from the host, holding a batch at a time. The batches have one type and kind
     /// of shape, and there is at least one. `name` is the column's, in formats that have names.
     ///
@@ -90,9 +113,7 @@ impl Writer {
         batches: impl IntoIterator<Item = Result<Results, E>>,
     ) -> Result<(), E> {
         self.stream(batches, |batches, out| match self.format {
-            Format::JsonLines => {
-                Ok(batches.map(|it| write_json_lines(&it, out)).collect::<io::Result<_>>()?)
-            }
+            Format::JsonLines => text::all_json_lines(batches, out),
             Format::Csv => text::csv(batches, out),
             Format::Parquet => parquet::results(name, batches, out),
             Format::ArrowFile => arrow::file(&mut batches.map(|it| arrow::batch(name, it)), out),

@@ -33,6 +33,13 @@ pub fn json_lines(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
+pub fn all_json_lines(batches: Batches, out: &mut dyn Write) -> Result<()> {
+    for batch in batches {
+        json_lines(&batch, out)?;
+    }
+    Ok(())
+}
+
 /// It has no header. A null or an empty list is `""`, since many readers skip a blank line.
 pub fn csv(batches: Batches, out: &mut dyn Write) -> Result<()> {
     let mut table = csv::WriterBuilder::new().flexible(true).from_writer(out);

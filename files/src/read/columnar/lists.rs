@@ -1,10 +1,12 @@
 //! One list column of a Parquet or Arrow file, gathered on the host.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, anyhow, bail};
-use serrate::Error;
-use serrate::arrow_60::arrow_schema::{DataType, Schema};
-use serrate::arrow_60::{self, ArrowElement, ArrowRows};
+use serrate::arrow_60::arrow_schema::Schema;
+use serrate::arrow_60::{self, ArrowColumn, ArrowElement, ArrowRows};
 use serrate::half::f16;
+use serrate::{DType, Error};
 
 use super::{Batches, ColumnarFile};
 use crate::read::nulls::{NULLS_HINT, NullCount};
@@ -17,7 +19,6 @@ pub struct Lists {
     gather: Gather,
     batches: Batches,
     nulls: NullCount,
-    pub has_ended: bool,
 }
 
 impl Lists {
@@ -25,18 +26,22 @@ impl Lists {
         let (name, gather) = choose(&file.schema(), reader.options.column.as_deref())?;
         let batches = file.batches(&[&name], reader)?;
         let nulls = NullCount::new(reader.options.nulls);
-        Ok(Self { name, gather, batches, nulls, has_ended: false })
+        Ok(Self { name, gather, batches, nulls })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.batches.has_ended()
     }
 
     /// The next rows, until they take `bytes` or the file ends. The last of them come with the notes.
     pub fn read(&mut self, reader: &Reader, bytes: u64) -> Result<HostRows> {
         contain::run(&*reader.monitor, self.batches.limit, || {
             let first_row = self.batches.next_row;
-            let HostRows { offsets, values, notes } = (self.gather)(self, reader, bytes)?;
+            let HostRows { name, offsets, values, notes } = (self.gather)(self, reader, bytes)?;
             let row_of = |index| {
                 format!("row {}", first_row + offsets.partition_point(|&start| start <= index) - 1)
             };
-            Ok(HostRows { values: values.into_dtype(reader.dtype, &row_of)?, offsets, notes })
+            Ok(HostRows { name, values: values.into_dtype(reader.dtype, &row_of)?, offsets, notes })
         })
     }
 
@@ -45,15 +50,11 @@ impl Lists {
         reader: &Reader,
         bytes: u64,
     ) -> Result<HostRows> {
-        let (mut values, mut offsets, mut notes) = (Vec::<U>::new(), vec![0], Vec::new());
+        let (mut values, mut offsets) = (Vec::<U>::new(), vec![0]);
         let start = self.batches.decoded_bytes;
         while self.batches.decoded_bytes - start < bytes {
             let first_row = self.batches.next_row;
-            let Some(batch) = self.batches.next()? else {
-                notes = [self.nulls.notes(), self.batches.notes.clone()].concat();
-                self.has_ended = true;
-                break;
-            };
+            let Some(batch) = self.batches.next()? else { break };
             let rows = ArrowRows::<T>::from_batch(&batch, &self.name, reader.options.nulls)
                 .map_err(|error| in_file(error, first_row))?;
             memory::reserve(&mut offsets, rows.rows())?;
@@ -62,13 +63,27 @@ impl Lists {
             self.nulls.rows += rows.null_rows();
             self.nulls.items += rows.null_items();
         }
-        Ok(HostRows { offsets, values: U::into_values(values), notes })
+        let notes = if self.has_ended() {
+            [self.nulls.notes(), self.batches.notes.clone()].concat()
+        } else {
+            Vec::new()
+        };
+        Ok(HostRows {
+            name: Some(self.name.clone()),
+            offsets,
+            values: U::into_values(values),
+            notes,
+        })
     }
 }
 
 /// Has an error about a null count rows as the file does, and name the remedy.
-fn in_file(mut error: Error, first_row: usize) -> anyhow::Error {
-    let (Error::NullRow { row, .. } | Error::NullItem { row, .. }) = &mut error else {
+pub fn in_file(mut error: Error, first_row: usize) -> anyhow::Error {
+    let cause = match &mut error {
+        Error::InColumn { cause, .. } => cause,
+        other => other,
+    };
+    let (Error::NullRow { row, .. } | Error::NullItem { row, .. }) = cause else {
         return error.into();
     };
     *row += first_row;
@@ -76,33 +91,43 @@ fn in_file(mut error: Error, first_row: usize) -> anyhow::Error {
 }
 
 fn choose(schema: &Schema, asked_for: Option<&str>) -> Result<(String, Gather)> {
-    let mut columns = Vec::new();
-    for (name, item) in arrow_60::list_columns(schema) {
-        match gatherer(&item) {
-            Some(gather) => columns.push((name, gather)),
-            None if asked_for == Some(&name) => {
-                bail!("column {name:?} holds lists of {item}, not of numbers")
-            }
-            None => {}
+    let mut lists = Vec::new();
+    for ArrowColumn { name, dtype, depth, data_type, .. } in arrow_60::columns(schema) {
+        match (depth, dtype.and_then(gatherer)) {
+            (1, Some(gather)) => lists.push((name, gather)),
+            _ if asked_for != Some(&name) => {}
+            (0, _) => bail!("column {name:?} holds one {data_type} for each row, not a list"),
+            (1, _) => bail!("column {name:?} holds lists of {data_type}, not of numbers"),
+            _ => bail!("column {name:?} holds lists of lists, not of numbers"),
         }
     }
-    let names: Vec<_> = columns.iter().map(|(name, _)| name.as_str()).collect();
-    Ok(columns.swap_remove(column::choose(&names, asked_for)?))
+    let names: Vec<_> = lists.iter().map(|(name, _)| name.as_str()).collect();
+    let name = match asked_for {
+        Some(name) => name,
+        None => {
+            let outer: HashSet<_> =
+                arrow_60::list_columns(schema).into_iter().map(|(name, _)| name).collect();
+            let plain: Vec<_> =
+                names.iter().copied().filter(|&name| outer.contains(name)).collect();
+            column::only_list(&plain, &names)?
+        }
+    };
+    Ok(lists.swap_remove(column::choose(&names, Some(name))?))
 }
 
-fn gatherer(item: &DataType) -> Option<Gather> {
+fn gatherer(item: DType) -> Option<Gather> {
     Some(match item {
-        DataType::Int8 => Lists::gather::<i8, i32>,
-        DataType::Int16 => Lists::gather::<i16, i32>,
-        DataType::Int32 => Lists::gather::<i32, i32>,
-        DataType::Int64 => Lists::gather::<i64, i64>,
-        DataType::UInt8 => Lists::gather::<u8, u8>,
-        DataType::UInt16 => Lists::gather::<u16, u32>,
-        DataType::UInt32 => Lists::gather::<u32, u32>,
-        DataType::UInt64 => Lists::gather::<u64, u64>,
-        DataType::Float16 => Lists::gather::<f16, f32>,
-        DataType::Float32 => Lists::gather::<f32, f32>,
-        DataType::Float64 => Lists::gather::<f64, f64>,
+        DType::I8 => Lists::gather::<i8, i32>,
+        DType::I16 => Lists::gather::<i16, i32>,
+        DType::I32 => Lists::gather::<i32, i32>,
+        DType::I64 => Lists::gather::<i64, i64>,
+        DType::U8 => Lists::gather::<u8, u8>,
+        DType::U16 => Lists::gather::<u16, u32>,
+        DType::U32 => Lists::gather::<u32, u32>,
+        DType::U64 => Lists::gather::<u64, u64>,
+        DType::F16 => Lists::gather::<f16, f32>,
+        DType::F32 => Lists::gather::<f32, f32>,
+        DType::F64 => Lists::gather::<f64, f64>,
         _ => return None,
     })
 }

@@ -18,7 +18,7 @@ use super::format::Columnar;
 use super::source::BinaryFile;
 use super::{Reader, contain};
 use crate::ErrorKind;
-pub use lists::Lists;
+pub use lists::{Lists, in_file};
 
 const DAMAGED: &str = "the file is damaged, cut short or of an unsupported kind";
 
@@ -71,6 +71,10 @@ impl ColumnarFile {
         self.index.schema()
     }
 
+    pub fn limit(&self) -> u64 {
+        self.file.limit
+    }
+
     pub fn group_rows(&self) -> Vec<u64> {
         self.index.group_rows()
     }
@@ -92,6 +96,7 @@ impl ColumnarFile {
         })?;
         Ok(Batches {
             decoder,
+            has_ended: false,
             limit,
             next_row: first_row,
             decoded_bytes: 0,
@@ -102,6 +107,7 @@ impl ColumnarFile {
 
 pub struct Batches {
     decoder: Decoder,
+    has_ended: bool,
     pub limit: u64,
     /// The file's number for the first row of the next batch.
     pub next_row: usize,
@@ -110,9 +116,15 @@ pub struct Batches {
 }
 
 impl Batches {
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
     /// To be called within `contain::run`.
     pub fn next(&mut self) -> Result<Option<RecordBatch>> {
-        let Some(batch) = self.decoder.next().transpose()? else { return Ok(None) };
+        let batch = self.decoder.next().transpose()?;
+        self.has_ended = batch.is_none();
+        let Some(batch) = batch else { return Ok(None) };
         self.decoded_bytes = self.decoded_bytes.saturating_add(size::checked_bytes(&batch)?);
         // Batches that are dropped as they come take no memory, but would take time without end.
         let limit = self.limit;

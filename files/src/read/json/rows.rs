@@ -54,7 +54,7 @@ impl Rows {
         } else if let (Some(others), Some(column)) = (others, &self.column) {
             column::choose(&others.names(), Some(column))?;
         }
-        Ok(HostRows { offsets: self.offsets, values: values.finish(), notes })
+        Ok(HostRows { name: self.column, offsets: self.offsets, values: values.finish(), notes })
     }
 }
 

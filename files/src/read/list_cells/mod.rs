@@ -56,7 +56,12 @@ pub fn read(
     if blank_lines > 0 && width == 1 {
         notes.push(format!("blank lines skipped: {blank_lines}"));
     }
-    Ok(HostRows { offsets, values: values.finish(), notes })
+    Ok(HostRows {
+        name: Some(layout.names[column].clone()),
+        offsets,
+        values: values.finish(),
+        notes,
+    })
 }
 
 /// A column may be asked for although its first lists lie past the sample.

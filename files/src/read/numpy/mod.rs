@@ -22,5 +22,5 @@ pub fn read_npy(file: &BinaryFile, reader: &Reader) -> Result<HostRows> {
     };
     let offsets = memory::even_offsets(rows, width)?;
     let values = values.into_dtype(reader.dtype, &|index| format!("row {}", index / width))?;
-    Ok(HostRows { offsets, values, notes: Vec::new() })
+    Ok(HostRows { name: None, offsets, values, notes: Vec::new() })
 }

@@ -30,8 +30,11 @@ pub fn read_npz(file: &BinaryFile, reader: &Reader, keeps_columns: bool) -> Resu
         "the zip holds no sparse matrix; save a dense array as .npy, and a spreadsheet as CSV"
     );
     let names: Vec<_> = prefixes.iter().map(|p| p.trim_end_matches(['_', '.', '/'])).collect();
-    let prefix = &prefixes[column::choose(&names, reader.options.column.as_deref())?];
-    Members { zip, prefix }.read(reader.dtype, keeps_columns)
+    let chosen = column::choose(&names, reader.options.column.as_deref())?;
+    let mut matrix =
+        Members { zip, prefix: &prefixes[chosen] }.read(reader.dtype, keeps_columns)?;
+    matrix.rows.name = Some(names[chosen].to_owned()).filter(|name| !name.is_empty());
+    Ok(matrix)
 }
 
 /// The arrays of one matrix.

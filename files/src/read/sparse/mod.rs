@@ -31,7 +31,12 @@ impl Matrix {
         width: usize,
     ) -> Self {
         Self {
-            rows: HostRows { offsets, values: T::into_values(values), notes: Vec::new() },
+            rows: HostRows {
+                name: None,
+                offsets,
+                values: T::into_values(values),
+                notes: Vec::new(),
+            },
             columns,
             width,
         }

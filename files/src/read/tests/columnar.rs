@@ -9,8 +9,10 @@ use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataWriter};
 use parquet::file::properties::WriterProperties;
 use serrate::arrow_60::arrow_array::types::{Float32Type, Int16Type};
 use serrate::arrow_60::arrow_array::{
-    Array, ArrayRef, LargeListArray, ListArray, RecordBatch, StructArray, new_null_array,
+    Array, ArrayRef, BooleanArray, Decimal128Array, LargeListArray, ListArray, RecordBatch,
+    StructArray, new_null_array,
 };
+use serrate::arrow_60::arrow_buffer::OffsetBuffer;
 use serrate::arrow_60::arrow_schema::{DataType, Field};
 
 use super::*;
@@ -193,4 +195,40 @@ fn a_range_of_row_groups_keeps_the_files_row_numbers() {
     }
     let options = Options { row_groups: Some(0..1), ..Options::default() };
     assert_refused(with("1\n", &options), &["only Parquet and Arrow"]);
+}
+
+#[test]
+fn a_tables_null_has_the_files_row_number() {
+    for bytes in in_every_format(&events()) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        let table =
+            |name| Reader::new(&file).row_groups(2..3).table(&serrate::Device::cpu(), &[name]);
+        let message = |name| table(name).err().unwrap().to_string();
+        assert!(message("muons").contains("column \"muons.pt\": row 2 is null"));
+        assert!(message("names").contains("Utf8"));
+        assert_eq!(
+            table("hits").unwrap().0.ragged::<i16>("hits").unwrap().to_rows().unwrap(),
+            [[3]]
+        );
+    }
+}
+
+#[test]
+fn lists_of_booleans_decimals_or_nothing_are_rows() {
+    let decimals = Decimal128Array::from(vec![15, 20]).with_precision_and_scale(2, 1).unwrap();
+    let samples: [(ArrayRef, _, _); 3] = [
+        (Arc::new(BooleanArray::from(vec![true, false])), [2, 0], "[[1, 0], []]"),
+        (Arc::new(decimals), [2, 0], "[[1.5, 2.0], []]"),
+        (new_null_array(&DataType::Null, 0), [0, 0], "[[], []]"),
+    ];
+    for (items, lengths, expected) in samples {
+        let item = Arc::new(Field::new_list_field(items.data_type().clone(), true));
+        let lists = ListArray::new(item, OffsetBuffer::from_lengths(lengths), items, None);
+        for bytes in
+            in_every_format(&RecordBatch::try_from_iter([("x", Arc::new(lists) as _)]).unwrap())
+        {
+            assert_eq!(rows(read_as(bytes, None)), expected);
+        }
+    }
 }

@@ -101,7 +101,7 @@ impl Rows {
         let mut notes = self.nulls.notes();
         notes.extend(self.labels.iter().flat_map(Labels::notes_on_rows));
         notes.extend(note_on_last_rows(&self.offsets));
-        Ok(HostRows { offsets: self.offsets, values: self.values.finish(), notes })
+        Ok(HostRows { name: None, offsets: self.offsets, values: self.values.finish(), notes })
     }
 }
 
