@@ -39,7 +39,7 @@ pub fn read(
         // A separator too many or too few would put another column in this one's place.
         ensure!(
             count == width || (count > width && records.cells().skip(width).all(<[u8]>::is_empty)),
-            "line {line}: it has {count} cells, and the lines above have {width}"
+            "line {line}: expected {width} cells, as the lines above have, found {count}"
         );
         let cell = records.cells().nth(column).expect("the cells were counted");
         add_cell(cell, Place { line, column: column + 1 }, &mut values, &mut nulls)?;

@@ -104,6 +104,9 @@ fn a_footer_is_not_the_label_of_an_empty_row() {
 
 #[test]
 fn a_column_of_names_is_labels_only_if_it_holds_no_number() {
+    assert_eq!(rows(read_as("id,a\nsalt; fine,1\n", None)), "[[1]]");
+    assert_refused(read_as("id,a\nsalt;1,5\n", None), &["not a number"]);
+    assert_refused(read_as("id,a,b\nx,1,yes\n", None), &["column 3: \"yes\" is not a number"]);
     assert_refused(read_as("id,a\nx,1\ny,2\n7,3\n", None), &["line 4", "--skip-columns 1"]);
     assert_refused(read_as("id,a\nx,1\ny,2,3\n", None), &["line 3, column 3", "does not name"]);
     assert_refused(read_as("id,a\nx,1\nEnd\n", None), &["line 3", "lacks the separator"]);
@@ -111,10 +114,11 @@ fn a_column_of_names_is_labels_only_if_it_holds_no_number() {
 }
 
 #[test]
-fn a_gap_or_a_total_among_labelled_rows_is_noted() {
+fn a_gap_or_a_total_in_a_table_is_noted() {
+    assert!(read_as("a,b\n1,2\n,\n3,4\n", None).unwrap().notes[1].starts_with("line 3 holds no"));
     let notes = read_as("id,a\nx,1\n\ny,2\nTotal,3\n", None).unwrap().notes;
     assert!(
-        notes[2].starts_with("line 3 has no label")
+        notes[2].starts_with("line 3 holds no numbers")
             && notes[3].starts_with("line 5 looks like a total")
     );
     assert_eq!(read_as("id,a\ntotal,1\ny,2\n", None).unwrap().notes.len(), 2);

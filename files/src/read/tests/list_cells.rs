@@ -53,8 +53,8 @@ fn a_list_that_is_not_all_there_is_refused() {
         ("2,\"[1, 2", "never closed"),
         ("2,[1 2", "is not a list"),
         ("2,[1,5 2,5]", "\"5 2\" is not a number"),
-        ("2,5,[1]", "3 cells"),
-        ("End of report", "1 cells"),
+        ("2,5,[1]", "found 3"),
+        ("End of report", "found 1"),
     ] {
         let text = format!("id,x\n1,[1]\n{line}\n");
         assert_refused(csv(&text, &dropping(Options::default())), &["line 3", cause]);

@@ -17,9 +17,6 @@ pub struct Labels {
     pub separator: u8,
     commas_separate: bool,
     shown_by: Sign,
-    first_blank_line: Option<usize>,
-    /// The same, once a row has followed it.
-    gap: Option<usize>,
     /// The last row's line, if its label is a word for a total.
     total_line: Option<usize>,
 }
@@ -47,7 +44,7 @@ impl Labels {
     ) -> Result<Option<Self>> {
         let commas_separate = options.commas_may_separate();
         let above_labels = header.filter(|header| header.unnamed > 0);
-        let separator = above_labels
+        let mut separator = above_labels
             .map_or_else(|| separator_of(first_row, commas_separate), |header| header.separator);
         let (first, rest) = split_first(first_row, separator);
         let (columns, shown_by) = match (options.skip_columns, above_labels) {
@@ -67,12 +64,13 @@ impl Labels {
             }
             (None, None) if is_row_name(first, rest) => (1, Sign::Quotes),
             (None, None) => {
-                match header.filter(|header| has_named_label(header, first_row, separator)) {
-                    Some(&Header { width, .. }) => {
-                        (1, Sign::Names { width, first: quote(unquoted(first)), line })
-                    }
-                    None => return Ok(None),
-                }
+                let Some(header) = header.filter(|header| has_named_label(header, first_row))
+                else {
+                    return Ok(None);
+                };
+                separator = header.separator;
+                let first = quote(unquoted(split_first(first_row, separator).0));
+                (1, Sign::Names { width: header.width, first, line })
             }
         };
         Ok((columns > 0).then_some(Self {
@@ -80,8 +78,6 @@ impl Labels {
             separator,
             commas_separate,
             shown_by,
-            gap: None,
-            first_blank_line: None,
             total_line: None,
         }))
     }
@@ -93,24 +89,17 @@ impl Labels {
         (!matches!(self.shown_by, Sign::Flag)).then_some(note)
     }
 
-    /// About lines that were read as rows, but that a spreadsheet's author may not have meant as data.
-    pub fn notes_on_rows(&self) -> impl Iterator<Item = String> {
-        let gap = self
-            .gap
-            .map(|line| format!("line {line} has no label or numbers, and is an empty row"));
-        let total = self
-            .total_line
-            .map(|line| format!("line {line} looks like a total, but is a row like any other"));
-        gap.into_iter().chain(total)
+    /// A spreadsheet's author may not have meant its last line as data.
+    pub fn note_on_total(&self) -> Option<String> {
+        self.total_line
+            .map(|line| format!("line {line} looks like a total, but is a row like any other"))
     }
 
     /// The line without its labels.
     pub fn cut<'a>(&mut self, mut text: &'a [u8], line: usize) -> Result<&'a [u8]> {
         if is_blank(text) {
-            self.first_blank_line.get_or_insert(line);
             return Ok(&[]);
         }
-        self.gap = self.gap.or(self.first_blank_line);
         if self.separator == BLANKS {
             // The rows so far may have had a label and nothing else.
             self.separator = separator_of(text, self.commas_separate);
@@ -171,12 +160,14 @@ impl Labels {
     }
 }
 
-/// Whether the row is a name and then values. Between blanks, a name could end in a number of its own.
-fn has_named_label(header: &Header, row: &[u8], separator: u8) -> bool {
+/// Whether the row starts with a name and a value. Between blanks, a name could end in a number of its
+/// own, and so could one that holds a stronger separator than the header's.
+fn has_named_label(&Header { separator, width, .. }: &Header, row: &[u8]) -> bool {
     let (first, rest) = split_first(row, separator);
-    (separator != BLANKS && separator == header.separator && header.width > 1)
+    (separator != BLANKS && width > 1)
         && is_name(unquoted(first))
-        && rest.is_some_and(|rest| !has_text(rest))
+        && (separator == separator_of(row, true) || !words(first).any(is_number))
+        && rest.is_some_and(|rest| !has_text(split_first(rest, separator).0))
 }
 
 fn is_total(label: &[u8]) -> bool {

@@ -8,7 +8,7 @@ use super::header::Header;
 use super::labels::Labels;
 use super::punctuation::Punctuation;
 use super::spaces::Spaces;
-use super::words::is_null;
+use super::words::{is_blank, is_null};
 use crate::read::collector::{Collector, Declared};
 use crate::read::lines::{Place, quote};
 use crate::read::nulls::NullCount;
@@ -16,6 +16,10 @@ use crate::read::{DType, HostRows, Options, Thousands, memory};
 
 pub struct Rows {
     labels: Option<Labels>,
+    /// Whether a header or labels show a table, in which a blank line may be only spacing.
+    is_table: bool,
+    /// The first line of it that holds nothing, and its row.
+    first_gap: Option<(usize, usize)>,
     spaces: Spaces,
     punctuation: Punctuation,
     nulls: NullCount,
@@ -45,6 +49,8 @@ impl Rows {
             punctuation.suspect_commas();
         }
         Ok(Self {
+            is_table: header.is_some() || labels.is_some(),
+            first_gap: None,
             labels,
             spaces,
             punctuation,
@@ -56,6 +62,9 @@ impl Rows {
     }
 
     pub fn add_line(&mut self, mut text: &[u8], line: usize) -> Result<()> {
+        if self.is_table && self.first_gap.is_none() && is_blank(text) {
+            self.first_gap = Some((line, self.offsets.len() - 1));
+        }
         let mut start = Place { line, column: 0 };
         if let Some(labels) = &mut self.labels {
             (text, start.column) = (labels.cut(text, line)?, labels.columns);
@@ -99,7 +108,12 @@ impl Rows {
         self.spaces.finish()?;
         self.punctuation.finish()?;
         let mut notes = self.nulls.notes();
-        notes.extend(self.labels.iter().flat_map(Labels::notes_on_rows));
+        // Those at the end have their own note.
+        let gap = self.first_gap.filter(|&(_, row)| self.offsets[row] < self.values.len());
+        notes.extend(
+            gap.map(|(line, _)| format!("line {line} holds no numbers, and is an empty row")),
+        );
+        notes.extend(self.labels.iter().flat_map(Labels::note_on_total));
         notes.extend(note_on_last_rows(&self.offsets));
         Ok(HostRows { name: None, offsets: self.offsets, values: self.values.finish(), notes })
     }
