@@ -4,14 +4,14 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use indicatif::{BinaryBytes, HumanCount};
-use serrate::Pitch;
+use indicatif::{BinaryBytes, HumanCount, ProgressBar};
+use serrate::arrow_60::ArrowColumn;
 use serrate::layouts::{Advice, Storage};
+use serrate::{DType, Pitch};
+use serrate_files::{HostRows, printable};
 
 use crate::columns::print_table;
-use crate::input;
-use crate::read;
-use crate::read::with_vec;
+use crate::{contents, input};
 
 /// The length of the histogram's longest bar.
 const BAR: usize = 40;
@@ -21,22 +21,59 @@ pub struct Arguments {
     /// The file to describe
     file: PathBuf,
     /// The type to size the layouts for [default: one that loses nothing]
-    #[arg(long, value_name = "TYPE")]
-    dtype: Option<read::Dtype>,
+    #[arg(long, value_name = "TYPE", value_parser = input::dtype_parser())]
+    dtype: Option<DType>,
     #[command(flatten)]
-    options: read::Options,
+    reading: input::Flags,
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let table = input::load(&arguments.file, arguments.dtype, &arguments.options)?;
-    let (type_name, element_bytes) = with_vec!(&table.values, values => element_of(values));
+    let Arguments { file, dtype, reading } = arguments;
+    let reader = reading.reader(file, &ProgressBar::hidden());
+    let outline = if reading.column.is_none() { reader.outline()? } else { None };
+    let listed = outline.filter(|outline| match &outline.columns[..] {
+        [] => false,
+        [only] => !is_list(only),
+        _ => true,
+    });
+    if let Some(outline) = &listed {
+        contents::print_outline(outline, out)?;
+        // The list is of use even if the rows then prove to have a fault.
+        out.flush()?;
+        if !outline.columns.iter().any(is_list) {
+            return Ok(());
+        }
+    }
+    match reading.load(file, *dtype) {
+        Ok(rows) => {
+            if let (Some(_), Some(name)) = (listed, &rows.name) {
+                writeln!(out, "\nThe list {}:", printable(name))?;
+            }
+            describe(&rows, out)
+        }
+        Err(error) if !error.choices().is_empty() && reader.can_be_reread() => {
+            if listed.is_none() {
+                contents::print_lists(reader, error.choices(), out)?;
+            }
+            Ok(writeln!(out, "\nPass --column with a column of depth 1 to describe its rows.")?)
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn is_list(column: &ArrowColumn) -> bool {
+    column.depth == 1 && column.dtype.is_some()
+}
+
+fn describe(table: &HostRows, out: &mut impl Write) -> Result<()> {
+    let dtype = table.values.dtype();
     let lengths: Vec<usize> =
         table.offsets.array_windows().map(|[start, end]| end - start).collect();
-    let advice = Advice::from_lengths(&lengths, element_bytes)?;
+    let advice = Advice::from_lengths(&lengths, dtype.bytes())?;
 
     let (rows, elements) = (lengths.len(), lengths.iter().sum());
     writeln!(out, "rows      {}", count(rows))?;
-    writeln!(out, "elements  {} {type_name}", count(elements))?;
+    writeln!(out, "elements  {} {dtype}", count(elements))?;
     if let (Some(&shortest), Some(&longest)) = (lengths.iter().min(), lengths.iter().max()) {
         let mean = elements as f64 / rows as f64;
         writeln!(out, "lengths   {}, mean {mean:.1}", span(shortest, longest))?;
@@ -44,10 +81,6 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     print_table(out, histogram(&lengths))?;
     print_table(out, footprints(&advice))?;
     Ok(writeln!(out, "\nAdvice: {advice}.")?)
-}
-
-fn element_of<T>(_: &[T]) -> (&'static str, usize) {
-    (std::any::type_name::<T>(), size_of::<T>())
 }
 
 /// A line for the empty rows and for each power of two, from the shortest row's to the longest's.

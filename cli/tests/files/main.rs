@@ -1,11 +1,13 @@
 //! Files into and out of the command, as a user runs it on a Unix system.
 #![cfg(unix)]
 
+mod contents;
 mod interrupts;
 mod limits;
 mod messages;
 mod misread;
 mod output;
+mod streaming;
 
 use std::fs;
 use std::path::PathBuf;
