@@ -133,6 +133,12 @@ pub enum Error {
     #[non_exhaustive]
     InColumn { name: String, cause: Box<Error> },
 
+    #[error(
+        "{name:?} has nulls to drop, but {other:?} of the same struct has other lengths, and so cannot be kept in step. Read them apart, or fill the nulls"
+    )]
+    #[non_exhaustive]
+    NotAligned { name: String, other: String },
+
     #[error("expected items of {expected}, found {found}")]
     #[non_exhaustive]
     ItemType { expected: String, found: String },

@@ -22,6 +22,7 @@ mod sparse;
 mod take;
 mod totals;
 mod transpose;
+mod vectors;
 
 pub(crate) use dispatch::{with_type, with_word};
 pub(crate) use elementwise::{Function, Step};

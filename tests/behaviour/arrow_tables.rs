@@ -126,25 +126,18 @@ fn slices_of_a_batch_join_up_to_the_whole() {
 }
 
 #[test]
-fn names_with_dots_make_structs_inside_the_lists_that_they_share() {
-    let (a, b) = (|| ragged(&[&[1, 2], &[3]]), || ragged(&[&[1], &[2, 3]]));
-    let columns = [
-        ("same.x", a()),
-        ("apart.x", a()),
-        ("apart.y", b()),
-        ("same.y", a()),
-        ("c", a()),
-        ("c.d", a()),
-    ];
-    let table = columns
+fn a_name_with_a_dot_joins_its_struct_or_makes_one() {
+    let rows = || ragged(&[&[1, 2], &[3]]);
+    let muons = Table::from_arrow(&device(), &every_kind(), &["muons.pt"], Nulls::Error).unwrap();
+    let table = ["muons.e", "n.a", "n.b", "c", "c.d"]
         .into_iter()
-        .try_fold(Table::new(&device()), |table, (name, rows)| table.with(name, rows));
+        .try_fold(muons, |table, name| table.with(name, rows()));
     let schema = table.unwrap().to_arrow().unwrap().schema();
     let kinds = schema
         .fields()
         .iter()
         .map(|field| (&**field.name(), field.data_type().to_string().starts_with("Struct")));
-    assert!(kinds.eq([("same", false), ("apart", true), ("c", false), ("c.d", false)]));
+    assert!(kinds.eq([("muons", false), ("n", true), ("c", false), ("c.d", false)]));
 }
 
 #[test]
@@ -230,6 +223,26 @@ fn dropping_nulls_keeps_the_fields_of_a_struct_aligned() {
         ("b", list(&[1, 1, 2], &[], numbers(&[4, 5, NULL, 7]))),
     ]);
     assert_eq!(shown(read(&flat, Nulls::Drop)), ["a [1, 3]", "b [[4], [7]]"]);
+}
+
+#[test]
+fn lengths_that_agree_by_chance_lose_nothing() {
+    let particles = |pt| list(&[2], &[], record(&[], [("pt", numbers(pt))]));
+    let event = record(&[], [("jets", particles(&[NULL, 1])), ("muons", particles(&[5, 6]))]);
+    assert_eq!(
+        shown(read(&batch([("event", event)]), Nulls::Drop)),
+        ["event.jets.pt [[1]]", "event.muons.pt [[5, 6]]"]
+    );
+    let uneven =
+        [("a", list(&[2], &[], numbers(&[NULL, 1]))), ("b", list(&[1], &[], numbers(&[5])))];
+    let refused = read(&batch([("s", record(&[], uneven))]), Nulls::Drop);
+    assert!(matches!(refused, Err(Error::NotAligned { .. })));
+}
+
+#[test]
+fn a_null_outside_a_slice_needs_no_fill() {
+    let rows = list(&[1, 1], &[], numbers(&[1, NULL])).slice(0, 1);
+    assert_eq!(ArrowRows::<i32>::new(&rows, Nulls::Fill(f64::NAN)).unwrap().values(), [1]);
 }
 
 #[test]

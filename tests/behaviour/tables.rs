@@ -168,8 +168,8 @@ fn a_pipeline_cuts_tables_to_its_budget() {
     let batches = vec![Ok(batch.clone()), Ok(batch.clone()), Err(Error::TooLarge)];
     assert_eq!(run(1 << 16, batches, &mut totals), Err(Error::TooLarge));
     assert_eq!(totals, expected);
-    let long =
-        Table::new(&cpu).with("rain", RaggedDeviceArray::from_rows(&cpu, [0..1 << 15]).unwrap());
+    let long = Table::new(&cpu)
+        .with("rain", RaggedDeviceArray::from_rows(&cpu, [vec![0; 1 << 15]]).unwrap());
     let refused = run(1 << 16, vec![Ok(batch), long], &mut Vec::new());
     assert!(matches!(refused, Err(Error::RowOverBudget { row: 500, .. })));
 }

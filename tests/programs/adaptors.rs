@@ -148,6 +148,16 @@ fn a_row_loops_over_its_inner_rows() {
 }
 
 #[test]
+fn a_start_for_each_row_is_not_taken_for_offsets() {
+    let (x, starts, table) = (ragged(&[&[0u8; 2], &[0]]), vector(&[1u64, 0]), vector(&[5, 6, 7]));
+    for p in programs() {
+        let (start, table) = (p.per_row(&starts), p.lookup(&table));
+        let sums = p.zip(&x).enumerate().map(|(at, _)| table.at(start + at)).sum();
+        assert_eq!(values(p.eval(sums)), [13, 5]);
+    }
+}
+
+#[test]
 fn no_rows_give_empty_results() {
     let none = ragged::<f32>(&[]);
     for p in programs() {

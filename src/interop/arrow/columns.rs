@@ -23,6 +23,19 @@ pub struct ArrowColumn {
     pub(super) structs: Vec<(usize, usize)>,
 }
 
+impl ArrowColumn {
+    /// Whether the items of their `depth`th lists, which both have, belong together. They do if that
+    /// is one list, or if both are lists with no struct in them and fields of one struct.
+    pub(super) fn is_aligned_with(&self, other: &Self, depth: usize) -> bool {
+        let structs_outside =
+            |column: &Self| column.structs.partition_point(|&(_, lists)| lists < depth);
+        let outside = structs_outside(self);
+        let is_plain = |column: &Self| outside > 0 && column.structs.len() == outside;
+        let fields = if is_plain(self) && is_plain(other) { outside } else { outside + 1 };
+        outside == structs_outside(other) && self.route[..fields] == other.route[..fields]
+    }
+}
+
 /// Every column, in the schema's order, which is also that of a Parquet file's leaves unless it has maps.
 ///
 /// ```

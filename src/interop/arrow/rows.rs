@@ -60,7 +60,16 @@ impl<T: ArrowElement> ArrowRows<T> {
         };
         let (items, span_of) =
             take_apart(list).ok_or_else(|| wrong_type(list.data_type().to_string()))?;
-        let (field, mut valid, _) = through_structs(items, route);
+        let mut offsets: Vec<usize> = host_vec(list.len().saturating_add(1))?;
+        // A short slice of a long list must not pay for all of it.
+        let spans = (0..list.len()).map(&span_of).filter(|span| !span.is_empty());
+        let reach = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
+        let items = items.slice(reach.start, reach.len());
+        let span_of = |row| match span_of(row) {
+            span if span.is_empty() => 0..0,
+            span => span.start - reach.start..span.end - reach.start,
+        };
+        let (field, mut valid, _) = through_structs(&items, route);
         let dtype = dtype_of(field.data_type())
             .filter(|&dtype| Some(dtype) == dtype_of(&T::Primitive::DATA_TYPE));
         let dtype = dtype.ok_or_else(|| match route {
@@ -77,8 +86,7 @@ impl<T: ArrowElement> ArrowRows<T> {
         let span_of =
             |row| valid_rows.is_none_or(|valid| valid.is_valid(row)).then(|| span_of(row));
 
-        let mut offsets: Vec<usize> = host_vec(list.len().saturating_add(1))?;
-        let kept_items = KeptItems::<T>::new(items, (0..list.len()).filter_map(span_of));
+        let kept_items = KeptItems::<T>::new(items);
         let (mut null_rows, mut null_items) = (0, 0);
         // Where the values so far lie among the kept items, while they are one unbroken stretch.
         let mut stretch = Some(0..0);
@@ -168,32 +176,21 @@ impl<T: ArrowElement> ArrowRows<T> {
 /// The items that are not null. Views may overlap, so a row must find its own without a search.
 struct KeptItems<'a, T: ArrowElement> {
     items: &'a PrimitiveArray<T::Primitive>,
-    /// The items from the rows' first to their last.
-    reach: Range<usize>,
-    /// For each 64 of those, how many are kept before them, and a bit for each that is.
+    /// For each 64 of them, how many are kept before them, and a bit for each that is.
     /// Empty if all are kept.
     words: Vec<(usize, u64)>,
 }
 
 impl<'a, T: ArrowElement> KeptItems<'a, T> {
-    fn new(
-        items: &'a PrimitiveArray<T::Primitive>,
-        spans: impl Iterator<Item = Range<usize>>,
-    ) -> Self {
-        let mut kept = Self { items, reach: 0..0, words: Vec::new() };
-        let Some(valid) = items.nulls().filter(|valid| valid.null_count() > 0) else { return kept };
-        // A short slice of a long list must not pay for all of it.
-        let spans = spans.filter(|span| !span.is_empty());
-        kept.reach = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
-        let valid = valid.slice(kept.reach.start, kept.reach.len());
-        if valid.null_count() > 0 {
-            let mut before = 0;
+    fn new(items: &'a PrimitiveArray<T::Primitive>) -> Self {
+        let (mut words, mut before) = (Vec::new(), 0);
+        if let Some(valid) = items.nulls().filter(|valid| valid.null_count() > 0) {
             for bits in valid.inner().bit_chunks().iter_padded() {
-                kept.words.push((before, bits));
+                words.push((before, bits));
                 before += bits.count_ones() as usize;
             }
         }
-        kept
+        Self { items, words }
     }
 
     /// Where the kept items of a row's span lie in `values`.
@@ -204,8 +201,7 @@ impl<'a, T: ArrowElement> KeptItems<'a, T> {
         if self.words.is_empty() {
             return span.clone();
         }
-        let kept_before = |item: usize| {
-            let index = item - self.reach.start;
+        let kept_before = |index: usize| {
             let (before, bits) = self.words[index / 64];
             before + (bits & !(u64::MAX << (index % 64))).count_ones() as usize
         };
@@ -216,8 +212,8 @@ impl<'a, T: ArrowElement> KeptItems<'a, T> {
         if self.words.is_empty() {
             return Ok(self.items.values().clone());
         }
-        let mut values = host_vec(self.within(&self.reach).len())?;
-        let kept = self.reach.clone().filter(|&item| self.items.is_valid(item));
+        let mut values = host_vec(self.within(&(0..self.items.len())).len())?;
+        let kept = (0..self.items.len()).filter(|&item| self.items.is_valid(item));
         values.iter_mut().zip(kept).for_each(|(slot, item)| *slot = self.items.value(item));
         Ok(values.into())
     }

@@ -7,6 +7,7 @@ use num_traits::{Float, One};
 use super::series;
 use crate::device::{ByType, Kernel, kernels};
 use crate::ops::number::{Wide, cast, extreme, is_nan, whole};
+use crate::ops::vectors::with_wide_vectors;
 use crate::{DType, Number};
 
 macro_rules! functions {
@@ -187,19 +188,4 @@ fn zip<T: Pod, U: Pod>([left, right, _]: [&[u8]; 3], out: &mut [u8], formula: im
             }
         },
     );
-}
-
-/// Has a loop compiled for AVX2 too, which compares and converts what the baseline does one by one.
-#[inline(always)]
-fn with_wide_vectors(work: impl FnOnce()) {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn run(work: impl FnOnce()) {
-            work();
-        }
-        // SAFETY: the processor has it.
-        return unsafe { run(work) };
-    }
-    work();
 }

@@ -6,14 +6,14 @@ use crate::{Element, Offsets, RaggedDeviceArray, RaggedRef, Result};
 
 pub enum KeptFilter {
     OnCpu { mask: RaggedDeviceArray<u8>, offsets: Offsets },
-    OnGpu(Marked),
+    OnGpu(Box<Marked>),
 }
 
 impl KeptFilter {
     /// Waits.
     pub fn new(mask: &RaggedRef<u8>) -> Result<Self> {
         Ok(match mask.device().gpu() {
-            Some(gpu) => Self::OnGpu(Marked::new(gpu, mask)?),
+            Some(gpu) => Self::OnGpu(Marked::new(gpu, mask)?.into()),
             None => Self::OnCpu { mask: mask.to_array()?, offsets: cpu::offsets(mask.on_host())? },
         })
     }

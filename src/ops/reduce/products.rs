@@ -8,6 +8,7 @@ use crate::device::kernels;
 use crate::ops::number::{cast, whole};
 use crate::ops::scaled::Scaled;
 use crate::ops::totals::{OnOverflow, Total, checked};
+use crate::ops::vectors::with_wide_vectors;
 use crate::{ArrayRef, DType, DeviceVector, Layout, Number, Result};
 
 impl<T: Number, L: Layout> ArrayRef<T, L> {
@@ -173,6 +174,7 @@ impl FloatProduct {
 
     /// Multiplies the significands and adds the exponents. A zero, an infinity or a NaN stays as it is,
     /// and then the exponent does not matter.
+    #[inline(always)]
     fn carefully<T: Number>(values: &[T]) -> Scaled {
         let factors = || values.iter().map(|&value| cast::<T, f64>(value));
         let is_subnormal = |factor: f64| (factor != 0.0) & (factor.abs() < f64::MIN_POSITIVE);
@@ -209,7 +211,12 @@ impl<T: Number> Reduction<T> for FloatProduct {
         let of_block = |block| {
             let plain = if has_left { None } else { Self::plainly(block) };
             has_left = plain.is_none();
-            plain.unwrap_or_else(|| Self::carefully(block))
+            plain.unwrap_or_else(|| {
+                with_wide_vectors(
+                    #[inline(always)]
+                    || Self::carefully(block),
+                )
+            })
         };
         values.chunks(Self::BLOCK).map(of_block).reduce(|a, b| a * b).unwrap_or(Scaled::new(1.0))
     }

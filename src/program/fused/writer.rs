@@ -107,7 +107,7 @@ impl<'s> Writer<'s> {
         if let Op::Load { base, at, .. } = op
             && self.branches == 0
             && let Some((stream, position)) = self.ragged(dtype, base, at)
-            && matches!(self.dag.op(position), Op::Index { end, bound, .. } if end == bound)
+            && self.covers_row(position, at)
         {
             number_in(&mut self.streams, stream);
         }
@@ -323,6 +323,21 @@ impl<'s> Writer<'s> {
         self.leader_writes |= self.depth == 0;
         let guard = if self.depth == 0 { "if (team.leads()) " } else { "" };
         self.line(format_args!("{guard}{effect};"));
+    }
+
+    /// Whether an element's position runs from its row's offset up to the next row's. A value for each
+    /// row can look like an offset too, but has no entry past the last row.
+    fn covers_row(&self, position: Id, at: Id) -> bool {
+        let op = |id| self.dag.op(id);
+        let (Op::Index { end, .. }, Op::Apply(_, [begin, ..])) = (op(position), op(at)) else {
+            return false;
+        };
+        let Op::Apply(Function::Sub, [next, first, _]) = op(end) else { return false };
+        let is_next_row = |at| {
+            op(at) == Op::Apply(Function::Add, [self.dag.row(), self.dag.whole(1), self.dag.row()])
+        };
+        first == begin
+            && matches!((op(next), op(begin)), (Op::Load { base, at, .. }, Op::Load { base: own, .. }) if base == own && is_next_row(at))
     }
 
     /// If an element is at some position past a row's offset, its array and that position.

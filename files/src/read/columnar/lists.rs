@@ -105,8 +105,12 @@ fn choose(schema: &Schema, asked_for: Option<&str>) -> Result<(String, Gather)> 
     let name = match asked_for {
         Some(name) => name,
         None => {
-            let outer: HashSet<_> =
-                arrow_60::list_columns(schema).into_iter().map(|(name, _)| name).collect();
+            let mut outer = arrow_60::list_columns(schema);
+            // Flags and times are seldom what is meant, if there are numbers too.
+            if outer.iter().any(|(_, item)| item.is_integer() || item.is_floating()) {
+                outer.retain(|(_, item)| item.is_integer() || item.is_floating());
+            }
+            let outer: HashSet<_> = outer.into_iter().map(|(name, _)| name).collect();
             let plain: Vec<_> =
                 names.iter().copied().filter(|&name| outer.contains(name)).collect();
             column::only_list(&plain, &names)?

@@ -232,3 +232,12 @@ fn lists_of_booleans_decimals_or_nothing_are_rows() {
         }
     }
 }
+
+#[test]
+fn the_only_list_of_numbers_is_read_before_one_of_flags() {
+    let flags = new_null_array(&DataType::new_list(DataType::Boolean, true), 3);
+    let batch = RecordBatch::try_from_iter([("flags", flags), ("hits", events()["hits"].clone())]);
+    for bytes in in_every_format(&batch.unwrap()) {
+        assert_eq!(rows(read_as(bytes, None)), "[[1, 2], [], [3]]");
+    }
+}

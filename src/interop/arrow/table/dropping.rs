@@ -2,18 +2,18 @@
 
 use std::iter::zip;
 
+use crate::interop::arrow::ArrowColumn;
 use crate::table::rearrange::{Selecting, are_shared};
-use crate::{DeviceVector, RaggedDeviceArray, Result, Selection, Table};
+use crate::{DeviceVector, Error, RaggedDeviceArray, Result, Selection, Table};
 
 pub struct Holes {
-    /// The number of the schema's field that a column lies in.
-    pub field: usize,
+    pub column: ArrowColumn,
     /// A mask of its innermost items, if some are null.
     pub kept: Option<Vec<u8>>,
 }
 
-/// An item in a list goes from the columns of the same field that share that list's offsets. A value
-/// in no list takes its row out of the table.
+/// An item in a list goes from every column that is aligned with it there. A value in no list takes
+/// its row out of the table.
 pub fn drop_nulls(mut table: Table, mut holes: Vec<Holes>) -> Result<Table> {
     let depths: Vec<_> = table.iter().map(|(_, array)| array.levels.len()).collect();
     // From the innermost, since that leaves the outer levels as their masks have them.
@@ -22,12 +22,17 @@ pub fn drop_nulls(mut table: Table, mut holes: Vec<Holes>) -> Result<Table> {
     {
         let (depth, levels) = (depths[first], table.columns[first].array.levels.clone());
         let is_aligned = |&other: &usize| {
-            let its = table.columns[other].array.levels.get(..depth);
             depth == 0
-                || holes[other].field == holes[first].field
-                    && its.is_some_and(|its| are_shared(its, &levels))
+                || depths[other] >= depth
+                    && holes[first].column.is_aligned_with(&holes[other].column, depth)
         };
         let aligned: Vec<_> = (0..holes.len()).filter(is_aligned).collect();
+        let differs =
+            |&&other: &&usize| !are_shared(&table.columns[other].array.levels[..depth], &levels);
+        if let Some(&other) = aligned.iter().find(differs) {
+            let [name, other] = [first, other].map(|column| holes[column].column.name.clone());
+            return Err(Error::NotAligned { name, other });
+        }
         let masks = aligned.iter().filter_map(|&column| holes[column].kept.take());
         let in_both = |a: Vec<u8>, b| zip(a, b).map(|(a, b): (u8, u8)| a & b).collect();
         let kept = DeviceVector::from_slice(

@@ -21,8 +21,8 @@ use crate::{DType, Error, Flat, Offsets, Pitched, Result, Table};
 
 impl Table {
     /// Downloads it, with no nulls. Ragged levels become large lists, and pitched ones fixed-size lists.
-    /// Columns that were read from structs go back into them. Any others whose names agree up to a dot
-    /// make a struct too, inside the levels that they all share. Waits.
+    /// Columns that were read from structs go back into them. Any other with a dot in its name joins
+    /// the struct of that name, or makes a struct of lists. Waits.
     ///
     /// # Errors
     /// [`Error::InColumn`] for `bf16`, which Arrow lacks.
@@ -49,11 +49,11 @@ impl<'c> Member<'c> {
         &self.column.name[self.name_start..]
     }
 
-    /// The next struct around it: its name, and the most levels that may lie outside it.
-    fn next_struct(self) -> Option<(&'c str, usize)> {
+    /// The next struct around it: its name, and how many levels were outside it if it was read so.
+    fn next_struct(self) -> Option<(&'c str, Option<usize>)> {
         let (end, levels) = match &self.column.structs {
-            Some(structs) => *structs.get(self.structs)?,
-            None => (self.name_start + self.name().find('.')?, usize::MAX),
+            Some(structs) => structs.get(self.structs).map(|&(end, levels)| (end, Some(levels)))?,
+            None => (self.name_start + self.name().find('.')?, None),
         };
         Some((self.column.name.get(self.name_start..end)?, levels))
     }
@@ -92,14 +92,13 @@ fn fields_of(mut members: Vec<Member>, depth: usize) -> Result<(Fields, Vec<Arra
 
 fn struct_of_members(members: Vec<Member>, name_len: usize, depth: usize) -> Result<ArrayRef> {
     let levels = &members[0].column.array.levels;
-    let has = |member: &Member, level: usize| {
-        let is_outside = member.next_struct().is_some_and(|(_, most)| level < most);
-        is_outside
-            && member.column.array.levels.get(level).is_some_and(|its| its.is(&levels[level]))
+    let outside = members.iter().filter_map(|member| member.next_struct()?.1).min().unwrap_or(0);
+    let is_shared = |&level: &usize| {
+        members.iter().all(|member| {
+            member.column.array.levels.get(level).is_some_and(|its| its.is(&levels[level]))
+        })
     };
-    let shared = (depth..levels.len())
-        .take_while(|&level| members.iter().all(|member| has(member, level)))
-        .count();
+    let shared = (depth..outside.min(levels.len())).take_while(is_shared).count();
     let members = members.iter().map(|&Member { column, name_start, structs }| Member {
         column,
         name_start: name_start + name_len + 1,

@@ -68,7 +68,8 @@ impl Table {
     /// ```
     ///
     /// # Errors
-    /// Those of [`matching_columns`], or [`Error::InColumn`] for a null that is not allowed.
+    /// Those of [`matching_columns`], or [`Error::InColumn`] for a null that is not allowed, or
+    /// [`Error::NotAligned`] for one that cannot be dropped.
     pub fn from_arrow(
         device: &Device,
         batch: &RecordBatch,
@@ -102,8 +103,8 @@ impl Table {
             let levels = read.levels.drain(..).map(share).collect::<Result<_>>()?;
             let mut values = upload(device, &read, dtype)?;
             values.is_mask = is_boolean(&column.data_type);
-            holes.push(Holes { field: column.route[0], kept: read.kept });
-            let (name, structs) = (column.name, Some(column.structs));
+            let (name, structs) = (column.name.clone(), Some(column.structs.clone()));
+            holes.push(Holes { column, kept: read.kept });
             table.columns.push(Column { name, array: AnyArray { levels, values }, structs });
         }
         dropping::drop_nulls(table, holes)
