@@ -149,7 +149,8 @@ fn a_row_loops_over_its_inner_rows() {
 
 #[test]
 fn a_start_for_each_row_is_not_taken_for_offsets() {
-    let (x, starts, table) = (ragged(&[&[0u8; 2], &[0]]), vector(&[1u64, 0]), vector(&[5, 6, 7]));
+    let (x, starts, table) =
+        (ragged(&[&[0u8; 2], &[0]]), vector(&[1u64, 0]), vector(&[5i32, 6, 7]));
     for p in programs() {
         let (start, table) = (p.per_row(&starts), p.lookup(&table));
         let sums = p.zip(&x).enumerate().map(|(at, _)| table.at(start + at)).sum();
