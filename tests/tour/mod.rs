@@ -225,6 +225,8 @@ impl Inputs {
             1: grid.trim_padding(0.0)?,
             0: Nested::from_lengths(grid.view(), runs)?.spread(per_row)?,
             3: Nested::from_lengths(grid.view(), runs)?.select_rows(shuffle)?.into_parts().0,
+            3: Nested::from_lengths(grid.trim_padding(0.0)?, runs)?.merge_levels()?.to_array()?,
+            2: table_of(x, wide)?.select_rows(shuffle)?,
             2: table_of(x, wide)?.filter_rows(row_mask)?,
             1: table_of(x, wide)?.slice_rows(1..)?,
             1: table_of(x, wide)?.select_within(&["jets"], &Selection::filter(mask)?)?,
@@ -247,7 +249,7 @@ impl Inputs {
         ];
         // A GPU with no NVRTC waits at every step.
         if cfg!(feature = "nvrtc") || !device.is_cuda() {
-            all.extend(operations![0: program_to_centre(x)?, 1: program_to_filter(x)?, 0: program_to_count(x)?,]);
+            all.extend(operations![0: program_to_centre(x)?, 1: program_to_filter(x)?, 0: program_to_count(x)?, 0: program_over_runs(runs, grid)?,]);
         }
         all
     }
@@ -262,6 +264,11 @@ fn program_to_centre(x: &RaggedDeviceArray<f32>) -> Result<RaggedDeviceArray<f32
 fn program_to_filter(x: &RaggedDeviceArray<f32>) -> Result<RaggedDeviceArray<f32>> {
     let p = Program::new(x.device());
     p.eval(p.zip(x).filter(|x| x.greater(0.0)))
+}
+
+fn program_over_runs(runs: &Offsets, grid: &PitchedDeviceArray<f32>) -> Result<DeviceVector<f32>> {
+    let p = Program::new(grid.device());
+    p.eval(p.zip_nested(runs, grid).map(|vector| vector.sum().abs()).sum())
 }
 
 fn program_to_count(x: &RaggedDeviceArray<f32>) -> Result<DeviceVector<u64>> {

@@ -94,6 +94,7 @@ impl Picks {
 impl Offsets {
     /// Those of our rows if each held, in place of some of `inner`'s rows, all of their elements. Waits.
     pub(crate) fn merged_with(&self, inner: &Self) -> Result<Self> {
+        self.device().refuse_in_graph("`merge_levels`")?;
         Self::new(self.device(), &bounds_of(inner).gather(&bounds_of(self))?)
     }
 

@@ -65,9 +65,14 @@ impl Limits {
         }
         // Most warps' values should fit their windows.
         let turns = needs.window.map_or(TURNS_PER_WARP, |room| room * 7 / 8);
-        // Rows in pieces may have much of the total, and leave the others shorter than the mean.
-        let turns = if pass.longest > self.by_warp { 3 * turns } else { turns };
-        let rows = turns * pass.rows / pass.total_size.max(1);
+        // Rows in pieces take no turns here. Only the longest is known, and unless that stands out,
+        // there are likely to be many.
+        let rest = match pass.longest {
+            longest if longest <= self.by_warp => pass.total_size,
+            longest if longest > pass.total_size / 3 => pass.total_size.saturating_sub(longest),
+            _ => pass.total_size / 3,
+        };
+        let rows = turns * pass.rows / rest.max(1);
         let share = pass.rows / (ENOUGH_WARPS * gpu.multiprocessors());
         let rows = rows.min(share.max(WARP)).clamp(1, MOST_DEALT);
         // Every round of threads or of small teams can then be full.
