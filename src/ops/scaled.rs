@@ -53,7 +53,7 @@ impl Scaled {
             let value = f64::from_bits(value.to_bits().wrapping_sub((own << FRACTION_BITS) as u64));
             return Self { value, exponent: exponent + own };
         }
-        if value.is_subnormal() { self.lifted().normalized() } else { self }
+        if value.is_subnormal() { self.lifted() } else { self }
     }
 
     /// As [`normalized`](Self::normalized), with no branch, for a value that is not subnormal.
@@ -69,16 +69,23 @@ impl Scaled {
     }
 
     /// By integers, since arithmetic on a subnormal is slow.
+    #[inline]
     fn lifted(self) -> Self {
         let units = self.value.abs().to_bits() as i64 as f64;
-        Self { value: units.copysign(self.value), exponent: self.exponent - 1074 }
+        let Self { value, exponent } = Self::split(units.copysign(self.value));
+        Self { value, exponent: self.exponent + exponent - 1074 }
     }
 
     #[inline]
     pub fn to_f64(self) -> f64 {
         match self.exponent {
             0 => self.value,
-            ..-2100 if self.value.is_finite() => 0f64.copysign(self.value),
+            exponent
+                if exponent + Self::split(self.value).exponent < -1080
+                    && self.value.is_finite() =>
+            {
+                0f64.copysign(self.value)
+            }
             // Each step goes the same way, so none overflows or vanishes before the result does.
             exponent => {
                 let whole = exponent.clamp(-2400, 2400);
@@ -94,14 +101,13 @@ impl Mul for Scaled {
 
     #[inline]
     fn mul(self, other: Self) -> Self {
-        let plain =
-            |a: Self, b: Self| Self { value: a.value * b.value, exponent: a.exponent + b.exponent };
-        let product = plain(self, other);
-        if product.value.is_normal() {
-            product
-        } else {
-            plain(self.normalized(), other.normalized())
+        let value = self.value * other.value;
+        if (f64::MIN_POSITIVE..=f64::MAX).contains(&value.abs()) {
+            return Self { value, exponent: self.exponent + other.exponent };
         }
+        std::hint::cold_path();
+        let (a, b) = (self.normalized(), other.normalized());
+        Self { value: a.value * b.value, exponent: a.exponent + b.exponent }
     }
 }
 

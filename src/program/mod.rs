@@ -15,6 +15,7 @@ mod dag;
 mod front;
 mod fused;
 mod histogram;
+mod inputs;
 mod pass;
 mod request;
 mod stepwise;
