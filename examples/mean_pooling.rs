@@ -1,4 +1,4 @@
-//! Masked mean pooling: from a padded batch of token vectors to one vector for each sentence.
+//! Masked mean pooling and attention pooling: from a padded batch of token vectors to one vector for each sentence.
 //!
 //! ```sh
 //! cargo run --release --features cuda --example mean_pooling [SENTENCES.txt]
@@ -13,7 +13,9 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serrate::ndarray::{Array1, Array2};
-use serrate::{Device, DeviceVector, PitchedDeviceArray, PitchedRef, RaggedDeviceArray};
+use serrate::{
+    Device, DeviceVector, PitchedDeviceArray, PitchedRef, RaggedDeviceArray, RaggedRef, VectorRef,
+};
 
 const DIMENSIONS: usize = 64;
 /// Longer sentences are cut, as a model would cut them.
@@ -47,14 +49,21 @@ fn main() -> Result<()> {
     let batch = RaggedDeviceArray::from_rows(&device, &sentences)?.to_pitched(PADDING)?;
     let mask = batch.not_equal(PADDING)?;
     let embeddings = PitchedDeviceArray::from_ndarray(&device, &table)?;
-    let tokens = embeddings.select_rows(&batch.flatten()?)?.to_pitched(0.0)?;
+    let tokens = embeddings.gather_rows(&batch)?;
 
-    let pooled = masked_mean(&tokens, &mask)?;
+    let query = Array1::from_shape_simple_fn(DIMENSIONS, || random.f32() - 0.5);
 
-    for (i, (found, sentence)) in zip(pooled.to_rows()?, &sentences).enumerate() {
-        for (found, expected) in zip(found, with_loops(&table, sentence)) {
-            let agree = (found - expected).abs() <= 1e-5;
-            ensure!(agree, "sentence {i} has a mean of {found}, but plain loops give {expected}");
+    let kept = kept_slots(&mask)?;
+    let pooled = tokens.bag_mean(&kept)?;
+    let attended = attention_pool(&tokens, &kept, &DeviceVector::from_ndarray(&device, &query)?)?;
+
+    // With a query of zeros, attention is the mean.
+    for (found, query) in [(&pooled, Array1::zeros(DIMENSIONS)), (&attended, query)] {
+        for (i, (found, sentence)) in zip(found.to_rows()?, &sentences).enumerate() {
+            for (found, expected) in zip(found, with_loops(&table, sentence, &query)) {
+                let agree = (found - expected).abs() <= 1e-5;
+                ensure!(agree, "sentence {i} has {found}, but plain loops give {expected}");
+            }
         }
     }
     println!(
@@ -63,7 +72,7 @@ fn main() -> Result<()> {
         batch.width(),
         device.name()
     );
-    println!("Their means agree with plain loops. The closest to the first, by cosine:");
+    println!("Both poolings agree with plain loops. The closest to the first, by cosine:");
     let directions = pooled.row_normalize_l2()?;
     let first = directions.select_rows(&vec![0; lines.len()])?;
     let (cosines, closest) = directions.row_dot(&first)?.row_top_k(3)?;
@@ -73,23 +82,31 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// `mask` has a row for each sentence, and `tokens` a row for each element of `mask`. Any mask will
-/// do: padding may be on the left, on the right or in between, and its vectors are never read.
-fn masked_mean(
-    tokens: &PitchedRef<f32>,
-    mask: &PitchedRef<u8>,
-) -> serrate::Result<PitchedDeviceArray<f32>> {
+/// For each row of the mask, the numbers of its set slots. Any mask will do: padding may be on the
+/// left, on the right or in between.
+fn kept_slots(mask: &PitchedRef<u8>) -> serrate::Result<RaggedDeviceArray<usize>> {
     let slots = DeviceVector::arange(mask.device(), 0..mask.elements())?;
-    let kept = slots.as_pitched(mask.rows(), mask.width(), mask.width())?.filter(mask)?;
-    tokens.bag_mean(&kept)
+    slots.as_pitched(mask.rows(), mask.width(), mask.width())?.filter(mask)
 }
 
-fn with_loops(table: &Array2<f32>, sentence: &[u32]) -> Array1<f32> {
-    let mut sum = Array1::zeros(DIMENSIONS);
-    for &token in sentence {
-        sum += &table.row(token as usize);
+/// A mean in which each token counts by the softmax of its product with the query.
+fn attention_pool(
+    tokens: &PitchedRef<f32>,
+    kept: &RaggedRef<usize>,
+    query: &VectorRef<f32>,
+) -> serrate::Result<PitchedDeviceArray<f32>> {
+    let scores = tokens.mul(query.per_column())?.row_sum()?;
+    tokens.bags(kept).weighted(&scores.gather(kept)?.row_softmax()?).sum()
+}
+
+fn with_loops(table: &Array2<f32>, sentence: &[u32], query: &Array1<f32>) -> Array1<f32> {
+    let (mut sum, mut total) = (Array1::zeros(DIMENSIONS), 0.0);
+    for vector in sentence.iter().map(|&token| table.row(token as usize)) {
+        let weight = vector.dot(query).exp();
+        sum.scaled_add(weight, &vector);
+        total += weight;
     }
-    sum / sentence.len() as f32
+    sum / total
 }
 
 /// Each line's tokens, and how many different tokens there are, with the padding.

@@ -1,8 +1,8 @@
 // Totals of integers that report an overflow. The twins of the checked calls in src/ops/.
 #include "arithmetic/products.cuh"
 #include "common/dot.cuh"
-#include "common/pool.cuh"
 #include "common/scan.cuh"
+#include "vectors/pool.cuh"
 
 using namespace serrate;
 using T = ELEMENT;

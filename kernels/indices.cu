@@ -3,10 +3,14 @@
 
 using namespace serrate;
 
-// `not_first_bad` starts as zero, and gets the complement of the first entry that is out of range.
-UNTYPED_KERNEL(check_indices, THREADS)(Shape shape, Listed listed, u64 limit, u64* not_first_bad) {
+// `not_first_bad` starts as zero, and gets the complement of the first entry that is not below its
+// row's limit. If `excusing`, one value is let pass.
+UNTYPED_KERNEL(check_indices, THREADS)
+(Shape shape, Listed listed, Integers limits, u64 excusing, u64 excused, u64* not_first_bad) {
   for (u64 i = thread_in_grid(); i < shape.elements; i += threads_in_grid()) {
-    if (listed[Tile(shape, i / TILE).cell(i % TILE)] < limit) continue;
+    const Cell cell = cell_of(shape, i);
+    const u64 index = listed[cell];
+    if (index < limits[cell.row] || (excusing && index == excused)) continue;
     atomicMax(not_first_bad, ~i);
     return;
   }

@@ -1,6 +1,6 @@
 // Softmax and the other operations that rescale each row by its own totals, and the
 // log-sum-exp that softmax rests on. The twins of src/ops/normalize/.
-#include "arithmetic/moments.cuh"
+#include "arithmetic/softmax.cuh"
 #include "common/rescale_rows.cuh"
 #include "common/rescale_tiles.cuh"
 
@@ -8,37 +8,8 @@ using namespace serrate;
 using Element = ELEMENT;
 using T = Work<Element>;
 
-// Passes over NaNs, which the sums that follow do not.
-struct Peak {
-  using State = T;
-  static INLINE T identity() { return Number<T>::lowest(); }
-  static INLINE T merge(T a, T b) { return fmax(a, b); }
-};
-
 // A row with no spread is left as zeros.
 INLINE T over(T value, T scale) { return value / (scale == 0 ? 1 : scale); }
-
-// With the option set, its logarithm.
-struct Softmax : LogSumExp<T> {
-  using Totals = State;
-
-  // An infinity leaves the whole row NaN, wherever the row lies.
-  static INLINE Totals totals(State row, u64) {
-    return {row.sum > Format<T>::LARGEST ? not_a_number<T>() : row.greatest, row.sum};
-  }
-
-  template <class Spread>
-  static INLINE Chunk<T> apply(const Chunk<T>& values, Spread spread, u64 logarithm) {
-    const Chunk<T> greatest = spread(Peak{}, values, &Totals::greatest);
-    const Chunk<T> shifted = map_chunk(values, [&](T value, u32 k) { return value - greatest[k]; });
-    const Chunk<T> weights = map_chunk(shifted, [](T value, u32) { return quick_exp(value); });
-    const Chunk<T> kept = logarithm ? shifted : weights;
-    const Chunk<T> sums = spread(Add<T>{}, weights, &Totals::sum);
-    if (logarithm)
-      return map_chunk(kept, [&](T value, u32 k) { return value - quick_log(sums[k]); });
-    return map_chunk(kept, [&](T weight, u32 k) { return quick_divide(weight, sums[k]); });
-  }
-};
 
 // Within a tile, values are scaled down first, so that their squares cannot overflow.
 struct UnitNorm : Norm<Element> {
@@ -59,7 +30,7 @@ struct UnitNorm : Norm<Element> {
   template <class Spread>
   static INLINE Chunk<T> apply(const Chunk<T>& values, Spread spread, u64 option) {
     const Chunk<T> sizes = map_chunk(values, [](T value, u32) { return fabs(value); });
-    const Chunk<T> scales = spread(Peak{}, sizes, &Totals::scale);
+    const Chunk<T> scales = spread(Peak<T>{}, sizes, &Totals::scale);
     const Chunk<T> scaled =
         map_chunk(values, [&](T value, u32 k) { return over(value, scales[k]); });
     const Chunk<T> powers =
@@ -155,6 +126,6 @@ struct RowLogSumExp : HeavyReduction<Element, T>, LogSumExp<T> {
 };
 
 REDUCTION(row_log_sum_exp, RowLogSumExp)
-NORMALIZATION(softmax, Softmax, 5)
+NORMALIZATION(softmax, Softmax<T>, 5)
 NORMALIZATION(unit_norm, UnitNorm, 4)
 NORMALIZATION(standardize, Standardize, 3)

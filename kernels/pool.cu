@@ -1,6 +1,7 @@
 // Sums, means, extremes and variances down columns. The twins of src/ops/pool/pools.rs.
+#include "arithmetic/extremes.cuh"
 #include "arithmetic/moments.cuh"
-#include "common/pool.cuh"
+#include "vectors/pool.cuh"
 
 using namespace serrate;
 using T = ELEMENT;
@@ -33,9 +34,17 @@ struct Extreme {
   static INLINE T finish(State greatest, Span, u64 least) { return mirrored(T(greatest), least); }
 };
 
+struct ArgExtreme : FirstGreatestKey<T> {
+  static INLINE State fold(const Run<T>& run) {
+    const auto keys = map_chunk(run.items, [&](T value, u32) { return lift(value, run.option); });
+    return FirstGreatestKey::fold({keys, run.from, run.to, 0, run.chunk_begin, 0, run.room});
+  }
+};
+
 using ColumnVariance = Variance<T, f64>;
 
 POOLING(pool_sum, Unchecked<Sum<T>>)
 POOLING(pool_mean, Unchecked<Mean<T>>)
 POOLING(pool_extreme, Unchecked<Extreme>)
+POOLING(pool_arg_extreme, Unchecked<ArgExtreme>)
 POOLING(pool_variance, Unchecked<ColumnVariance>)

@@ -243,6 +243,10 @@ pub enum Error {
     #[non_exhaustive]
     BagOutOfRange { bag: usize, row: i128, rows: usize },
 
+    #[error("{heads} heads cannot share a width of {width} equally")]
+    #[non_exhaustive]
+    HeadCount { heads: usize, width: usize },
+
     #[error("a pitch of {pitch_elements} elements is less than the width, {width}")]
     #[non_exhaustive]
     PitchTooSmall { pitch_elements: usize, width: usize },

@@ -5,7 +5,11 @@ use std::fmt;
 
 use self::sealed::{Lend, Placement};
 use crate::device::Replay;
-use crate::{Device, Element, Layout, Number, Result, SparseMatrix, View, ViewMut};
+use crate::rows::Rows;
+use crate::{
+    CheckedIndices, Device, Element, Index, Inner, Layout, Nested, Number, Result, SparseMatrix,
+    TransposedPattern, View, ViewMut,
+};
 
 /// Operations that do not wait, captured as a CUDA graph. On small arrays, launching takes longer
 /// than computing, and a replay launches them all at once.
@@ -59,7 +63,8 @@ pub struct Graph<A: GraphArrays> {
 
 type Work<A> = dyn for<'b> Fn(Lent<'b, A>) -> Result<()> + Send;
 
-/// What a [`Graph`] works on: a [`View`], a [`ViewMut`], a [`SparseMatrix`], or a tuple of up to
+/// What a [`Graph`] works on: a [`View`], a [`ViewMut`], a [`Nested`] view,
+/// [`CheckedIndices`], a [`SparseMatrix`], a [`TransposedPattern`], or a tuple of up to
 /// eight of any of these. Safe code cannot call what is behind it:
 ///
 /// ```compile_fail,E0133
@@ -179,10 +184,50 @@ impl<'b, T: Number, I: Number> Lend<'b> for SparseMatrix<'_, T, I> {
         place: &impl Fn(Placement) -> Result<Placement, E>,
     ) -> Result<Self::Lent, E> {
         // SAFETY: the caller's promise.
-        unsafe {
-            self.placed_again(|rows| place(Placement(rows.clone())).map(|Placement(rows)| rows))
-        }
+        unsafe { self.placed_again(unwrapped(place)) }
     }
+}
+
+impl<'b, I: Index, L: Layout> Lend<'b> for CheckedIndices<I, L> {
+    type Lent = Self;
+
+    unsafe fn lend<E>(
+        &'b mut self,
+        place: &impl Fn(Placement) -> Result<Placement, E>,
+    ) -> Result<Self, E> {
+        // SAFETY: the caller's promise.
+        unsafe { self.placed_again(unwrapped(place)) }
+    }
+}
+
+impl<'b> Lend<'b> for TransposedPattern {
+    type Lent = Self;
+
+    unsafe fn lend<E>(
+        &'b mut self,
+        place: &impl Fn(Placement) -> Result<Placement, E>,
+    ) -> Result<Self, E> {
+        // SAFETY: the caller's promise.
+        unsafe { self.placed_again(unwrapped(place)) }
+    }
+}
+
+impl<'b, A: Inner + Lend<'b>> Lend<'b> for Nested<A> {
+    type Lent = Nested<A::Lent>;
+
+    unsafe fn lend<E>(
+        &'b mut self,
+        place: &impl Fn(Placement) -> Result<Placement, E>,
+    ) -> Result<Self::Lent, E> {
+        // SAFETY: the caller's promise.
+        self.placed_again(unwrapped(place), |inner| unsafe { inner.lend(place) })
+    }
+}
+
+fn unwrapped<E>(
+    place: &impl Fn(Placement) -> Result<Placement, E>,
+) -> impl Fn(&Rows) -> Result<Rows, E> {
+    |rows| place(Placement(rows.clone())).map(|Placement(rows)| rows)
 }
 
 macro_rules! tuples {

@@ -39,8 +39,8 @@ pub use graph::{Graph, GraphArrays, Lent};
 pub use interop::arrow as arrow_60;
 pub use nested::{FromRows, Inner, Nested, Wrap};
 pub use ops::{
-    Float, Grouping, Integer, Number, Operand, Order, PerRow, Position, Selection, Side,
-    SparseMatrix, WrappingTotals,
+    Bags, CheckedIndices, Float, Grouping, Integer, Number, Operand, Order, PerColumn, PerRow,
+    Position, Selection, Side, SparseMatrix, TransposedPattern, WrappingTotals,
 };
 pub use program::{
     Binned, Bins, Choice, Expr, Histogram, HistogramEntry, Maybe, Program, Sequence, Weighted,
@@ -54,4 +54,5 @@ pub use table::{AnyArray, Table, TypedView};
 #[doc = include_str!("../docs/layouts.md")]
 #[doc = include_str!("../docs/operations.md")]
 #[doc = include_str!("../docs/transfers.md")]
+#[doc = include_str!("../docs/vectors.md")]
 struct Manual;

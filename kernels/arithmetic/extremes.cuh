@@ -21,4 +21,42 @@ struct GreatestKey : Greatest<Wider<Bits<T>, u32>> {
   }
 };
 
+// Where the first greatest key is.
+template <class T>
+struct FirstGreatestKey {
+  using Item = Bits<Work<T>>;
+  struct State {
+    Item key;
+    Array<u32, 2> element;  // a `u64` would bring padding, which costs registers
+  };
+  using Output = u64;
+
+  // Adding zero makes the two zeros equal.
+  static INLINE Item lift(Work<T> value, u64 reverse) { return order_key(value + 0, reverse); }
+  static INLINE State found(Item key, u64 element) {
+    return {key, bit_cast<Array<u32, 2>>(element)};
+  }
+  static INLINE State identity() { return found(0, NO_POSITION); }
+
+  static INLINE State merge(State a, State b) {
+    return b.key > a.key || i32(a.element[1]) < 0 ? b : a;
+  }
+
+  static INLINE State fold(const Run<Item>& run) {
+    Item best = 0;
+    run.each([&](Item key, u32) { best = opaque_max(best, key); });
+    u32 equal = 0;
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) {
+      if (k < run.room && run.items[k] == best) equal += 1u << k;
+    }
+    equal >>= run.from;
+    return found(best, equal ? run.chunk_begin + (run.from + __ffs(equal) - 1) : NO_POSITION);
+  }
+
+  static INLINE u64 finish(State state, Span span, u64) {
+    return span.length ? bit_cast<u64>(state.element) - span.begin : NO_POSITION;
+  }
+};
+
 }  // namespace serrate

@@ -32,6 +32,11 @@ INLINE T shuffle_up(T value, u32 distance) {
   return shuffle_words(value, [=](u32 word) { return __shfl_up_sync(ALL_LANES, word, distance); });
 }
 
+template <class T>
+INLINE T shuffle_xor(T value, u32 bits) {
+  return shuffle_words(value, [=](u32 word) { return __shfl_xor_sync(ALL_LANES, word, bits); });
+}
+
 // Merges each of the first LANES lanes with those before it, back to the last whose bit is set in
 // `restarts`.
 template <class Op, u32 LANES = WARP, u32 STEPS = 5>

@@ -18,7 +18,7 @@ INLINE auto map_chunk(const Chunk<T>& chunk, Map map) {
 }
 
 // A value per slot in shared memory, padded so that neither chunks nor stripes clash in a bank.
-template <class T>
+template <class T, u32 SLOTS = TILE>
 class alignas(16) Staged {
  public:
   INLINE T& operator[](u32 slot) { return values[padded(slot)]; }
@@ -34,7 +34,7 @@ class alignas(16) Staged {
   static constexpr u32 PER_LINE = 128 / sizeof(T);
   static constexpr u32 PADDING = 16 / sizeof(T);
   static INLINE u32 padded(u32 slot) { return slot + slot / PER_LINE * PADDING; }
-  T values[TILE + TILE / PER_LINE * PADDING];
+  T values[SLOTS + SLOTS / PER_LINE * PADDING];
 };
 
 // For ragged shapes: writes each slot's row, and ends with a barrier.

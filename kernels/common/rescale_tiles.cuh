@@ -85,7 +85,7 @@ INLINE void rescale_tile(const Shape& shape, const Rows<const T>& from, const Ro
     of_open_row = totals[lesser(ends_in, shape.tiles - 1)];
     if (tile.rows) of_first_row = totals[tile.index];
   }
-  const Spreader spreader(tile);
+  Spreader spreader(tile);
   if (tile.rows == 0) __syncthreads();
   const auto spread = [&](auto monoid, const Chunk<W>& items, W Totals::* field) {
     const W open = of_open_row.*field;

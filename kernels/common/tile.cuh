@@ -116,6 +116,11 @@ struct Tile {
   }
 };
 
+// The cell of any element.
+INLINE Cell cell_of(const Shape& shape, u64 element) {
+  return Tile(shape, element / TILE).cell(element % TILE);
+}
+
 // A thread's chunk is the CHUNK neighbouring slots from here on.
 INLINE u32 chunk_begin() { return threadIdx.x * CHUNK; }
 

@@ -118,4 +118,16 @@ constexpr u32 POOL_WAVE = 4 * 132;
 // Twice as many take up to 3% longer.
 constexpr u32 SEAMS_PER_GROUP = 32;
 
+// The rows of a matrix that one thread has in flight while it gathers them.
+constexpr u32 GATHERED_ROWS = 8;
+
+// The most entries whose dot products one block takes.
+constexpr u32 DOT_ENTRIES = 4 * THREADS;
+
+// A softmax down runs gives each warp one column of a stack of this many rows,
+constexpr u32 SOFTMAX_STACK = WARP * CHUNK;
+
+// and each block at least this much of a row: one sector of memory.
+constexpr u32 SOFTMAX_BAND_BYTES = 32;
+
 }  // namespace serrate

@@ -10,7 +10,7 @@ pub trait ArrayLike<T, L>: sealed::ArrayLike<T, L> {}
 
 impl<T, L, A: sealed::ArrayLike<T, L> + ?Sized> ArrayLike<T, L> for A {}
 
-mod sealed {
+pub(crate) mod sealed {
     use std::ops::Deref;
 
     use crate::{ArrayRef, Device, DeviceArray, Result};
@@ -18,6 +18,11 @@ mod sealed {
     pub trait ArrayLike<T, L> {
         /// The values where `device` can read them.
         fn on(&self, device: &Device) -> Result<Held<'_, T, L>>;
+
+        /// The values, if they are on a device already.
+        fn array(&self) -> Option<&ArrayRef<T, L>> {
+            None
+        }
     }
 
     pub enum Held<'a, T, L> {
@@ -42,6 +47,10 @@ macro_rules! on_device {
         impl<T: Element, L: Layout> sealed::ArrayLike<T, L> for $array {
             fn on(&self, device: &Device) -> Result<sealed::Held<'_, T, L>> {
                 device.expect_same(self.device()).map(|()| sealed::Held::Borrowed(self))
+            }
+
+            fn array(&self) -> Option<&ArrayRef<T, L>> {
+                Some(self)
             }
         }
     )*};

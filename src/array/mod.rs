@@ -21,6 +21,7 @@ use std::{ptr, slice};
 
 pub use layout::{Flat, Layout, Pitched, Ragged, TwoDimensional};
 pub use like::ArrayLike;
+pub(crate) use like::sealed;
 pub use pinned::PinnedArray;
 pub use pipeline::{BatchOutput, Pipeline};
 pub use pitched::Pitch;

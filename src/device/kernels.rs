@@ -148,6 +148,7 @@ catalogue! {
     moves: (words 16) { copy, fill, pad }
     filter: (words 16) { keep_values }
     take: (words 16) { take, rearrange }
+    gather: (words 16) { gather_rows }
     scatter: (words 16) { scatter_repeated, scatter_claims, scatter_claimed }
     sort: (words 8) { sort_runs, find_stretches, merge_runs, cut_parts, absorb }
     top_k: (words 8) { select_nodes, select_rows, kept_lengths }
@@ -168,7 +169,7 @@ catalogue! {
     elementwise: (types any) { calculate, convert }
     pool: (types any) {
         pool_sum + [group, join], pool_mean + [group, join], pool_extreme + [group, join],
-        pool_variance + [group, join]
+        pool_arg_extreme + [group, join], pool_variance + [group, join]
     }
     exact: (types is_integer) {
         exact_sum + [join], exact_product + [join], exact_dot + [join], exact_running_sum,
@@ -178,6 +179,13 @@ catalogue! {
     normalize: (types DType::is_float) {
         row_log_sum_exp + [join], softmax + [edges, join, rows, pieces],
         unit_norm + [edges, join, rows, pieces], standardize + [edges, join, rows, pieces]
+    }
+    bags: (types DType::is_float) {
+        bag_sums + [half, unaligned, group, join], sum_whole_runs, bag_extremes + [unaligned, group, join]
+    }
+    dots: (types DType::is_float) { entry_dots + [half, unaligned] }
+    run_softmax: (types DType::is_float) {
+        run_softmax + [unaligned, ends, edges, group, join]
     }
     sparse: (types is_full_float) { multiply + [join] }
 }

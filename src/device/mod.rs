@@ -34,7 +34,7 @@ pub use dtype::DType;
 pub use element::{DevicePtr, Element};
 pub(crate) use foreign::expect_aligned;
 pub(crate) use kernels::{ByType, Kernel};
-pub(crate) use launch::{Grid, Word, tuning};
+pub(crate) use launch::{Arguments, Grid, Word, tuning};
 pub(crate) use pinned::PinnedMemory;
 pub(crate) use ptx::{Ptx, Signature, c_text};
 pub use scope::{CopyScope, copy_scope};

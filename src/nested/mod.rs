@@ -3,6 +3,7 @@
 mod format;
 mod host;
 mod inner;
+mod vectors;
 mod wrap;
 
 use std::ops::RangeBounds;
@@ -13,7 +14,7 @@ pub use self::inner::Inner;
 pub use self::wrap::Wrap;
 use crate::error::expect_count;
 use crate::ops::Picks;
-use crate::rows::Shape;
+use crate::rows::{Rows, Shape, Starts};
 use crate::{
     ArrayLike, ArrayRef, Device, DeviceVector, Element, Flat, Indices, Lengths, Offsets,
     RaggedDeviceArray, RaggedView, Result,
@@ -148,6 +149,23 @@ impl<A: Inner> Nested<A> {
         mask: &(impl ArrayLike<u8, Flat> + ?Sized),
     ) -> Result<Nested<A::Owned>> {
         self.picked(&Picks::marked(self.device(), mask, self.rows())?)
+    }
+}
+
+impl<A> Nested<A> {
+    /// The same offsets, as `place` gives any rows of their shape, around what `lend` makes of the
+    /// same inner rows.
+    pub(crate) fn placed_again<'a, B, E>(
+        &'a mut self,
+        place: impl Fn(&Rows) -> Result<Rows, E>,
+        lend: impl FnOnce(&'a mut A) -> Result<B, E>,
+    ) -> Result<Nested<B>, E> {
+        let shape = Shape::Ragged(self.offsets.clone());
+        let of_nothing = Rows::new(self.offsets.device(), shape, Starts::Packed { base: 0 }, 0);
+        let Shape::Ragged(offsets) = place(&of_nothing)?.shape else {
+            unreachable!("it keeps their shape")
+        };
+        Ok(Nested { offsets, inner: lend(&mut self.inner)? })
     }
 }
 

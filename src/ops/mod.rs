@@ -1,6 +1,7 @@
 //! Arithmetic on rows: a folder for each family, which shares one traversal per device.
 
 mod board;
+mod checked;
 mod dispatch;
 mod elementwise;
 mod filter;
@@ -18,15 +19,17 @@ mod scaled;
 mod scan;
 mod scratch;
 mod selection;
+mod simd;
 mod sparse;
 mod take;
 mod totals;
 mod transpose;
 mod vectors;
 
+pub use checked::CheckedIndices;
 pub(crate) use dispatch::{with_type, with_word};
 pub(crate) use elementwise::{Function, Step};
-pub use elementwise::{Operand, PerRow};
+pub use elementwise::{Operand, PerColumn, PerRow};
 pub use group::Grouping;
 pub use number::{Float, Integer, Number};
 pub(crate) use number::{bits_of, cast, extreme, is_nan};
@@ -42,3 +45,4 @@ pub(crate) use totals::Total;
 pub use totals::WrappingTotals;
 #[cfg(feature = "sprs")]
 pub(crate) use totals::sum_in_own_type;
+pub use vectors::{Bags, TransposedPattern};

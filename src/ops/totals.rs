@@ -159,7 +159,7 @@ impl<T: Number> WrappingTotals<'_, T, Pitched> {
 
     /// As [`ArrayRef::bag_sum`]. It still waits to check the bags.
     pub fn bag_sum(&self, bags: &RaggedRef<impl Index>) -> Result<PitchedDeviceArray<T::Total>> {
-        self.0.pooled_sums(&self.0.bags(bags, "`bag_sum`")?, OnOverflow::Wrap)
+        self.0.pooled_sums(&self.0.members(bags, "`bag_sum`")?, OnOverflow::Wrap)
     }
 
     /// As [`ArrayRef::column_sum`].

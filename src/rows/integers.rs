@@ -198,6 +198,22 @@ impl<'a> Integers<'a> {
         Self { device: buffer.device(), raw, len, _upload: None }
     }
 
+    /// # Safety
+    /// `values` starts `len` of that type on `device` that live, unwritten, for `'a`.
+    pub unsafe fn at(
+        device: &'a Device,
+        values: Address,
+        len: usize,
+        index_type: IndexType,
+    ) -> Self {
+        Self {
+            device,
+            raw: RawIntegers { index_type, values, first: 0, step: 0 },
+            len,
+            _upload: None,
+        }
+    }
+
     pub fn device(&self) -> &'a Device {
         self.device
     }

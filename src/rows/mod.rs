@@ -1,5 +1,6 @@
 //! Where rows lie, whatever they hold: offsets, the work plan and the row-pointer table.
 
+mod bound;
 mod first_bad;
 mod host;
 mod integers;
@@ -12,13 +13,14 @@ mod shape;
 mod table;
 mod window;
 
-use std::ops::{Bound, Range, RangeBounds};
+use std::ops::{self, Range, RangeBounds};
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use bound::Bound;
 pub(crate) use first_bad::{FirstBad, FirstBadOnHost};
 pub(crate) use host::{HostRows, HostRowsMut, HostShape, HostStarts};
 pub use integers::{Index, Indices};
-pub(crate) use integers::{IndexType, Integers, List, sealed};
+pub(crate) use integers::{IndexType, Integers, List, RawIntegers, sealed};
 pub use offsets::{Lengths, Offsets};
 pub(crate) use parallel::{for_each_chunk, join};
 pub(crate) use raw::{RawRows, RawShape};
@@ -42,6 +44,8 @@ pub(crate) struct Rows {
     pub element_bytes: usize,
     /// Built on first use, unless `starts` is a table already.
     table: Arc<OnceLock<Buffer>>,
+    /// Only rows that cannot be written have one.
+    bound: Option<Arc<Bound>>,
 }
 
 #[derive(Clone)]
@@ -63,7 +67,14 @@ pub(crate) enum Starts {
 
 impl Rows {
     pub fn new(device: &Device, shape: Shape, starts: Starts, element_bytes: usize) -> Self {
-        Self { device: device.clone(), shape, starts, element_bytes, table: Arc::default() }
+        Self {
+            device: device.clone(),
+            shape,
+            starts,
+            element_bytes,
+            table: Arc::default(),
+            bound: None,
+        }
     }
 
     /// Other rows over the same memory.
@@ -94,7 +105,8 @@ impl Rows {
             Shape::Ragged(offsets) => Shape::Ragged(offsets.for_recorder(recorder)?),
             uniform => uniform.clone(),
         };
-        Ok(Self::new(recorder, shape, self.starts.clone(), self.element_bytes))
+        let rows = Self::new(recorder, shape, self.starts.clone(), self.element_bytes);
+        Ok(Self { bound: self.bound.clone(), ..rows })
     }
 
     /// Where the values start, if there is no gap between them.
@@ -154,14 +166,14 @@ pub(crate) fn checked_range(
     of: &'static str,
 ) -> Result<Range<usize>> {
     let start = match range.start_bound() {
-        Bound::Included(&start) => start,
-        Bound::Excluded(before) => before.saturating_add(1),
-        Bound::Unbounded => 0,
+        ops::Bound::Included(&start) => start,
+        ops::Bound::Excluded(before) => before.saturating_add(1),
+        ops::Bound::Unbounded => 0,
     };
     let end = match range.end_bound() {
-        Bound::Included(last) => last.saturating_add(1),
-        Bound::Excluded(&end) => end,
-        Bound::Unbounded => len,
+        ops::Bound::Included(last) => last.saturating_add(1),
+        ops::Bound::Excluded(&end) => end,
+        ops::Bound::Unbounded => len,
     };
     if start <= end && end <= len {
         Ok(start..end)

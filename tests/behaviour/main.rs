@@ -40,4 +40,5 @@ mod tables;
 mod take;
 mod transfers;
 mod transpose;
+mod vectors;
 mod views;

@@ -177,6 +177,32 @@ impl Sample {
         Ok(())
     }
 
+    /// A result with a row for each of 2^31 runs would not fit, so those are put into one.
+    fn vectors(self) -> Result<()> {
+        let Self { x, rows, length } = self;
+        let (device, members) = (device(), x.cast::<i8>()?.into_parts().0);
+        drop(x);
+        let (rows, length) = if length == 2 { (1, rows * length) } else { (rows, length) };
+        let pattern = members.with_lengths(&vec![length; rows])?;
+        let table = PitchedDeviceArray::from_slice(
+            &device,
+            &[0., 0., 3., 0., 0., 0., 0., 0., 0., 4f32],
+            10,
+            1,
+        )?;
+        assert_eq!(table.bags(&pattern).sum()?.column_sum()?.to_vec()?, [7.0]);
+        let winners = table.bags(&pattern).max_with_positions()?.1;
+        assert_eq!(winners.get(rows - 1, 0)?.get(), Some(length - 2));
+
+        let ones = PitchedDeviceArray::full_with_pitch(&device, rows, 1, 1.0, Pitch::Tight)?;
+        let mut dots = ones.entry_dots(&table, &pattern)?.into_parts().0;
+        assert_eq!((last(&dots)?, dots.row_sum()?.get(0)?), (3.0, 7.0));
+        dots.as_pitched_mut(rows * length, 1, 1)?.run_softmax_in_place(pattern.offsets())?;
+        let expected = 3f64.exp() / ((length - 2) as f64 + 4f64.exp() + 3f64.exp());
+        approx::assert_relative_eq!(f64::from(last(&dots)?), expected, max_relative = 1e-4);
+        Ok(())
+    }
+
     /// Grouping 2^32 keys would take more memory than a GPU has, so only the groups are many.
     fn group(self) -> Result<()> {
         let Self { x, rows, length } = self;
@@ -238,4 +264,4 @@ macro_rules! families {
         }
     };
 }
-families!(reduce scan normalize program elementwise sort argsort filter take reshape pad columns sparse group);
+families!(reduce scan normalize program elementwise sort argsort filter take reshape pad columns sparse vectors group);

@@ -145,8 +145,20 @@ impl Inputs {
         let grouping = Grouping::new(x.device(), columns, COLUMNS)?;
         let picked = Arc::new(x.select_rows(shuffle)?);
         let picked_again = picked.clone();
+        let Self { embeddings, grid, ranks, .. } = self;
+        let edges = columns.checked_below(COLUMNS)?;
+        let [edges_again, more_edges] = [edges.clone(), edges.clone()];
+        let (order, back) =
+            (ranks.checked_within(x.offsets())?, TransposedPattern::new(columns, COLUMNS)?);
+        let of_rows = Arc::new(grid.pool_sum(x.offsets())?);
+        let of_rows_again = of_rows.clone();
         let mut all = self.unprepared_operations();
         all.extend(operations![
+            0: (dense.gather(&edges)?, (embeddings.bag_sum(&edges)?, embeddings.gather_rows(&edges)?)),
+            0: embeddings.bags(&edges_again).weighted(x).skipping(0).mean()?,
+            0: of_rows.head_dots(embeddings, &more_edges, 5)?,
+            0: of_rows_again.transposed_bags(&back).weighted(x).sum()?,
+            0: x.row_take(&order)?,
             0: picked.row_sum()?,
             0: picked_again.to_array()?,
             0: matrix.dot(dense)?,
@@ -197,10 +209,19 @@ impl Inputs {
             0: (grid.pool_sum(runs)?, grid.pool_mean(runs)?),
             0: (grid.pool_min(runs)?, grid.pool_max(runs)?),
             1: embeddings.bag_sum(columns)?,
+            0: (grid.pool_argmax(runs)?, grid.pool_var(runs, 0)?),
+            0: (grid.run_softmax(runs)?, grid.run_log_softmax(runs)?),
+            0: grid.pool_sum(runs)?.repeat_rows(runs)?.add(grid.row(0)?.per_column())?,
+            1: embeddings.bags(columns).weighted_by_head(grid).max_with_positions()?,
+            1: embeddings.gather_rows(columns)?,
+            1: grid.pool_sum(runs)?.entry_dots(embeddings, columns)?,
+            1: columns.checked_below(COLUMNS)?.to_array()?,
+            1: ranks.checked_within(runs)?.to_array()?,
+            2: TransposedPattern::new(columns, COLUMNS)?.rows().to_array()?,
             0: (grid.column_sum()?, grid.column_max()?),
             0: grid.column_var(0)?,
             0: grid.transpose()?,
-            2: SparseMatrix::new(x, columns, COLUMNS)?.dot(dense)?,
+            1: SparseMatrix::new(x, columns, COLUMNS)?.dot(dense)?,
             0: x.row_sort(Order::Ascending)?,
             0: x.row_argsort(Order::Descending)?,
             0: columns.row_sort_by_key(x, Order::Ascending)?,
@@ -224,7 +245,7 @@ impl Inputs {
             1: Selection::take(runs, ranks)?.apply(x)?,
             1: grid.trim_padding(0.0)?,
             0: Nested::from_lengths(grid.view(), runs)?.spread(per_row)?,
-            3: Nested::from_lengths(grid.view(), runs)?.select_rows(shuffle)?.into_parts().0,
+            2: Nested::from_lengths(grid.view(), runs)?.select_rows(shuffle)?.into_parts().0,
             3: Nested::from_lengths(grid.trim_padding(0.0)?, runs)?.merge_levels()?.to_array()?,
             2: table_of(x, wide)?.select_rows(shuffle)?,
             2: table_of(x, wide)?.filter_rows(row_mask)?,

@@ -76,6 +76,8 @@ fn check_every_family(lengths: &[usize]) -> Result<()> {
         0: grid.transpose(),
         0: table.bag_max(&keys),
         0: table.bag_max(&reversed),
+        1: table.bags(&keys).weighted(&x).sum(),
+        0: grid.run_softmax(&[grid.rows() - 5, 5]),
         4: x.row_sort(Order::Ascending),
         4: x.row_median(),
         4: keys.row_unique(),

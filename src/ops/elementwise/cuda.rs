@@ -36,9 +36,11 @@ impl RawOperand {
         let sized = Self { element_bytes: array.element_bytes, ..Self::default() };
         Ok(match (array.contiguous(), &array.starts, &array.shape) {
             (Some(base), ..) => Self { base, ..sized },
-            (_, &Starts::Pitched { base, pitch_bytes }, Shape::Uniform { width, .. }) => {
-                Self { base, row_bytes: pitch_bytes - width * array.element_bytes, ..sized }
-            }
+            (_, &Starts::Pitched { base, pitch_bytes }, Shape::Uniform { width, .. }) => Self {
+                base,
+                row_bytes: pitch_bytes.wrapping_sub(width * array.element_bytes),
+                ..sized
+            },
             _ => Self { table: array.table()?, ..sized },
         })
     }

@@ -7,7 +7,7 @@ use num_traits::{Float, One};
 use super::series;
 use crate::device::{ByType, Kernel, kernels};
 use crate::ops::number::{Wide, cast, extreme, is_nan, whole};
-use crate::ops::vectors::with_wide_vectors;
+use crate::ops::simd::with_wide_vectors;
 use crate::{DType, Number};
 
 macro_rules! functions {

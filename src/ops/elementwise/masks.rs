@@ -8,7 +8,7 @@ macro_rules! comparisons {
         $(#[$doc])*
         #[doc = example!([1, 2, 3], concat!(stringify!($name), "(2)"), $results)]
         pub fn $name(&self, other: impl Operand<T>) -> Result<DeviceArray<u8, L>> {
-            self.mapped(Job::of::<T>(Function::$function, $order(self.input(), other.input())))
+            self.mapped(Job::of::<T>(Function::$function, $order(self.input(), other.input_for(self.rows()))))
         }
     )*};
 }
@@ -43,7 +43,11 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn assign_where(&mut self, mask: impl Operand<u8>, other: impl Operand<T>) -> Result<()> {
-        self.overwrite(Job::select::<T>([mask.input(), other.input(), self.input()]))
+        self.overwrite(Job::select::<T>([
+            mask.input_for(self.rows()),
+            other.input_for(self.rows()),
+            self.input(),
+        ]))
     }
 }
 
@@ -75,25 +79,25 @@ impl<L: Layout> ArrayRef<u8, L> {
     /// Where both are set.
     #[doc = example!([0u8, 1, 2], "and(1)", [0, 1, 1])]
     pub fn and(&self, other: impl Operand<u8>) -> Result<DeviceArray<u8, L>> {
-        self.mapped(Job::of::<u8>(Function::And, [self.input(), other.input()]))
+        self.mapped(Job::of::<u8>(Function::And, [self.input(), other.input_for(self.rows())]))
     }
 
     /// As [`and`](Self::and), in place.
     #[doc = example!(in place [0u8, 2], "and_in_place(1)", [0, 1])]
     pub fn and_in_place(&mut self, other: impl Operand<u8>) -> Result<()> {
-        self.overwrite(Job::of::<u8>(Function::And, [self.input(), other.input()]))
+        self.overwrite(Job::of::<u8>(Function::And, [self.input(), other.input_for(self.rows())]))
     }
 
     /// Where either is set.
     #[doc = example!([0u8, 1, 2], "or(0)", [0, 1, 1])]
     pub fn or(&self, other: impl Operand<u8>) -> Result<DeviceArray<u8, L>> {
-        self.mapped(Job::of::<u8>(Function::Or, [self.input(), other.input()]))
+        self.mapped(Job::of::<u8>(Function::Or, [self.input(), other.input_for(self.rows())]))
     }
 
     /// As [`or`](Self::or), in place.
     #[doc = example!(in place [0u8, 2], "or_in_place(0)", [0, 1])]
     pub fn or_in_place(&mut self, other: impl Operand<u8>) -> Result<()> {
-        self.overwrite(Job::of::<u8>(Function::Or, [self.input(), other.input()]))
+        self.overwrite(Job::of::<u8>(Function::Or, [self.input(), other.input_for(self.rows())]))
     }
 
     /// Where it is not set.
@@ -121,6 +125,10 @@ impl<L: Layout> ArrayRef<u8, L> {
         if_set: impl Operand<T>,
         otherwise: impl Operand<T>,
     ) -> Result<DeviceArray<T, L>> {
-        self.mapped(Job::select::<T>([self.input(), if_set.input(), otherwise.input()]))
+        self.mapped(Job::select::<T>([
+            self.input(),
+            if_set.input_for(self.rows()),
+            otherwise.input_for(self.rows()),
+        ]))
     }
 }

@@ -27,7 +27,10 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
         factor: impl Operand<T>,
         addend: impl Operand<T>,
     ) -> Result<DeviceArray<T, L>> {
-        self.mapped(Job::of::<T>(Function::MulAdd, [self.input(), factor.input(), addend.input()]))
+        self.mapped(Job::of::<T>(
+            Function::MulAdd,
+            [self.input(), factor.input_for(self.rows()), addend.input_for(self.rows())],
+        ))
     }
 
     unary! {

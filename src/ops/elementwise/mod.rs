@@ -30,13 +30,13 @@ macro_rules! binary {
         $(#[$doc])*
         #[doc = example!($values, concat!(stringify!($name), "(", stringify!($operand), ")"), $results)]
         pub fn $name(&self, other: impl Operand<T>) -> Result<DeviceArray<T, L>> {
-            self.mapped(Job::of::<T>(Function::$function, $order(self.input(), other.input())))
+            self.mapped(Job::of::<T>(Function::$function, $order(self.input(), other.input_for(self.rows()))))
         }
 
         #[doc = concat!("As [`", stringify!($name), "`](Self::", stringify!($name), "), in place.")]
         #[doc = example!(in place $values, concat!(stringify!($in_place), "(", stringify!($operand), ")"), $results)]
         pub fn $in_place(&mut self, other: impl Operand<T>) -> Result<()> {
-            self.overwrite(Job::of::<T>(Function::$function, $order(self.input(), other.input())))
+            self.overwrite(Job::of::<T>(Function::$function, $order(self.input(), other.input_for(self.rows()))))
         }
     )*};
 }
@@ -78,7 +78,7 @@ mod step;
 
 pub use function::Function;
 use operand::sealed::Input;
-pub use operand::{Operand, PerRow};
+pub use operand::{Operand, PerColumn, PerRow};
 pub use step::Step;
 
 use crate::device::{Kernel, kernels};

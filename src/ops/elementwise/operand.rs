@@ -3,10 +3,10 @@
 use sealed::Input;
 
 use crate::error::expect_count;
-use crate::rows::Rows;
+use crate::rows::{Rows, Shape, Starts};
 use crate::{ArrayRef, DeviceArray, Element, Layout, Number, Result, VectorRef, View, ViewMut};
 
-/// The other side of an elementwise operation: a scalar, a [`PerRow`], or a reference to an array or
+/// The other side of an elementwise operation: a scalar, a [`PerRow`], a [`PerColumn`], or a reference to an array or
 /// view of any layout that has the same row lengths.
 ///
 /// An operation waits only if it must compare row lengths: see
@@ -29,7 +29,24 @@ pub trait Operand<T>: sealed::Operand<T> {}
 #[derive(Clone, Copy, Debug)]
 pub struct PerRow<'a, T: Element>(&'a VectorRef<T>);
 
+/// A vector as an [`Operand`]: its first value goes with the first element of every row, and so on.
+#[derive(Clone, Copy, Debug)]
+pub struct PerColumn<'a, T: Element>(&'a VectorRef<T>);
+
 impl<T: Element> VectorRef<T> {
+    /// These values as one for each column of another array, such as a bias. Each of its rows must be
+    /// as long as this vector.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let grid = PitchedDeviceArray::from_slice(&Device::best()?, &[1.0, 10.0, 3.0, 30.0], 2, 2)?;
+    /// assert_eq!(grid.sub(grid.column_mean()?.per_column())?.to_rows()?, [[-1.0, -10.0], [1.0, 10.0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn per_column(&self) -> PerColumn<'_, T> {
+        PerColumn(self)
+    }
+
     /// These values as one for each row of another array. A vector is one row, so against another
     /// vector this is a scalar that stays on the device.
     ///
@@ -59,7 +76,8 @@ pub mod sealed {
     }
 
     pub trait Operand<T> {
-        fn input(&self) -> Input;
+        /// For an array that has so many rows.
+        fn input_for(&self, rows: usize) -> Input;
     }
 }
 
@@ -93,15 +111,25 @@ impl Input {
 
 impl<T: Number> Operand<T> for T {}
 impl<T: Number> sealed::Operand<T> for T {
-    fn input(&self) -> Input {
+    fn input_for(&self, _: usize) -> Input {
         Input::scalar(*self)
     }
 }
 
 impl<T: Number> Operand<T> for PerRow<'_, T> {}
 impl<T: Number> sealed::Operand<T> for PerRow<'_, T> {
-    fn input(&self) -> Input {
+    fn input_for(&self, _: usize) -> Input {
         Input::PerRow(self.0.placement().clone())
+    }
+}
+
+impl<T: Number> Operand<T> for PerColumn<'_, T> {}
+impl<T: Number> sealed::Operand<T> for PerColumn<'_, T> {
+    /// A rectangle whose rows all lie in one place.
+    fn input_for(&self, rows: usize) -> Input {
+        let shape = Shape::Uniform { rows, width: self.0.len() };
+        let starts = Starts::Pitched { base: self.0.address(), pitch_bytes: 0 };
+        Input::Array(self.0.placement().rearranged(shape, starts))
     }
 }
 
@@ -109,7 +137,7 @@ macro_rules! arrays {
     ($($holder:ty),*) => {$(
         impl<T: Number, L: Layout> Operand<T> for &$holder {}
         impl<T: Number, L: Layout> sealed::Operand<T> for &$holder {
-            fn input(&self) -> Input {
+            fn input_for(&self, _: usize) -> Input {
                 Input::Array(self.placement().clone())
             }
         }

@@ -6,7 +6,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Rem, Shl, Shr, Su
 #[cfg(feature = "half")]
 use half::{bf16, f16};
 
-use super::{Operand, PerRow};
+use super::{Operand, PerColumn, PerRow};
 use crate::{ArrayRef, DeviceArray, Integer, Layout, Number, Result, View, ViewMut};
 
 macro_rules! operators {
@@ -49,6 +49,7 @@ macro_rules! both_ways {
         }
 
         on_the_left!($holder $operator $method $reversed, PerRow<'_, T>, T, T: $bound);
+        on_the_left!($holder $operator $method $reversed, PerColumn<'_, T>, T, T: $bound);
         for_each_dtype!(scalars ($bound $holder $operator $method $reversed));
     )*};
 }

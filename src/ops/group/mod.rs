@@ -5,7 +5,7 @@ mod cuda;
 
 use std::fmt;
 
-use super::listed::first_not_below;
+use super::listed::Listed;
 use super::locate::locate;
 use super::order::take;
 use crate::error::expect_count;
@@ -56,10 +56,7 @@ impl Grouping {
     ) -> Result<Self> {
         Offsets::check_rows(groups)?;
         let entries = flattened(keys, |keys| {
-            if let Some(entry) = first_not_below(&keys, groups)? {
-                let index = keys.get(entry)?.widen();
-                return Err(Error::IndexOutOfRange { entry, index, len: groups });
-            }
+            Listed::new(&keys).expect_below(groups, "`Grouping::new`")?;
             match keys.device().gpu() {
                 Some(gpu) => cuda::group(gpu, &keys, groups, spare_per_key),
                 None => cpu::group(&keys, groups),
@@ -71,6 +68,10 @@ impl Grouping {
     /// For each group, the numbers of its entries, in ascending order.
     pub fn entries(&self) -> &RaggedDeviceArray<u64> {
         &self.entries
+    }
+
+    pub(super) fn into_entries(self) -> RaggedDeviceArray<u64> {
+        self.entries
     }
 
     /// The boundaries of the groups, which every result of [`apply`](Self::apply) shares.

@@ -15,15 +15,24 @@ const BAND: usize = 1024;
 /// The most values in one task.
 const GRAIN: usize = 1 << 16;
 
-/// `lift(value, column)` gives a value's state, and `merge(earlier, later)` joins two.
+/// `lift(value, cell)` gives a value's state, and `merge(earlier, later)` joins two.
 pub struct Monoid<S, Lift, Merge> {
     pub identity: S,
     pub lift: Lift,
     pub merge: Merge,
 }
 
-pub fn sum<T, S: Zero, Lift: Fn(T, usize) -> S>(lift: Lift) -> Monoid<S, Lift, impl Fn(S, S) -> S> {
+pub fn sum<T, S: Zero, Lift: Fn(T, Cell) -> S>(lift: Lift) -> Monoid<S, Lift, impl Fn(S, S) -> S> {
     Monoid { identity: S::zero(), lift, merge: |a, b| a + b }
+}
+
+/// Where a value lies.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    pub run: usize,
+    /// Of its row, within the run.
+    pub position: usize,
+    pub column: usize,
 }
 
 /// Which result a state is for.
@@ -38,7 +47,7 @@ pub struct Place {
 pub fn pool<T: Element, S: Copy + Send + Sync, U: Element>(
     array: &PitchedRef<T>,
     runs: &Runs,
-    monoid: Monoid<S, impl Fn(T, usize) -> S + Sync, impl Fn(S, S) -> S + Sync>,
+    monoid: Monoid<S, impl Fn(T, Cell) -> S + Sync, impl Fn(S, S) -> S + Sync>,
     out: &mut ArrayRef<U, impl Layout>,
     finish: impl Fn(S, Place, &mut U) + Sync,
 ) {
@@ -67,7 +76,7 @@ fn halves(range: &Range<usize>) -> (Range<usize>, Range<usize>) {
 impl<T: Element, S: Copy + Send + Sync, Lift, Merge, F, U: Element>
     Traversal<'_, T, Monoid<S, Lift, Merge>, F, U>
 where
-    Lift: Fn(T, usize) -> S + Sync,
+    Lift: Fn(T, Cell) -> S + Sync,
     Merge: Fn(S, S) -> S + Sync,
     F: Fn(S, Place, &mut U) + Sync,
 {
@@ -118,7 +127,10 @@ where
         for row in rows {
             let values = &self.row(run, row)[columns.clone()];
             for ((state, &value), column) in states.iter_mut().zip(values).zip(columns.clone()) {
-                *state = (self.monoid.merge)(*state, (self.monoid.lift)(value, column));
+                *state = (self.monoid.merge)(
+                    *state,
+                    (self.monoid.lift)(value, Cell { run, position: row, column }),
+                );
             }
         }
     }

@@ -1,17 +1,17 @@
-//! The launches of `kernels/common/pool.cuh`, which explains strips, stacks, bands and seams.
+//! The launches of `kernels/vectors/pool.cuh`, whose neighbours explain strips, stacks, bands and seams.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Runs;
 use crate::device::tuning::{
-    POOL_COLUMNS, POOL_WAVE, SEAMS_PER_GROUP, STATE_BYTES, STRIP_BYTES, STRIP_SLACK, THREADS, WARP,
+    POOL_COLUMNS, POOL_WAVE, STATE_BYTES, STRIP_BYTES, STRIP_SLACK, THREADS, WARP,
 };
-use crate::device::{Address, Buffer, ByType, Gpu, Grid, Kernel, twin};
-use crate::error::checked_size;
+use crate::device::{Address, ByType, Gpu, Kernel, twin};
 use crate::ops::listed::{Listed, RawListed};
 use crate::ops::scratch::allowance;
-use crate::rows::{FirstBad, Rows, Shape, Starts};
-use crate::{Error, Number, Result};
+use crate::ops::vectors::{Cover, Matrix, RawSeams, Seams};
+use crate::rows::{FirstBad, Rows, Shape};
+use crate::{Number, Result};
 
 /// The kernels of a `POOLING`, and what they are told.
 pub struct Kernels {
@@ -37,44 +37,36 @@ fn pooled_columns(element_bytes: usize, state_bytes: usize) -> usize {
 }
 
 twin! {
-    "common/pool.cuh", "Pooling";
+    "vectors/pool.cuh", "Pooling";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Pooling {
-        base: Address,
-        pitch_bytes: usize,
+        from: Matrix,
         members: RawListed,
-        width: usize,
-        out: Address,
-        out_pitch_bytes: usize,
-        tails: Address,
-        heads: Address,
-        groups: Address,
-        head_runs: Address,
-        stacks: u32,
-        bands: u32,
-        strips: u32,
-        lanes: u32,
-        strip_rows: u32,
+        out: Matrix,
+        seams: RawSeams,
+        cover: Cover,
         strip_runs: u32,
-        aligned: u64,
+        aligned: u32,
         option: u64,
         overflow: Address,
     }
 }
 
 /// How blocks and their threads cover the input.
-struct Cover {
+struct Strips {
+    cover: Cover,
     stacks: usize,
-    bands: usize,
-    strips: usize,
-    lanes: usize,
-    strip_rows: usize,
     /// Zero, unless strips are made of whole runs.
     strip_runs: usize,
 }
 
-impl Cover {
-    fn new(runs: &Shape, mut strip_rows: usize, all_lanes: usize, most_seams: usize) -> Self {
+impl Strips {
+    fn new(
+        runs: &Shape,
+        mut strip_rows: usize,
+        all_lanes: usize,
+        most_seams: usize,
+    ) -> Result<Self> {
         /// Bands start on whole cache lines.
         const LANES_PER_LINE: usize = 8;
         let rows = runs.elements();
@@ -100,7 +92,7 @@ impl Cover {
         strip_rows =
             rows.div_ceil(most_stacks * strips).clamp(strip_rows, u32::MAX as usize / THREADS);
         let stacks = all_strips(strip_rows).div_ceil(strips);
-        Self { stacks, bands, strips, lanes, strip_rows, strip_runs }
+        Ok(Self { cover: Cover::new(bands, lanes, strip_rows)?, stacks, strip_runs })
     }
 }
 
@@ -138,64 +130,31 @@ pub unsafe fn pool(
     let (size, width) = (array.element_bytes, array.shape.longest());
     let Kernels { steps: [by_stacks, group, join], columns, state_bytes, option, checked } =
         kernels;
-    // Bags can name each row many times. A seam has two states a column, and its share of a group's.
-    let seam_bytes =
-        (2 * state_bytes + state_bytes.div_ceil(SEAMS_PER_GROUP)) * width + size_of::<u64>();
-    let most_seams = allowance(array.shape.elements() * size) / seam_bytes;
-    let Cover { stacks, bands, strips, lanes, strip_rows, strip_runs } =
-        Cover::new(&runs.shape, STRIP_BYTES / size, width.div_ceil(columns), most_seams);
-
-    let seams = if strip_runs == 0 { stacks.saturating_sub(1) } else { 0 };
-    let grouped = runs.shape.longest() > SEAMS_PER_GROUP * strips * strip_rows;
-    let groups = if grouped { seams / SEAMS_PER_GROUP } else { 0 };
-    let states = |rows| Buffer::new::<u8>(&out.device, checked_size(rows, width * state_bytes)?);
-    let (tails, heads, grouped_tails) = (states(seams)?, states(seams)?, states(groups)?);
-    let head_runs = Buffer::new::<u64>(&out.device, seams)?;
-
+    // Bags can name each row many times.
+    let most_seams =
+        allowance(array.shape.elements() * size) / Seams::bytes_each(width, state_bytes);
+    let Strips { cover, stacks, strip_runs } =
+        Strips::new(&runs.shape, STRIP_BYTES / size, width.div_ceil(columns), most_seams)?;
+    let joined = if strip_runs == 0 { stacks } else { 0 };
+    let seams =
+        Seams::new(&out.device, &runs.shape, joined, cover.stack_rows(), width, state_bytes)?;
     let first_bad = checked.then(|| FirstBad::new(&out.device)).transpose()?;
-
-    let can_be_empty = matches!(runs.shape, Shape::Ragged(_)) || stacks == 0;
-    let fillers = if can_be_empty { runs.shape.rows().div_ceil(THREADS) } else { 0 };
-    let blocks = checked_size(stacks + fillers, bands)?;
-    i32::try_from(blocks).map_err(|_| Error::TooLarge)?;
-    let ((base, pitch_bytes), (out, out_pitch_bytes)) = (origin(array), origin(out));
     let job = Pooling {
-        base,
-        pitch_bytes,
+        from: Matrix::of(array),
         members: runs.members.map(Listed::raw).unwrap_or_default(),
-        width,
-        out,
-        out_pitch_bytes,
-        tails: tails.address(),
-        heads: heads.address(),
-        groups: grouped_tails.address(),
-        head_runs: head_runs.address(),
-        stacks: stacks as u32,
-        bands: bands as u32,
-        strips: strips as u32,
-        lanes: lanes as u32,
-        strip_rows: strip_rows as u32,
+        out: Matrix::of(out),
+        seams: RawSeams { stacks: stacks as u32, ..seams.raw() },
+        cover,
         strip_runs: strip_runs as u32,
-        aligned: (base as usize | pitch_bytes).is_multiple_of(columns * size).into(),
+        aligned: Matrix::of(array).is_aligned(columns * size).into(),
         option,
         overflow: first_bad.as_ref().map_or(0, FirstBad::address),
     };
-    let planned = runs.shape.planned(gpu)?;
-    // SAFETY: the caller's promise. No state is larger than `state_bytes`, and each buffer has one for every
-    // thread of the kernel that fills it.
+    let arguments = (runs.shape.planned(gpu)?, job);
+    // SAFETY: the caller's promise, and no state is larger than `state_bytes`.
     unsafe {
-        gpu.launch(by_stacks, Grid::of(blocks), (planned, job))?;
-        gpu.launch(group, Grid::covering(groups * width, THREADS), (job,))?;
-        gpu.launch(join, Grid::covering(seams * width, THREADS), (planned, job))?;
+        gpu.launch(by_stacks, cover.grid(&runs.shape, stacks)?, arguments)?;
+        seams.join(gpu, [group, join], arguments)?;
     }
     first_bad.map_or(Ok(None), |first_bad| first_bad.read())
-}
-
-/// Where a rectangle or a vector starts, and its pitch in bytes.
-fn origin(rows: &Rows) -> (Address, usize) {
-    match rows.starts {
-        Starts::Pitched { base, pitch_bytes } => (base, pitch_bytes),
-        Starts::Packed { base } => (base, 0),
-        Starts::Table { .. } => unreachable!("only ragged rows have a table"),
-    }
 }

@@ -2,15 +2,15 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::cpu::{self, Monoid, Place};
+use super::cpu::{self, Cell, Monoid, Place};
 use super::{Kernels, Pool, Runs};
 use crate::device::kernels;
-use crate::ops::number::{cast, extreme, is_double, whole};
+use crate::ops::number::{cast, extreme, is_double, is_nan, reversal, whole};
 use crate::ops::reduce::sums::{mean_of, rounded};
 use crate::ops::scaled::{Scaled, power_of_two};
 use crate::ops::totals::fits;
 use crate::rows::FirstBadOnHost;
-use crate::{ArrayRef, Layout, Number, PitchedRef, Result};
+use crate::{ArrayRef, Layout, Number, PitchedRef, Position, Result};
 
 /// Integers wrap.
 pub struct Sum;
@@ -147,4 +147,44 @@ impl<T: Number, const GREATEST: bool> Pool<T> for Extreme<GREATEST> {
         cpu::pool(array, runs, monoid, out, |state, _, slot| *slot = state);
         Ok(None)
     }
+}
+
+pub struct ArgExtreme<const GREATEST: bool>;
+
+impl<T: Number, const GREATEST: bool> Pool<T> for ArgExtreme<GREATEST> {
+    type Output = Position;
+
+    fn kernels(&self) -> Kernels {
+        Kernels::new::<T>(
+            kernels::pool::pool_arg_extreme,
+            size_of::<[u64; 2]>(),
+            reversal(GREATEST),
+        )
+    }
+
+    fn on_cpu(
+        &self,
+        array: &PitchedRef<T>,
+        runs: &Runs,
+        out: &mut ArrayRef<Position, impl Layout>,
+    ) -> Result<Option<usize>> {
+        let monoid = Monoid {
+            identity: (T::zero(), Position::NONE),
+            lift: |value, cell: Cell| (value, Position::new(cell.position)),
+            merge: first_extreme::<T, GREATEST>,
+        };
+        cpu::pool(array, runs, monoid, out, |(_, position), _, slot| *slot = position);
+        Ok(None)
+    }
+}
+
+/// Of two values that may be missing, with their positions: the first NaN, or else the first extreme.
+#[inline]
+pub fn first_extreme<T: Number, const GREATEST: bool>(
+    earlier: (T, Position),
+    later: (T, Position),
+) -> (T, Position) {
+    let stays = if GREATEST { earlier.0 >= later.0 } else { earlier.0 <= later.0 };
+    let is_beaten = !stays && !is_nan(earlier.0) && later.1 != Position::NONE;
+    if is_beaten || earlier.1 == Position::NONE { later } else { earlier }
 }

@@ -7,8 +7,8 @@ use super::{Launch, Reduction};
 use crate::device::kernels;
 use crate::ops::number::{cast, whole};
 use crate::ops::scaled::Scaled;
+use crate::ops::simd::with_wide_vectors;
 use crate::ops::totals::{OnOverflow, Total, checked};
-use crate::ops::vectors::with_wide_vectors;
 use crate::{ArrayRef, DType, DeviceVector, Layout, Number, Result};
 
 impl<T: Number, L: Layout> ArrayRef<T, L> {

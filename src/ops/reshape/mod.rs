@@ -66,9 +66,13 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn row_lengths(&self) -> Result<DeviceVector<u64>> {
-        let zeros = Integers::repeating(self.device(), 0, self.rows());
-        Ok(DeviceVector::from_buffer(Measure::Length.added_to(&zeros, self.shape(), 1)?))
+        lengths_of(self.device(), self.shape())
     }
+}
+
+pub(super) fn lengths_of(device: &Device, shape: &Shape) -> Result<DeviceVector<u64>> {
+    let zeros = Integers::repeating(device, 0, shape.rows());
+    Ok(DeviceVector::from_buffer(Measure::Length.added_to(&zeros, shape, 1)?))
 }
 
 impl<I: Index> DeviceVector<I> {

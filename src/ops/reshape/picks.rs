@@ -4,12 +4,13 @@ use super::Measure;
 use super::rule::Rule;
 use crate::error::expect_count;
 use crate::ops::group::flattened;
-use crate::ops::listed::first_not_below;
+use crate::ops::listed::Listed;
 use crate::ops::order::take;
+use crate::ops::vectors::gather;
 use crate::rows::{Rows, Shape, Starts};
 use crate::{
     ArrayLike, ArrayRef, Device, DeviceVector, Element, Error, Flat, Indices, Layout, Offsets,
-    Pitch, PitchedDeviceArray, PitchedRef, Ragged, Result, VectorView,
+    PitchedDeviceArray, PitchedRef, Ragged, Result, VectorView,
 };
 
 /// Numbers of items, which are known to be in range.
@@ -26,7 +27,7 @@ impl Picks {
         let no_lengths = Shape::Uniform { rows: rows.len(), width: 0 };
         let numbers =
             DeviceVector::<u64>::from_buffer(Measure::Length.added_to(&rows, &no_lengths, 1)?);
-        match first_not_below(&numbers, among)? {
+        match Listed::new(&numbers).first_not_below(among, None)? {
             Some(entry) => Err(Error::RowOutOfRange { row: rows.fetch(entry)?, rows: among }),
             None => Ok(Self { numbers, among }),
         }
@@ -69,13 +70,12 @@ impl Picks {
         Ok(picked)
     }
 
-    /// The items are a rectangle's rows. Waits.
+    /// The items are a rectangle's rows.
     pub fn of_vectors<T: Element>(&self, vectors: &PitchedRef<T>) -> Result<PitchedDeviceArray<T>> {
-        vectors.select_rows(&self.numbers)?.to_pitched_with(
-            T::zeroed(),
-            vectors.width(),
-            Pitch::Tight,
-        )
+        self.numbers.device().expect_same(vectors.device())?;
+        expect_count!(RowCount, self.among, vectors.rows())?;
+        // SAFETY: the numbers are on its device, and below its number of rows.
+        unsafe { gather(vectors, self.numbers.shape(), Some(Listed::new(&self.numbers))) }
     }
 
     /// The items are some offsets' rows. Gives their own offsets, and the picks of their elements. Waits.

@@ -4,15 +4,15 @@ mod cuda;
 
 use std::iter::zip;
 
-use super::locate::locate;
+use super::listed::Listed;
 use super::number::{cast, is_double};
 use super::reduce::cpu::fold_positions;
 use super::scaled::Scaled;
 use crate::error::expect_count;
-use crate::rows::{Rows, Shape, for_each_chunk};
+use crate::rows::{Bound, Rows, Shape, for_each_chunk};
 use crate::{
-    ArrayLike, DeviceVector, Error, Flat, Float, Index, Number, RaggedRef, RaggedView, Result,
-    VectorRef,
+    ArrayLike, DeviceVector, Flat, Float, Index, Number, PitchedDeviceArray, PitchedRef, RaggedRef,
+    RaggedView, Result, VectorRef,
 };
 
 /// A matrix in compressed sparse row form, borrowed from two ragged arrays of the same shape.
@@ -57,7 +57,7 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
     /// The matrix with `width` columns that has `values[i][k]` at row `i`, column `columns[i][k]`. Waits.
     ///
     /// # Errors
-    /// [`Error::ColumnOutOfRange`], or those of [`with_values`](Self::with_values).
+    /// [`ColumnOutOfRange`](crate::Error::ColumnOutOfRange), or those of [`with_values`](Self::with_values).
     pub fn new(values: &'a RaggedRef<T>, columns: &'a RaggedRef<I>, width: usize) -> Result<Self> {
         Self::from_views(values.view(), columns.view(), width)
     }
@@ -77,9 +77,12 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
         columns: RaggedView<'a, I>,
         width: usize,
     ) -> Result<Self> {
-        values.device().refuse_in_graph("`SparseMatrix::new`")?;
+        Listed::new(&columns).expect_columns(width, "`SparseMatrix::new`")?;
         columns.expect_same_shape(&values)?;
-        check_columns(&columns, width)?;
+        // SAFETY: they have just been checked, and stay borrowed for as long.
+        let columns = unsafe {
+            RaggedView::from_rows(columns.placement().clone().bounded(Bound::Below(width)))
+        };
         Ok(Self { values, columns, width })
     }
 
@@ -95,7 +98,7 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::RowCount`], [`Error::RowLength`] or [`Error::DeviceMismatch`].
+    /// [`RowCount`](crate::Error::RowCount), [`RowLength`](crate::Error::RowLength) or [`DeviceMismatch`](crate::Error::DeviceMismatch).
     pub fn with_values<U: Float<Total = U>>(
         &self,
         values: &'a RaggedRef<U>,
@@ -114,6 +117,35 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
         self.width
     }
 
+    /// The stored values.
+    pub fn values(&self) -> &RaggedRef<T> {
+        &self.values
+    }
+
+    /// Their columns, which no call needs to check again.
+    pub fn columns(&self) -> &RaggedRef<I> {
+        &self.columns
+    }
+
+    /// The product `A X` with a dense matrix. [`bags`](PitchedRef::bags) has its other forms.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let values = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1.0, 2.0], vec![3.0]])?;
+    /// let columns = values.row_positions()?;
+    /// let x = PitchedDeviceArray::from_slice(values.device(), &[10.0, 0.0, 1.0, 1.0], 2, 2)?;
+    /// assert_eq!(SparseMatrix::new(&values, &columns, 2)?.dot_matrix(&x)?.to_rows()?, [[12.0, 2.0], [30.0, 0.0]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`RowCount`](crate::Error::RowCount) unless `x` has a row for each column, or
+    /// [`DeviceMismatch`](crate::Error::DeviceMismatch).
+    pub fn dot_matrix(&self, x: &PitchedRef<T>) -> Result<PitchedDeviceArray<T>> {
+        expect_count!(RowCount, self.width, x.rows())?;
+        x.bags(&self.columns).weighted_alike(&self.values).sum()
+    }
+
     /// The product `A x`. An empty row gives zero.
     ///
     /// ```
@@ -125,7 +157,7 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
     /// ```
     ///
     /// # Errors
-    /// [`Error::ValueCount`] unless `x` has a value per column, or [`Error::DeviceMismatch`].
+    /// [`ValueCount`](crate::Error::ValueCount) unless `x` has a value per column, or [`DeviceMismatch`](crate::Error::DeviceMismatch).
     pub fn dot(&self, x: &(impl ArrayLike<T, Flat> + ?Sized)) -> Result<DeviceVector<T>> {
         let mut y = DeviceVector::allocate(self.values.device(), Shape::flat(self.rows()))?;
         self.dot_into(T::one(), x, T::zero(), &mut y)?;
@@ -201,17 +233,4 @@ impl<'a, T: Float<Total = T>, I: Index + Number> SparseMatrix<'a, T, I> {
             });
         });
     }
-}
-
-fn check_columns<I: Number>(columns: &RaggedRef<I>, width: usize) -> Result<()> {
-    let stray = |column: &I| column.to_i128().filter(|column| !(0..width as i128).contains(column));
-    // Empty rows give the identities, which lose to any column.
-    let bounds = [columns.row_min()?.row_min()?.get(0)?, columns.row_max()?.row_max()?.get(0)?];
-    if columns.elements() == 0 || bounds.iter().all(|column| stray(column).is_none()) {
-        return Ok(());
-    }
-    let all = columns.to_vec()?;
-    let first = all.iter().enumerate().find_map(|(at, column)| Some((at, stray(column)?)));
-    let (at, column) = first.expect("the least or the greatest is out of range");
-    Err(Error::ColumnOutOfRange { row: locate(columns.shape(), at)?.0, column, columns: width })
 }

@@ -23,7 +23,7 @@ twin! {
     }
 }
 
-/// Returns the first entry that is out of range. Waits.
+/// Returns the first entry that is out of range. Waits, unless they are known to be in range.
 ///
 /// # Safety
 /// `to` may be written, and has the shape of `listed` and the elements of `from`. That has one row
@@ -40,7 +40,11 @@ pub unsafe fn take(
     }
     let shape = if scope == Scope::OnlyRow { listed.flattened(to) } else { to.shape.clone() };
     let (kernel, words) = kernels::take::take.with_words(from.element_bytes);
-    let first_bad = FirstBad::new(&to.device)?;
+    let are_known = match scope {
+        Scope::OnlyRow => listed.rows.known_below(from.shape.elements()),
+        _ => listed.rows.known_within(&from.shape),
+    };
+    let first_bad = (!are_known).then(|| FirstBad::new(&to.device)).transpose()?;
     let arguments = (
         shape.planned(gpu)?,
         listed.raw(),
@@ -49,11 +53,11 @@ pub unsafe fn take(
         from.raw(),
         to.raw(),
         words,
-        first_bad.address(),
+        first_bad.as_ref().map_or(0, FirstBad::address),
     );
-    // SAFETY: the kernel takes these arguments and checks each position. The rest is promised.
+    // SAFETY: the kernel takes these arguments and reports only a position that is out of range. The rest is promised.
     unsafe { gpu.launch(kernel, Grid::of(shape.tiles()), arguments)? };
-    first_bad.read()
+    first_bad.map_or(Ok(None), |first_bad| first_bad.read())
 }
 
 /// # Safety

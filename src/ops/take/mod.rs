@@ -4,8 +4,7 @@ mod cpu;
 mod cuda;
 mod scatter;
 
-use super::listed::Listed;
-use super::locate::locate;
+use super::listed::{Listed, refuse_unchecked};
 use crate::device::twin;
 use crate::error::expect_count;
 use crate::rows::sealed::Indices as _;
@@ -29,7 +28,8 @@ twin! {
     }
 }
 
-/// Each of these checks its positions, and so waits.
+/// Each of these checks its positions, and so waits, unless they are
+/// [`CheckedIndices`](crate::CheckedIndices).
 impl<T: Element, L: Layout> ArrayRef<T, L> {
     /// From each row, the elements at that row of `positions`, which may repeat. The result has the
     /// shape and the layout of `positions`.
@@ -50,7 +50,12 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         &self,
         positions: &(impl ArrayLike<I, M> + ?Sized),
     ) -> Result<DeviceArray<T, M>> {
-        self.device().refuse_in_graph("`row_take`")?;
+        refuse_unchecked(
+            self.device(),
+            positions,
+            |rows| rows.known_within(self.shape()),
+            "`row_take`",
+        )?;
         let positions = positions.on(self.device())?;
         expect_count!(RowCount, self.rows(), positions.rows())?;
         let mut taken = positions.allocate_like()?;
@@ -118,21 +123,29 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         scope: Scope,
         out: &mut ArrayRef<T, M>,
     ) -> Result<()> {
+        let listed = Listed::new(positions);
         let first_bad = match self.device().gpu() {
             // SAFETY: the shapes are as described above, and `out` is borrowed exclusively.
             Some(gpu) => unsafe {
-                let listed = Listed::new(positions);
                 cuda::take(gpu, self.placement(), listed, scope, out.placement())?
             },
             None => cpu::take(self.on_host(), positions.on_host(), scope, out.on_host_mut()),
         };
-        first_bad.map_or(Ok(()), |entry| Err(out_of_range(self.shape(), positions, scope, entry)?))
+        let Some(entry) = first_bad else { return Ok(()) };
+        Err(match scope {
+            Scope::OnlyRow => Error::IndexOutOfRange {
+                entry,
+                index: listed.fetch(entry)?.1,
+                len: self.elements(),
+            },
+            _ => position_out_of_range(self.shape(), listed, entry)?,
+        })
     }
 }
 
 impl<T: Element> VectorRef<T> {
     /// The elements at `indices`, which may repeat. The result has the shape and the layout of
-    /// `indices`. Checks them, and so waits.
+    /// `indices`. Checks them, and so waits, unless they are [`CheckedIndices`](crate::CheckedIndices).
     ///
     /// ```
     /// # use serrate::*;
@@ -151,7 +164,7 @@ impl<T: Element> VectorRef<T> {
         &self,
         indices: &(impl ArrayLike<I, M> + ?Sized),
     ) -> Result<DeviceArray<T, M>> {
-        self.device().refuse_in_graph("`gather`")?;
+        refuse_unchecked(self.device(), indices, |rows| rows.known_below(self.len()), "`gather`")?;
         let indices = indices.on(self.device())?;
         let mut gathered = indices.allocate_like()?;
         self.take(&indices, Scope::OnlyRow, &mut gathered)?;
@@ -159,17 +172,12 @@ impl<T: Element> VectorRef<T> {
     }
 }
 
-/// The error for an entry of `positions` that does not lie within `source`. Waits many times.
-fn out_of_range<I: Index>(
+/// The error for an entry that does not lie within its row of `source`. Waits many times.
+pub(super) fn position_out_of_range(
     source: &Shape,
-    positions: &ArrayRef<I, impl Layout>,
-    scope: Scope,
+    positions: Listed,
     entry: usize,
 ) -> Result<Error> {
-    let (row, column) = locate(positions.shape(), entry)?;
-    let index = positions.read_element(row, column)?.widen();
-    Ok(match scope {
-        Scope::OnlyRow => Error::IndexOutOfRange { entry, index, len: source.elements() },
-        _ => Error::PositionOutOfRange { row, position: index, length: source.span_of(row)?.len() },
-    })
+    let (row, position) = positions.fetch(entry)?;
+    Ok(Error::PositionOutOfRange { row, position, length: source.span_of(row)?.len() })
 }

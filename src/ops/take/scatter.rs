@@ -1,11 +1,12 @@
 //! Writing into a vector at given indices.
 
-use super::{Scope, cpu, cuda, out_of_range};
+use super::{cpu, cuda};
 use crate::device::host_slice_mut;
-use crate::ops::listed::{Listed, first_not_below};
+use crate::ops::listed::{Listed, refuse_unchecked};
 use crate::{ArrayLike, ArrayRef, DeviceVector, Element, Index, Layout, Result, VectorRef};
 
-/// Each checks all its indices before it writes anything, and so waits.
+/// Each checks all its indices before it writes anything, and so waits, unless they are
+/// [`CheckedIndices`](crate::CheckedIndices).
 impl<T: Element> VectorRef<T> {
     /// Writes each of `values` at the index in the same place of `indices`. Where an index repeats,
     /// the last value wins, whole and on every run.
@@ -27,7 +28,7 @@ impl<T: Element> VectorRef<T> {
         indices: &(impl ArrayLike<I, M> + ?Sized),
         values: &(impl ArrayLike<T, N> + ?Sized),
     ) -> Result<()> {
-        self.device().refuse_in_graph("`scatter`")?;
+        refuse_unchecked(self.device(), indices, |rows| rows.known_below(self.len()), "`scatter`")?;
         let (indices, values) = (indices.on(self.device())?, values.on(self.device())?);
         indices.expect_same_shape(&values)?;
         self.write_at(&indices, &values, false)
@@ -53,7 +54,12 @@ impl<T: Element> VectorRef<T> {
         indices: &(impl ArrayLike<I, M> + ?Sized),
         value: T,
     ) -> Result<()> {
-        self.device().refuse_in_graph("`scatter_fill`")?;
+        refuse_unchecked(
+            self.device(),
+            indices,
+            |rows| rows.known_below(self.len()),
+            "`scatter_fill`",
+        )?;
         let indices = indices.on(self.device())?;
         self.write_at(&indices, &DeviceVector::full(self.device(), 1, value)?, true)
     }
@@ -65,9 +71,7 @@ impl<T: Element> VectorRef<T> {
         values: &ArrayRef<T, impl Layout>,
         repeat: bool,
     ) -> Result<()> {
-        if let Some(entry) = first_not_below(indices, self.len())? {
-            return Err(out_of_range(self.shape(), indices, Scope::OnlyRow, entry)?);
-        }
+        Listed::new(indices).expect_below(self.len(), "`scatter`")?;
         if let Some(gpu) = self.device().gpu() {
             let (to, from) = (self.placement(), values.placement());
             // SAFETY: the indices are in range, the shapes are as described above, and `self` is

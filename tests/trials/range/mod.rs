@@ -16,6 +16,8 @@ use crate::support::*;
 
 /// Wide enough for both a whole piece of columns and a part of one.
 const WIDTH: usize = 5;
+/// Whole accesses of any type.
+const PACK: usize = 8;
 
 /// Rows, and as many again to multiply them by.
 struct Case<T> {
@@ -129,6 +131,8 @@ impl<T: Number> Case<T> {
         let (matrix, lengths) = Self::matrix(&self.rows);
         self.compare("pool_mean", &values(matrix.pool_mean(&lengths)), &means, WIDTH);
         self.compare("bag_mean", &values(matrix.bag_mean(&self.bags())), &means, WIDTH);
+        self.compare("pool_var", &values(matrix.pool_var(&lengths, 1)), &variances, WIDTH);
+        self.compare("pool_std", &values(matrix.pool_std(&lengths, 0)), &deviations, WIDTH);
         for row in 0..self.rows.len().min(12) {
             let (matrix, _) = Self::matrix(&self.rows[row..=row]);
             let only = |of: &[Vec<Expected>]| [vec![vec![]; row], vec![of[row].clone()]].concat();
@@ -196,11 +200,60 @@ impl<T: Float<Total: Float>> Case<T> {
             |x| x.row_standardize(),
             self.each(|row| reference::standardized(row, bound(2e-5))),
         );
-        let softmax = |logarithm| {
+        let softmax = |logarithm| -> Vec<_> {
             self.rows.iter().map(|row| reference::softmax(row, logarithm, bound(2e-5))).collect()
         };
         self.check("softmax", |x| x.row_softmax(), softmax(false));
         self.check("log_softmax", |x| x.row_log_softmax(), softmax(true));
+        let (matrix, lengths) = (Self::alike_columns(&self.rows), self.each(<[_]>::len));
+        self.compare("run_softmax", &values(matrix.run_softmax(&lengths)), &softmax(false), PACK);
+        self.compare(
+            "run_log_softmax",
+            &values(matrix.run_log_softmax(&lengths)),
+            &softmax(true),
+            PACK,
+        );
+    }
+
+    /// A row for each element, which holds it in every column.
+    fn alike_columns(rows: &[Vec<T>]) -> PitchedDeviceArray<T> {
+        let values: Vec<T> = rows.concat().into_iter().flat_map(|value| [value; PACK]).collect();
+        PitchedDeviceArray::from_slice(&device(), &values, values.len() / PACK, PACK).unwrap()
+    }
+
+    /// These may work with the exact terms of `f64`s, so only rows whose terms fit are sure.
+    fn products_of_matrices(&self) {
+        let fitting = |(row, others): (&Vec<T>, &Vec<T>)| {
+            let fits = |(&a, &b): (&T, &T)| T::DTYPE != DType::F64 || (a * b).is_finite();
+            if zip(row, others).all(fits) {
+                (row.clone(), others.clone())
+            } else {
+                Default::default()
+            }
+        };
+        let (rows, others) = zip(&self.rows, &self.others).map(fitting).unzip();
+        let case = Self::new(self.name.clone(), rows, others);
+        let bound = bound::<T>(2e-6)
+            + if T::DTYPE.is_half() { T::epsilon().to_f64().unwrap() } else { 0.0 };
+        let dots: Vec<_> = zip(&case.rows, &case.others)
+            .map(|(a, b)| vec![reference::sum(&reference::terms(a, b), bound)])
+            .collect();
+
+        let (matrix, weights) = (Self::alike_columns(&case.rows), vector(&case.others.concat()));
+        let sums = matrix.bags(&case.bags().row_reverse().unwrap()).weighted(&weights).sum();
+        case.compare("weighted bags", &values(sums), &dots, PACK);
+        for row in 0..case.rows.len().min(12) {
+            let [left, right] = [&case.rows, &case.others].map(|rows| {
+                PitchedDeviceArray::from_slice(&device(), &rows[row], 1, rows[row].len()).unwrap()
+            });
+            let only = [vec![vec![]; row], vec![dots[row].clone()]].concat();
+            case.compare(
+                "entry_dots",
+                &values(left.entry_dots(&right, &ragged(&[&[0]]))),
+                &only,
+                1,
+            );
+        }
     }
 }
 
@@ -312,6 +365,7 @@ fn check_floats<T: Float<Total: Float>>(long: bool) {
         case.float_totals();
         case.statistics();
         case.normalisations();
+        case.products_of_matrices();
     }
 }
 
