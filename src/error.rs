@@ -36,6 +36,11 @@ pub enum Error {
     #[non_exhaustive]
     UnsupportedGpu { ordinal: usize, lacks: &'static str },
 
+    #[error(
+        "this process was forked after CUDA started, and so cannot use a GPU: spawn it instead, or use the CPU"
+    )]
+    Forked,
+
     #[error("{call} failed with CUDA error {code}: {meaning}")]
     #[non_exhaustive]
     Driver { call: &'static str, code: u32, meaning: String },
@@ -142,6 +147,10 @@ pub enum Error {
     #[error("expected items of {expected}, found {found}")]
     #[non_exhaustive]
     ItemType { expected: String, found: String },
+
+    #[error("{function} is not defined on ({operands})")]
+    #[non_exhaustive]
+    BadOperands { function: String, operands: String },
 
     #[error("a null cannot be filled with {fill}, which is not a value of {dtype}")]
     #[non_exhaustive]

@@ -21,6 +21,7 @@ mod twin;
 mod vecs;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -108,6 +109,20 @@ impl Device {
         Ok(Self { fallback: Some(fallback), ..Self::cpu() })
     }
 
+    /// From now on, every call in this process puts back the CUDA context that its thread had. Call it
+    /// beside a library that takes the current context as its choice of GPU, as PyTorch does.
+    ///
+    /// It does not start CUDA.
+    pub fn restore_contexts() {
+        cuda::restore_contexts();
+    }
+
+    /// Names a file of NVRTC to try if the system has none that suits, such as one that is installed
+    /// with the program. It is opened only when there is something to compile.
+    pub fn offer_nvrtc(library: impl Into<PathBuf>) {
+        cuda::offer_nvrtc(library.into());
+    }
+
     /// Why [`best`](Self::best) took the CPU, if it did.
     pub fn fallback(&self) -> Option<Fallback> {
         self.fallback
@@ -116,6 +131,11 @@ impl Device {
     /// Whether this is a GPU.
     pub fn is_cuda(&self) -> bool {
         self.gpu.is_some()
+    }
+
+    /// The GPU's number, or `None` for the CPU.
+    pub fn ordinal(&self) -> Option<usize> {
+        self.gpu().map(Gpu::ordinal)
     }
 
     /// The GPU's product name, or `CPU`.

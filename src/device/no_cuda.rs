@@ -1,6 +1,7 @@
 //! Stands in for `cuda/` when that feature is off, so that no other code needs a `cfg`.
 
 use std::ffi::{CStr, c_void};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,6 +17,10 @@ pub enum Function {}
 pub enum Marker {}
 pub enum Replay {}
 pub enum PageLocked {}
+
+pub fn restore_contexts() {}
+
+pub fn offer_nvrtc(_: PathBuf) {}
 
 macro_rules! never_called {
     ($($({$unsafe:tt})? fn $name:ident$(<$generic:ident>)?($($argument:ty),*) -> $result:ty;)*) => {$(
@@ -55,6 +60,7 @@ impl Gpu {
         fn cache_bytes() -> usize;
         fn memory_bytes() -> usize;
         fn synchronize() -> Result<()>;
+        fn synchronize_all() -> Result<()>;
         fn synchronize_and_report() -> Result<()>;
         fn release_unused() -> Result<()>;
         fn pool_bytes() -> Result<usize>;
@@ -65,6 +71,8 @@ impl Gpu {
         fn find_compiler() -> Result<()>;
         fn compile_own(&str, &[(&str, &str)], &[&str]) -> Result<String>;
         fn sibling() -> Result<Arc<Self>>;
+        {unsafe} fn sibling_on(*mut c_void) -> Arc<Self>;
+        fn owns_stream() -> bool;
         fn stream_number() -> usize;
         fn raw_stream() -> *mut c_void;
         fn mark() -> Result<Marker>;

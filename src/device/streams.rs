@@ -29,6 +29,28 @@ impl Device {
         Ok(Self { gpu: self.gpu().map(Gpu::sibling).transpose()?, ..self.clone() })
     }
 
+    /// A [sibling](Self::new_stream) that queues its work on another library's stream. Does not wait.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// // SAFETY: the default stream is always alive.
+    /// let theirs = unsafe { Device::best()?.on_stream(std::ptr::null_mut())? };
+    /// assert_eq!(DeviceVector::full(&theirs, 1000, 1u32)?.row_sum()?.get(0)?, 1000);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Safety
+    /// `stream` is a `CUstream` of this GPU's primary context, or null for its default stream. It
+    /// outlives every handle and array of the sibling.
+    ///
+    /// # Errors
+    /// [`Error::NotInGraph`].
+    pub unsafe fn on_stream(&self, stream: *mut c_void) -> Result<Self> {
+        self.refuse_in_graph("another stream")?;
+        // SAFETY: the caller's promise.
+        Ok(Self { gpu: self.gpu().map(|gpu| unsafe { gpu.sibling_on(stream) }), ..self.clone() })
+    }
+
     /// The stream as a `CUstream` of the GPU's primary context, or `None` on the CPU. It lives as
     /// long as any handle or array of this device. Does not wait.
     ///

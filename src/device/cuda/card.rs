@@ -3,13 +3,14 @@
 use std::ffi::CStr;
 use std::sync::atomic::AtomicUsize;
 
-use cust::sys::{self, CUdevice_attribute as Attribute};
+use cust::sys::CUdevice_attribute as Attribute;
 
-use super::handle::Handle;
+use super::context::Context;
 use super::launch::Kernels;
+use super::library::refuse_forks;
 use super::memory::Pool;
 use super::staging::Stages;
-use super::status::{NO_DEVICE, UNSUPPORTED_PTX_VERSION, clean_up, driver, driver_error};
+use super::status::{NO_DEVICE, UNSUPPORTED_PTX_VERSION, driver, driver_error};
 use super::streams::Stream;
 use crate::{Error, Result};
 
@@ -38,12 +39,12 @@ pub struct Card {
 }
 
 impl Card {
-    /// Leaves the context current.
     pub fn start(ordinal: usize) -> Result<Self> {
         let count = count_gpus()?;
         if ordinal >= count {
             return Err(Error::NoSuchGpu { ordinal, count });
         }
+        refuse_forks();
         refuse_old_driver()?;
         let (mut device, mut memory_bytes, mut name) = (0, 0, [0u8; 256]);
         // SAFETY: each writes one value, and the name no more than all but its last byte.
@@ -68,7 +69,7 @@ impl Card {
             return Err(Error::UnsupportedGpu { ordinal, lacks: "stream-ordered memory pools" });
         }
         let context = Context::retain(device)?;
-        context.enter()?;
+        let _entered = context.enter()?;
         Ok(Self {
             ordinal,
             name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
@@ -84,40 +85,6 @@ impl Card {
             sweeper: Stream::new()?,
             context,
         })
-    }
-}
-
-/// The primary context, which cust and the CUDA runtime use too.
-pub struct Context {
-    pub handle: Handle<sys::CUctx_st>,
-    device: sys::CUdevice,
-}
-
-impl Context {
-    fn retain(device: sys::CUdevice) -> Result<Self> {
-        // SAFETY: it writes one handle.
-        let retain = |handle| unsafe { driver!(cuDevicePrimaryCtxRetain(handle, device)) };
-        Ok(Self { handle: Handle::new(retain)?, device })
-    }
-
-    /// Makes it current on this thread, as most driver calls need.
-    pub fn enter(&self) -> Result<()> {
-        // SAFETY: it is retained.
-        unsafe { driver!(cuCtxSetCurrent(self.handle.0)) }
-    }
-
-    /// Waits for every stream.
-    pub fn synchronize(&self) -> Result<()> {
-        self.enter()?;
-        // SAFETY: it takes no pointers.
-        unsafe { driver!(cuCtxSynchronize()) }
-    }
-}
-
-impl Drop for Context {
-    fn drop(&mut self) {
-        // SAFETY: it is dropped only if its GPU fails to start, and so holds nothing of ours.
-        clean_up(|| unsafe { driver!(cuDevicePrimaryCtxRelease_v2(self.device)) });
     }
 }
 

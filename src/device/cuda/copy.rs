@@ -16,9 +16,10 @@ impl Gpu {
     /// # Safety
     /// The bytes are ours to write.
     pub unsafe fn zero(&self, address: Address, bytes: usize) -> Result<()> {
+        let _entered = self.enter_to_queue()?;
         // SAFETY: the caller's promise.
         unsafe {
-            driver!(cuMemsetD8Async(address, 0, bytes, self.enter_to_queue()?))?;
+            driver!(cuMemsetD8Async(address, 0, bytes, self.stream.raw()))?;
             self.recording().map_or(Ok(()), |mut graph| graph.add_zeroing(address, bytes))
         }
     }
@@ -27,14 +28,15 @@ impl Gpu {
     /// Both hold `bytes` on this GPU, they do not overlap, and `to` is ours to write.
     pub unsafe fn copy(&self, from: Address, to: Address, bytes: usize) -> Result<()> {
         self.refuse_in_graph("the driver's copy")?;
+        let _entered = self.enter_to_queue()?;
         // SAFETY: the caller's promise.
-        unsafe { driver!(cuMemcpyDtoDAsync_v2(to, from, bytes, self.enter_to_queue()?)) }
+        unsafe { driver!(cuMemcpyDtoDAsync_v2(to, from, bytes, self.stream.raw())) }
     }
 
     /// # Safety
     /// As for `Device::queue_transfer`, and the copy is not empty.
     pub unsafe fn queue(self: &Arc<Self>, transfer: Transfer) -> Result<()> {
-        self.enter_to_queue()?;
+        let _entered = self.enter_to_queue()?;
         let staged = self.should_stage(transfer)?;
         // SAFETY: the caller's promise.
         unsafe { if staged { self.stage(transfer) } else { self.queue_directly(transfer) } }
@@ -43,7 +45,8 @@ impl Gpu {
     /// # Safety
     /// As for [`queue`](Self::queue).
     pub(super) unsafe fn queue_directly(&self, transfer: Transfer) -> Result<()> {
-        let (stream, part) = (self.enter()?, transfer.part);
+        let _entered = self.enter()?;
+        let (stream, part) = (self.stream.raw(), transfer.part);
         let widest_pitch = part.host_pitch_bytes.max(part.device_pitch_bytes);
         if part.rows > 1 && widest_pitch <= self.card.max_pitch_bytes {
             // SAFETY: the caller's promise.

@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use cust::sys;
 
 use super::Gpu;
+use super::context::Entered;
 use super::handle::Handle;
 use super::status::{clean_up, driver};
 use crate::device::{Address, Capture};
@@ -37,7 +38,7 @@ pub struct Replay {
 impl Gpu {
     /// Another handle of this stream, which records all that is queued through it.
     pub fn recorder(self: &Arc<Self>, capture: Arc<Capture>) -> Result<Arc<Self>> {
-        self.enter()?;
+        let _entered = self.enter()?;
         // SAFETY: it writes one handle.
         let graph = Handle::new(|handle| unsafe { driver!(cuGraphCreate(handle, 0)) })?;
         let recording = Recording {
@@ -57,7 +58,7 @@ impl Gpu {
         let recording = Arc::into_inner(self).and_then(|recorder| recorder.recording);
         let recording = recording.ok_or(Error::OutlivesCapture)?;
         let recording = recording.into_inner().unwrap_or_else(PoisonError::into_inner);
-        recording.home.enter()?;
+        let _entered = recording.home.enter()?;
         let graph = recording.graph.0;
         // SAFETY: the graph is alive, and it writes one handle.
         let instantiate =
@@ -76,7 +77,7 @@ impl Gpu {
     }
 
     /// As [`enter`](Self::enter), for queuing work that a capture on this thread must not miss.
-    pub(super) fn enter_to_queue(&self) -> Result<sys::CUstream> {
+    pub(super) fn enter_to_queue(&self) -> Result<Entered> {
         if self.recording.is_none() {
             Capture::refuse_outsider(true)?;
         }
@@ -177,15 +178,17 @@ impl Replay {
     /// # Safety
     /// The memory that was lent to the recorder is still there, and on the same terms.
     pub unsafe fn launch(&mut self) -> Result<()> {
+        let home = &self.recording.home;
+        let _entered = home.enter_to_queue()?;
         // SAFETY: the caller's promise, and the recording holds all else that its nodes use.
-        unsafe { driver!(cuGraphLaunch(self.executable.0, self.recording.home.enter_to_queue()?)) }
+        unsafe { driver!(cuGraphLaunch(self.executable.0, home.stream.raw())) }
     }
 }
 
 impl Drop for Replay {
     fn drop(&mut self) {
         clean_up(|| {
-            self.recording.home.enter()?;
+            let _entered = self.recording.home.enter()?;
             // SAFETY: the driver lets the launches that are queued finish.
             unsafe { driver!(cuGraphExecDestroy(self.executable.0)) }
         });

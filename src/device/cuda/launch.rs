@@ -70,7 +70,8 @@ impl Gpu {
         arguments: &mut [*mut c_void],
     ) -> Result<()> {
         let [[x, y, z], [i, j, k]] = sizes;
-        let (kernel, stream) = (function.raw(), self.enter_to_queue()?);
+        let _entered = self.enter_to_queue()?;
+        let (kernel, stream) = (function.raw(), self.stream.raw());
         let (values, extra) = (arguments.as_mut_ptr(), ptr::null_mut());
         // SAFETY: the caller's promise. The driver copies the arguments before it returns.
         unsafe {

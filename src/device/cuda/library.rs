@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
 use libloading::Library;
 
@@ -17,6 +17,20 @@ static DRIVER: LazyLock<Result<Library>> = LazyLock::new(|| {
     // SAFETY: the library is NVIDIA's driver, which is made to be opened so.
     unsafe { Library::new(NAME) }.map_err(|cause| Error::NoDriver { cause: cause.to_string() })
 });
+
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
+
+/// Once the driver has started, a forked child has its handles but none of what they stand for.
+pub fn refuse_forks() {
+    #[cfg(target_os = "linux")]
+    {
+        extern "C" fn in_child() {
+            IS_FORKED.store(true, Relaxed);
+        }
+        // SAFETY: the handler only stores to an atomic, as a child of a threaded process may.
+        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+    }
+}
 
 /// One of the driver's functions, looked up on first use.
 pub struct Symbol {
@@ -34,6 +48,9 @@ impl Symbol {
     }
 
     pub fn address(&self) -> Result<*mut c_void> {
+        if IS_FORKED.load(Relaxed) {
+            return Err(Error::Forked);
+        }
         if self.address.load(Relaxed).is_null() {
             let driver = DRIVER.as_ref().map_err(Error::clone)?;
             // SAFETY: any symbol's address is a pointer.

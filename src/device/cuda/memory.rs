@@ -83,11 +83,11 @@ impl Gpu {
         bytes: usize,
         mut allocate: impl FnMut(*mut Address, sys::CUstream) -> Result<()>,
     ) -> Result<Address> {
-        let stream = self.enter()?;
+        let _entered = self.enter()?;
         let mut address = 0;
         // Absurd sizes are refused here, since the driver calls some of them invalid instead.
         for _ in (0..2).filter(|_| bytes <= self.memory_bytes()) {
-            match allocate(&raw mut address, stream) {
+            match allocate(&raw mut address, self.stream.raw()) {
                 Err(Error::Driver { code: OUT_OF_MEMORY, .. }) => self.release_unused()?,
                 outcome => return outcome.map(|()| address),
             }
@@ -105,7 +105,7 @@ impl Gpu {
     /// What the pool has taken from the driver, in use or not.
     pub fn pool_bytes(&self) -> Result<usize> {
         let (reserved, mut bytes) = (Attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, 0u64);
-        self.enter()?;
+        let _entered = self.enter()?;
         // SAFETY: this attribute is a `u64`.
         unsafe {
             driver!(cuMemPoolGetAttribute(self.card.pool.raw(), reserved, (&raw mut bytes).cast()))?
@@ -119,8 +119,11 @@ impl Gpu {
         if let Some(mut recording) = self.recording() {
             return recording.hold(address);
         }
-        // SAFETY: the caller's promise. The stream frees it after the work already queued.
-        clean_up(|| unsafe { driver!(cuMemFreeAsync(address, self.enter()?)) });
+        clean_up(|| {
+            let _entered = self.enter()?;
+            // SAFETY: the caller's promise. The stream frees it after the work already queued.
+            unsafe { driver!(cuMemFreeAsync(address, self.stream.raw())) }
+        });
     }
 
     /// Makes every later [`free_shared`](Self::free_shared) wait for the work queued here so far,
@@ -141,7 +144,7 @@ impl Gpu {
     /// [`stop_sharing`](Self::stop_sharing).
     pub unsafe fn free_shared(&self, address: Address) {
         clean_up(|| {
-            self.enter()?;
+            let _entered = self.enter()?;
             // SAFETY: the caller's promise, by which the sweeper is behind all that work.
             unsafe { driver!(cuMemFreeAsync(address, self.card.sweeper.raw())) }
         });
@@ -151,6 +154,7 @@ impl Gpu {
     /// As for [`free`](Self::free), for the other two ways to allocate.
     pub unsafe fn free_unpooled(&self, address: Address) {
         clean_up(|| {
+            let _entered = self.enter()?;
             self.synchronize()?;
             // SAFETY: the caller's promise, and the queued work is done.
             unsafe { driver!(cuMemFree_v2(address)) }

@@ -1,6 +1,7 @@
 //! One GPU, through cust's bindings of the driver.
 
 mod card;
+mod context;
 mod copy;
 pub mod embedded;
 mod graph;
@@ -21,12 +22,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use cust::sys;
-
 use self::card::Card;
+use self::context::Entered;
+pub use self::context::restore_contexts;
 use self::graph::Recording;
 pub use self::graph::Replay;
 pub use self::module::{Function, LoadedModule};
+pub use self::nvrtc::offer_nvrtc;
 pub use self::pinned::PageLocked;
 use self::status::{driver, insist};
 pub use self::streams::Marker;
@@ -52,6 +54,7 @@ impl Gpu {
             return Ok(gpu.clone());
         }
         let card = Card::start(ordinal)?;
+        let _entered = card.context.enter()?;
         let stream = Arc::new(Stream::new()?);
         let card = Box::leak(Box::new(card));
         let gpu = Arc::new(Self { card, stream, stream_number: 0, recording: None });
@@ -59,9 +62,9 @@ impl Gpu {
         Ok(gpu)
     }
 
-    /// Makes the context current on this thread, as every driver call needs, and gives the stream.
-    fn enter(&self) -> Result<sys::CUstream> {
-        self.card.context.enter().map(|()| self.stream.raw())
+    /// Makes the context current on this thread, as every driver call needs.
+    fn enter(&self) -> Result<Entered> {
+        self.card.context.enter()
     }
 
     pub fn name(&self) -> &str {
@@ -96,8 +99,16 @@ impl Gpu {
 
     pub fn synchronize(&self) -> Result<()> {
         self.refuse_in_graph("a wait for the GPU")?;
-        // SAFETY: the stream is alive.
-        insist(|| unsafe { driver!(cuStreamSynchronize(self.enter()?)) })
+        insist(|| {
+            let _entered = self.enter()?;
+            // SAFETY: the stream is alive.
+            unsafe { driver!(cuStreamSynchronize(self.stream.raw())) }
+        })
+    }
+
+    /// Waits for every stream of the GPU, those of other libraries too.
+    pub fn synchronize_all(&self) -> Result<()> {
+        insist(|| self.card.context.synchronize())
     }
 
     /// Also gives any failure that a destructor has met.

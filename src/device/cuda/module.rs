@@ -29,7 +29,7 @@ impl Function {
 impl LoadedModule {
     pub fn new(gpu: &Gpu, ptx: &CStr) -> Result<Self> {
         let card = gpu.card;
-        card.context.enter()?;
+        let _entered = card.context.enter()?;
         let mut log = [0u8; 1 << 14];
         let mut options = [
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
@@ -52,7 +52,7 @@ impl LoadedModule {
     }
 
     pub fn function(&self, name: &CStr) -> Result<Function> {
-        self.card.context.enter()?;
+        let _entered = self.card.context.enter()?;
         // SAFETY: the module is loaded, the name ends in a zero, and it writes one handle.
         let find =
             |found| unsafe { driver!(cuModuleGetFunction(found, self.handle.0, name.as_ptr())) };
@@ -63,6 +63,7 @@ impl LoadedModule {
 impl Drop for LoadedModule {
     fn drop(&mut self) {
         clean_up(|| {
+            let _entered = self.card.context.enter()?;
             self.card.context.synchronize()?;
             // SAFETY: nothing can launch its kernels any more, and those on any stream have ended.
             unsafe { driver!(cuModuleUnload(self.handle.0)) }

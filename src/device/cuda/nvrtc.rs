@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, OsString, c_char, c_int, c_void};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::{env, ptr};
 
@@ -26,6 +27,13 @@ const NAMES: &[&str] = if cfg!(windows) {
 /// Versions are as the driver gives its own: 11080 is 11.8.
 const OLDEST: i32 = 11080;
 const OLDEST_PREFERRED: i32 = 12000;
+
+/// Files to try after those that the system finds by name.
+static OFFERED: Mutex<Vec<OsString>> = Mutex::new(Vec::new());
+
+pub fn offer_nvrtc(library: PathBuf) {
+    OFFERED.lock().unwrap_or_else(PoisonError::into_inner).push(library.into());
+}
 
 type Program = *mut c_void;
 type Text = *const c_char;
@@ -77,7 +85,10 @@ impl Nvrtc {
         }
         let names = match env::var_os("SERRATE_NVRTC") {
             Some(path) => vec![path],
-            None => NAMES.iter().map(OsString::from).collect(),
+            None => {
+                let offered = OFFERED.lock().unwrap_or_else(PoisonError::into_inner);
+                NAMES.iter().map(OsString::from).chain(offered.iter().cloned()).collect()
+            }
         };
         let candidates = names.into_iter().map(|name| {
             let nvrtc = Self::open(name).map_err(|cause| cause.to_string())?;

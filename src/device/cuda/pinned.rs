@@ -23,7 +23,7 @@ impl Drop for PageLocked {
     fn drop(&mut self) {
         let start = ptr::with_exposed_provenance_mut(self.address as usize);
         clean_up(|| {
-            self.card.context.enter()?;
+            let _entered = self.card.context.enter()?;
             // SAFETY: `pin` gave the address, and whoever queued a copy of it has waited for that.
             unsafe { driver!(cuMemFreeHost(start)) }
         });
@@ -33,7 +33,7 @@ impl Drop for PageLocked {
 impl Gpu {
     /// `bytes` must not be zero.
     pub fn pin(&self, bytes: usize) -> Result<PageLocked> {
-        self.enter()?;
+        let _entered = self.enter()?;
         let mut start = ptr::null_mut();
         // SAFETY: it writes one pointer.
         match unsafe { driver!(cuMemAllocHost_v2(&raw mut start, bytes)) } {

@@ -49,7 +49,7 @@ impl Gpu {
     /// # Safety
     /// `T` has the attribute's size.
     unsafe fn attribute<T: Pod>(&self, mut which: Attribute, address: Address) -> Result<T> {
-        self.enter()?;
+        let _entered = self.enter()?;
         let mut value = T::zeroed();
         let mut slot = (&raw mut value).cast();
         // SAFETY: the caller's promise. Any address may be asked about.

@@ -70,6 +70,9 @@ pub fn driver_error(call: &'static str, code: u32) -> Error {
     const LOST: &str =
         "The GPU's context is lost, with every array on it, until the process restarts";
     let meaning = match code {
+        3 => "the driver has not started. If this process was forked after CUDA started in its \
+              parent, spawn it instead"
+            .into(),
         34 => "the toolkit's stub library was loaded: take its folder out of LD_LIBRARY_PATH".into(),
         INSUFFICIENT_DRIVER | UNSUPPORTED_PTX_VERSION => {
             "the NVIDIA driver is too old for the PTX: install version 550 or later, and no older than any NVRTC in use".into()
@@ -140,7 +143,7 @@ pub fn insist(mut call: impl FnMut() -> Result<()>) -> Result<()> {
 }
 
 fn is_loss(error: &Error) -> bool {
-    matches!(error, Error::Driver { code, .. } if loses_context(*code))
+    *error == Error::Forked || matches!(error, Error::Driver { code, .. } if loses_context(*code))
 }
 
 /// The first failure in a destructor that no caller has been told of.

@@ -12,24 +12,30 @@ use super::status::{clean_up, driver, insist};
 use super::{Card, Gpu};
 use crate::Result;
 
-pub struct Stream(Handle<sys::CUstream_st>);
+pub struct Stream {
+    handle: Handle<sys::CUstream_st>,
+    is_ours: bool,
+}
 
 impl Stream {
     /// In the current context. It keeps order with the default stream, which cust's safe calls use.
     pub fn new() -> Result<Self> {
         // SAFETY: it writes one handle.
-        Handle::new(|handle| unsafe { driver!(cuStreamCreate(handle, 0)) }).map(Self)
+        let handle = Handle::new(|handle| unsafe { driver!(cuStreamCreate(handle, 0)) })?;
+        Ok(Self { handle, is_ours: true })
     }
 
     pub fn raw(&self) -> sys::CUstream {
-        self.0.0
+        self.handle.0
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        // SAFETY: nothing can queue more, and the driver lets the stream finish what it has.
-        clean_up(|| unsafe { driver!(cuStreamDestroy_v2(self.raw())) });
+        if self.is_ours {
+            // SAFETY: nothing can queue more, and the driver lets the stream finish what it has.
+            clean_up(|| unsafe { driver!(cuStreamDestroy_v2(self.raw())) });
+        }
     }
 }
 
@@ -49,7 +55,7 @@ impl Marker {
     }
 
     fn with_flags(card: &'static Card, flags: CUevent_flags) -> Result<Self> {
-        card.context.enter()?;
+        let _entered = card.context.enter()?;
         // SAFETY: it writes one handle.
         let event = Handle::new(|handle| unsafe { driver!(cuEventCreate(handle, flags as u32)) })?;
         Ok(Self { card, event })
@@ -57,13 +63,14 @@ impl Marker {
 
     /// Moves it to the end of the work queued so far.
     pub(super) fn record(&self, gpu: &Gpu) -> Result<()> {
+        let _entered = gpu.enter()?;
         // SAFETY: the event and the stream are alive.
-        unsafe { driver!(cuEventRecord(self.event.0, gpu.enter()?)) }
+        unsafe { driver!(cuEventRecord(self.event.0, gpu.stream.raw())) }
     }
 
     pub fn wait(&self) -> Result<()> {
         insist(|| {
-            self.card.context.enter()?;
+            let _entered = self.card.context.enter()?;
             // SAFETY: the event is alive.
             unsafe { driver!(cuEventSynchronize(self.event.0)) }
         })
@@ -81,7 +88,7 @@ impl Marker {
 impl Drop for Marker {
     fn drop(&mut self) {
         clean_up(|| {
-            self.card.context.enter()?;
+            let _entered = self.card.context.enter()?;
             // SAFETY: the driver keeps the event for as long as a stream waits on it.
             unsafe { driver!(cuEventDestroy_v2(self.event.0)) }
         });
@@ -90,10 +97,23 @@ impl Drop for Marker {
 
 impl Gpu {
     pub fn sibling(&self) -> Result<Arc<Self>> {
-        self.enter()?;
-        let stream = Arc::new(Stream::new()?);
+        let _entered = self.enter()?;
+        Ok(self.sibling_with(Stream::new()?))
+    }
+
+    /// # Safety
+    /// The stream is of this context, and outlives the result.
+    pub unsafe fn sibling_on(&self, stream: *mut c_void) -> Arc<Self> {
+        self.sibling_with(Stream { handle: Handle(stream.cast()), is_ours: false })
+    }
+
+    fn sibling_with(&self, stream: Stream) -> Arc<Self> {
         let stream_number = self.card.siblings.fetch_add(1, Ordering::Relaxed) + 1;
-        Ok(Arc::new(Self { card: self.card, stream, stream_number, recording: None }))
+        Arc::new(Self { card: self.card, stream: stream.into(), stream_number, recording: None })
+    }
+
+    pub fn owns_stream(&self) -> bool {
+        self.stream.is_ours
     }
 
     /// 0 for the stream that `open` gives. Siblings count on from there.
@@ -117,6 +137,7 @@ impl Gpu {
     /// # Safety
     /// Both are live streams.
     pub unsafe fn order(&self, first: *mut c_void, then: *mut c_void) -> Result<()> {
+        let _entered = self.enter()?;
         let marker = Marker::new(self.card)?;
         // SAFETY: the caller's promise, and the event is alive.
         unsafe {
