@@ -39,14 +39,15 @@ pub use graph::{Graph, GraphArrays, Lent};
 pub use interop::arrow as arrow_60;
 pub use nested::{FromRows, Inner, Nested, Wrap};
 pub use ops::{
-    Bags, CheckedIndices, Float, Grouping, Integer, Number, Operand, Order, PerColumn, PerRow,
-    Position, Selection, Side, SparseMatrix, TransposedPattern, WrappingTotals,
+    Bags, CheckedIndices, Float, Function, Grouping, Integer, Number, Operand, Order, PerColumn,
+    PerRow, Position, Selection, Side, SparseMatrix, TransposedPattern, WrappingTotals,
 };
 pub use program::{
-    Binned, Bins, Choice, Expr, Histogram, HistogramEntry, Maybe, Program, Sequence, Weighted,
+    AnyHistogram, Binned, Bins, Choice, Expr, Histogram, HistogramEntry, Maybe, Program, Sequence,
+    Weighted,
 };
 pub use rows::{Index, Indices, Lengths, Offsets};
-pub use table::{AnyArray, Table, TypedView};
+pub use table::{AnyArray, AnyNumber, AnyOperand, RawParts, Table, TypedView, ValueType};
 
 /// Has the manual's code compiled and run. The README and `kernels.md` are docs of their own.
 #[cfg(all(doctest, feature = "arrow-60", feature = "sprs"))]

@@ -28,8 +28,8 @@ mod vectors;
 
 pub use checked::CheckedIndices;
 pub(crate) use dispatch::{with_type, with_word};
-pub(crate) use elementwise::{Function, Step};
-pub use elementwise::{Operand, PerColumn, PerRow};
+pub use elementwise::{Function, Operand, PerColumn, PerRow};
+pub(crate) use elementwise::{Input, Step};
 pub use group::Grouping;
 pub use number::{Float, Integer, Number};
 pub(crate) use number::{bits_of, cast, extreme, is_nan};

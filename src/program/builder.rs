@@ -80,7 +80,7 @@ pub struct Items {
 pub enum Cause {
     Overflow(DType),
     DivisionByZero,
-    OutOfRange { call: &'static str, at: &'static Location<'static> },
+    OutOfRange { call: &'static str, at: Option<&'static Location<'static>> },
 }
 
 impl Builder {
@@ -161,7 +161,11 @@ impl Builder {
 
     #[track_caller]
     pub fn scalar<T: Number>(&self, value: T) -> Id {
-        let (dtype, bits) = (T::DTYPE, bits_of(value));
+        self.number_of(T::DTYPE, bits_of(value))
+    }
+
+    #[track_caller]
+    pub fn number_of(&self, dtype: DType, bits: u64) -> Id {
         self.slot(Slot::Number { written_at: Location::caller(), dtype, bits }, dtype, bits)
     }
 

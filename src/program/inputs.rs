@@ -89,8 +89,9 @@ impl Builder {
         Reader { dtype, base: self.scalar(base), first, length }
     }
 
-    /// The elements of all the inner rows that each row has, as a bound for loops over any of them.
-    pub fn elements_within(&self, outer: &Extent, inner: &Shape) -> Id {
+    /// The elements of all the inner rows that each row has. Their number is a bound for loops over any
+    /// of those rows.
+    pub fn elements_within(&self, outer: &Extent, inner: &Shape) -> Extent {
         let dag = &self.dag;
         let start_of = |number| match inner {
             Shape::Ragged(offsets) => {
@@ -98,10 +99,11 @@ impl Builder {
             }
             &Shape::Uniform { width, .. } => dag.mul(number, self.scalar(width as u64)),
         };
-        let bound = dag.sub(start_of(dag.add(outer.begin, outer.length)), start_of(outer.begin));
+        let begin = start_of(outer.begin);
+        let length = dag.sub(start_of(dag.add(outer.begin, outer.length)), begin);
         let longest = outer.longest.saturating_mul(inner.longest()).min(inner.elements());
-        self.inner_bounds.borrow_mut().insert(bound, [longest, inner.elements()]);
-        bound
+        self.inner_bounds.borrow_mut().insert(length, [longest, inner.elements()]);
+        Extent { begin, length, longest, shape: Some(inner.clone()) }
     }
 
     /// The greatest value of a loop's bound in any row, and a bound on its sum over all rows.

@@ -19,6 +19,7 @@ mod inputs;
 mod pass;
 mod request;
 mod stepwise;
+mod terms;
 mod walk;
 
 use std::cell::Cell;
@@ -30,9 +31,12 @@ use self::builder::Builder;
 pub use self::front::{
     Choice, Columns, Expr, Input, IntoExpr, Lookup, Maybe, Results, Sequence, Value,
 };
-pub use self::histogram::{Axes, Binned, Bins, Filling, Histogram, HistogramEntry, Weighted};
+pub use self::histogram::{
+    AnyHistogram, Axes, Binned, Bins, Filling, Histogram, HistogramEntry, Weighted,
+};
 pub use self::request::Plan;
 use self::request::Request;
+pub use self::terms::{Each, Kind, Outcome, Summary, Term, Wanted};
 use crate::{Device, Result};
 
 #[doc = include_str!("../../docs/programs.md")]

@@ -177,7 +177,8 @@ impl Request {
             Cause::Overflow(dtype) => Error::Overflow { row, column: None, dtype: dtype.name() },
             Cause::DivisionByZero => Error::DivisionByZero { row, position: None },
             Cause::OutOfRange { call, at } => {
-                Error::OutOfRangeInProgram { row, input: format!("the `{call}` at {at}") }
+                let place = at.map_or(String::new(), |at| format!(" at {at}"));
+                Error::OutOfRangeInProgram { row, input: format!("the `{call}`{place}") }
             }
         })
     }

@@ -1,16 +1,17 @@
 //! An array whose type is known only at run time.
 
-use std::any::Any;
 use std::fmt::{self, Debug, Display, Formatter};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::ValueType;
+use super::memory::Memory;
 use crate::nested::{write_span, write_values};
 use crate::ops::with_type;
 use crate::rows::{Rows, Shape};
 use crate::{
     DType, Device, DeviceArray, DeviceVector, Error, Flat, Inner, Layout, Nested, Number, Offsets,
-    Pitched, PitchedDeviceArray, RaggedDeviceArray, RaggedView, Result, View,
+    Pitched, PitchedDeviceArray, Position, RaggedDeviceArray, RaggedView, Result, View,
 };
 
 /// A vector, or a ragged, pitched or nested array, of any [`Number`]. Clones share its memory, which
@@ -40,9 +41,18 @@ pub(crate) struct Values {
     pub dtype: DType,
     pub is_mask: bool,
     pub is_pitched: bool,
-    /// They lie within `owner`, which nothing writes.
-    rows: Rows,
-    owner: Arc<dyn Any + Send + Sync>,
+    /// They lie within `memory`, which we never write. A vector's are packed.
+    pub(super) rows: Rows,
+    pub(super) memory: Arc<Memory>,
+}
+
+/// No array has halves without that feature.
+pub fn expect_supported(dtype: DType) -> Result<()> {
+    if cfg!(feature = "half") || !dtype.is_half() {
+        return Ok(());
+    }
+    let expected = "a type that needs no `half` feature".into();
+    Err(Error::ItemType { expected, found: dtype.to_string() })
 }
 
 impl Values {
@@ -50,7 +60,8 @@ impl Values {
     pub fn new<T: Number, L: Layout>(array: DeviceArray<T, L>, dtype: DType) -> Self {
         assert!(size_of::<T>() == dtype.bytes() && (L::FLAT || L::PADDED));
         let rows = array.placement().clone();
-        Self { dtype, is_mask: false, is_pitched: L::PADDED, rows, owner: Arc::new(array) }
+        let memory = Memory::new(&rows.device, array, false);
+        Self { dtype, is_mask: false, is_pitched: L::PADDED, rows, memory }
     }
 
     /// Other values of the same kind.
@@ -95,7 +106,7 @@ impl Values {
         } else {
             self.rows.part_of_row(0, items)?
         };
-        Ok(Self { rows, owner: self.owner.clone(), ..*self })
+        Ok(Self { rows, memory: self.memory.clone(), ..*self })
     }
 }
 
@@ -103,6 +114,11 @@ impl AnyArray {
     /// The type of its values.
     pub fn dtype(&self) -> DType {
         self.values.dtype
+    }
+
+    /// The same, unless it is a mask.
+    pub fn value_type(&self) -> ValueType {
+        if self.is_mask() { ValueType::Mask } else { ValueType::Number(self.dtype()) }
     }
 
     /// How many levels of rows each item has: 0 for a vector, 1 for a ragged or pitched array, and so on.
@@ -149,7 +165,7 @@ impl AnyArray {
 
     /// The type of an item, as in `f32`, `[f32]`, `[[bool]]` or, for a row of pitched ones, `[[f32; 3]]`.
     pub fn type_name(&self) -> String {
-        self.type_name_with(if self.is_mask() { "bool" } else { self.dtype().name() })
+        self.type_name_with(self.value_type().name())
     }
 
     fn type_name_with(&self, value: &str) -> String {
@@ -157,7 +173,7 @@ impl AnyArray {
         self.levels.iter().fold(innermost, |inner, _| format!("[{inner}]"))
     }
 
-    pub(super) fn not_of_type(&self, expected: String) -> Error {
+    pub(crate) fn not_of_type(&self, expected: String) -> Error {
         Error::ItemType { expected, found: self.type_name() }
     }
 
@@ -177,15 +193,37 @@ impl AnyArray {
     }
 }
 
+impl From<Values> for AnyArray {
+    fn from(values: Values) -> Self {
+        Self { levels: Vec::new(), values }
+    }
+}
+
+/// They become `i64`s, which are -1 where a position is missing.
+impl From<DeviceVector<Position>> for AnyArray {
+    fn from(positions: DeviceVector<Position>) -> Self {
+        DeviceVector::<i64>::from_buffer(positions.into_buffer()).into()
+    }
+}
+
+/// Likewise.
+impl From<PitchedDeviceArray<Position>> for AnyArray {
+    fn from(positions: PitchedDeviceArray<Position>) -> Self {
+        let rows = positions.placement().clone();
+        let memory = Memory::new(&rows.device, positions, false);
+        Values { dtype: DType::I64, is_mask: false, is_pitched: true, rows, memory }.into()
+    }
+}
+
 impl<T: Number> From<DeviceVector<T>> for AnyArray {
     fn from(vector: DeviceVector<T>) -> Self {
-        Self { levels: Vec::new(), values: Values::new(vector, T::DTYPE) }
+        Values::new(vector, T::DTYPE).into()
     }
 }
 
 impl<T: Number> From<PitchedDeviceArray<T>> for AnyArray {
     fn from(rectangle: PitchedDeviceArray<T>) -> Self {
-        Self { levels: Vec::new(), values: Values::new(rectangle, T::DTYPE) }
+        Values::new(rectangle, T::DTYPE).into()
     }
 }
 

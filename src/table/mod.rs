@@ -1,7 +1,11 @@
 //! Named columns, whose types are known at run time.
 
 mod any;
+mod elementwise;
+mod levels;
+mod memory;
 pub(crate) mod names;
+mod number;
 mod pipeline;
 pub(crate) mod rearrange;
 mod views;
@@ -11,8 +15,10 @@ use std::ops::RangeBounds;
 use std::rc::Rc;
 
 pub use self::any::AnyArray;
-#[cfg(feature = "arrow-60")]
-pub(crate) use self::any::Values;
+pub(crate) use self::any::{Values, expect_supported};
+pub use self::elementwise::AnyOperand;
+pub use self::memory::RawParts;
+pub use self::number::{AnyNumber, ValueType};
 use self::rearrange::{Descent, Memo, Selecting};
 pub use self::views::TypedView;
 use crate::error::expect_count;

@@ -1,12 +1,49 @@
 //! Moving the items of several arrays alike. Each level that they share is worked out once, so their
 //! results share it too.
 
-use std::ops::Range;
+use std::ops::{Range, RangeBounds};
 use std::rc::Rc;
 
 use super::any::{AnyArray, Values};
 use crate::ops::{Picks, with_word};
-use crate::{Device, DeviceArray, Flat, Offsets, Pitched, Result, Selection};
+use crate::rows::checked_range;
+use crate::{ArrayLike, Device, DeviceArray, Flat, Indices, Offsets, Pitched, Result, Selection};
+
+/// Each does to one array what the [`Table`](crate::Table)'s method does to every column, with the
+/// same errors and waits.
+impl AnyArray {
+    /// Some neighbouring items, in the same memory.
+    pub fn slice_rows(&self, rows: impl RangeBounds<usize>) -> Result<Self> {
+        Descent::new().slice(self, checked_range(rows, self.rows(), "rows")?)
+    }
+
+    /// A copy of these items, which may repeat.
+    pub fn select_rows(&self, rows: &(impl Indices + ?Sized)) -> Result<Self> {
+        let rows = Picks::new(self.device(), rows, self.rows())?;
+        Descent::new().pick(&self.levels, &self.values, &rows.into())
+    }
+
+    /// A copy of the items where a mask is not zero.
+    pub fn filter_rows(&self, mask: &(impl ArrayLike<u8, Flat> + ?Sized)) -> Result<Self> {
+        let rows = Picks::marked(self.device(), mask, self.rows())?;
+        Descent::new().pick(&self.levels, &self.values, &rows.into())
+    }
+
+    /// A copy with a selection made within each of its outermost rows.
+    pub fn select_within(&self, selection: &Selection) -> Result<Self> {
+        Selecting::new(selection, 0).apply(self)
+    }
+
+    /// Its items, and then those of each other part.
+    pub fn concat(&self, others: &[&Self]) -> Result<Self> {
+        concat(self.device(), &[&[self], others].concat(), &mut Memo::new())
+    }
+
+    /// A copy on any device.
+    pub fn to_device(&self, device: &Device) -> Result<Self> {
+        copy_to(device, self, &mut Memo::new())
+    }
+}
 
 /// What each run of levels has led to, from the outermost.
 pub struct Memo<T>(Vec<(Vec<Offsets>, T)>);

@@ -1,7 +1,7 @@
 //! Typed views of an array whose type is known at run time.
 
 use super::AnyArray;
-use crate::{Inner, Nested, Number, PitchedView, RaggedView, Result, VectorView};
+use crate::{Inner, Nested, Number, PitchedView, Position, RaggedView, Result, VectorView};
 
 /// What an [`AnyArray`] can be viewed as: a [`VectorView`], a [`RaggedView`], a [`PitchedView`], or
 /// either of the last two in any number of [`Nested`]s.
@@ -36,6 +36,20 @@ impl<'a, T: Number> TypedView<'a> for VectorView<'a, T> {
 
     fn of(array: &'a AnyArray, skipped: usize) -> Option<Self> {
         array.has::<T>(skipped, false).then(|| array.values.view())
+    }
+}
+
+/// Of `i64`s, which are -1 where a position is missing.
+impl<'a> TypedView<'a> for VectorView<'a, Position> {
+    fn type_name() -> String {
+        VectorView::<i64>::type_name()
+    }
+
+    fn of(array: &'a AnyArray, skipped: usize) -> Option<Self> {
+        // SAFETY: the array holds these rows, and any 64 bits make a `Position`.
+        array
+            .has::<i64>(skipped, false)
+            .then(|| unsafe { Self::from_rows(array.values.rows.clone()) })
     }
 }
 

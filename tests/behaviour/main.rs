@@ -2,6 +2,7 @@
 //! driver; built without it, on the CPU. `scripts/test` does both.
 
 mod advice;
+mod any;
 #[cfg(feature = "arrow-60")]
 mod arrow;
 #[cfg(feature = "arrow-60")]

@@ -8,6 +8,7 @@ mod sharing;
 #[allow(unused, reason = "the other tests use the rest")]
 #[path = "../behaviour/support.rs"]
 mod support;
+mod terms;
 mod values;
 
 use serrate::Program;

@@ -12,21 +12,35 @@ use crate::{DType, Number};
 
 macro_rules! functions {
     ($($name:ident $domain:tt $gives:tt,)*) => {
-        /// `kernels/common/functions.cuh` lists them.
+        /// An elementwise function as a value, for [`AnyArray::apply`](crate::AnyArray::apply) and
+        /// [`Term::apply`](crate::program::Term::apply). Each is the arrays' method of that name.
+        // `kernels/common/functions.cuh` lists them.
+        #[allow(missing_docs, reason = "the methods have them")]
+        #[non_exhaustive]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Function { $($name,)* }
 
         impl Function {
             /// Whether it goes from floats to floats. Those have a kernel to themselves.
-            pub fn is_long(self) -> bool {
+            pub(crate) fn is_long(self) -> bool {
                 match self { $(Self::$name => functions!(@is_long $domain $gives),)* }
             }
 
+            /// Whether it is defined on values of this type.
+            pub fn takes(self, dtype: DType) -> bool {
+                match self { $(Self::$name => functions!(@takes $domain dtype),)* }
+            }
+
+            /// Whether its results are a mask, whatever it is given.
             pub fn gives_mask(self) -> bool {
                 match self { $(Self::$name => functions!(@is_mask $gives),)* }
             }
         }
     };
+    (@takes Numbers $dtype:ident) => { true };
+    (@takes Integers $dtype:ident) => { !$dtype.is_float() };
+    (@takes Floats $dtype:ident) => { $dtype.is_float() };
+    (@takes Masks $dtype:ident) => { $dtype == DType::U8 };
     (@is_mask Mask) => { true };
     (@is_mask Value) => { false };
     (@is_long Floats Value) => { true };
@@ -35,12 +49,24 @@ macro_rules! functions {
 include!(concat!(env!("OUT_DIR"), "/functions.rs"));
 
 impl Function {
+    /// How many operands it takes.
+    pub fn operands(self) -> usize {
+        use Function::*;
+        match self {
+            Clamp | MulAdd => 3,
+            Add | Sub | Mul | Div | Rem | RemEuclid | Minimum | Maximum | BitAnd | BitOr
+            | BitXor | Shl | Shr | Equal | NotEqual | Less | LessEqual | And | Or | Pow | Atan2
+            | Hypot => 2,
+            _ => 1,
+        }
+    }
+
     /// Whether its second operand is an integer that must not be zero.
-    pub fn divides(self, dtype: DType) -> bool {
+    pub(crate) fn divides(self, dtype: DType) -> bool {
         !dtype.is_float() && matches!(self, Self::Div | Self::Rem | Self::RemEuclid)
     }
 
-    pub fn kernel(self) -> ByType<Kernel> {
+    pub(crate) fn kernel(self) -> ByType<Kernel> {
         if self.is_long() { kernels::maths::maths } else { kernels::elementwise::calculate }
     }
 }

@@ -77,7 +77,7 @@ mod series;
 mod step;
 
 pub use function::Function;
-use operand::sealed::Input;
+pub use operand::sealed::Input;
 pub use operand::{Operand, PerColumn, PerRow};
 pub use step::Step;
 

@@ -45,21 +45,29 @@ impl Step {
         let flat = |of: &Buffer, size| {
             Rows::new(of.device(), Shape::flat(len), Starts::Packed { base: of.address() }, size)
         };
+        let job = self.job(std::array::from_fn(|k| Input::Array(flat(inputs[k], sizes[k]))));
+        // SAFETY: the caller's promise, and all have `len` values.
+        unsafe { cuda::map(gpu, &job, &Shape::flat(len), &flat(out, out_size)) }
+    }
+
+    /// As an array's own method does it, with the same checks of shapes and divisors.
+    ///
+    /// # Safety
+    /// The inputs and `out` have values of its [sizes](Self::bytes), and nothing else uses `out`.
+    pub unsafe fn map(self, inputs: [Input; 3], out: &Rows) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.job(inputs).run(out) }
+    }
+
+    fn job(self, inputs: [Input; 3]) -> Job {
         let (kernel, option) = match self {
             Self::Apply(function, dtype) => (function.kernel().of(dtype), function as u32),
             Self::Cast { from, to } => (kernels::elementwise::convert.of(from), to as u32),
             Self::Select(dtype) => (kernels::select::select.of_size(dtype.bytes()), 0),
         };
-        let inputs = std::array::from_fn(|k| Input::Array(flat(inputs[k], sizes[k])));
-        let job = Job {
-            inputs,
-            kernel,
-            option,
-            on_cpu: Box::new(move |inputs, out| self.on_cpu(inputs, out)),
-            divides: false,
-        };
-        // SAFETY: the caller's promise, and all have `len` values.
-        unsafe { cuda::map(gpu, &job, &Shape::flat(len), &flat(out, out_size)) }
+        let divides = matches!(self, Self::Apply(function, dtype) if function.divides(dtype));
+        let on_cpu = Box::new(move |inputs: [&[u8]; 3], out: &mut [u8]| self.on_cpu(inputs, out));
+        Job { inputs, kernel, option, on_cpu, divides }
     }
 
     fn on_cpu(self, inputs: [&[u8]; 3], out: &mut [u8]) {

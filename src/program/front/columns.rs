@@ -131,7 +131,11 @@ impl<T: Number> Lookup<T> {
         index.cast::<u64>().derive(|builder, index| {
             let valid = builder.dag.less(index, self.length.id(builder));
             let value = builder.dag.load(T::DTYPE, self.base.id(builder), index, valid);
-            builder.checked(value, valid, Cause::OutOfRange { call: "lookup", at: self.made_at })
+            builder.checked(
+                value,
+                valid,
+                Cause::OutOfRange { call: "lookup", at: Some(self.made_at) },
+            )
         })
     }
 
@@ -172,7 +176,7 @@ impl<'a> Program<'a> {
             expect_count!(RowCount, outer.elements(), array.shape.rows())
         });
         let outer = builder.extent_of(&Shape::Ragged(outer.clone()));
-        let bound = builder.elements_within(&outer, &arrays[0].0.shape);
+        let bound = builder.elements_within(&outer, &arrays[0].0.shape).length;
         let (walk, item): (_, MakeItem<C::Item>) =
             (Walk::line(&builder, outer.length, outer.length), C::item);
         let inner_row = move |position: &[Id]| {

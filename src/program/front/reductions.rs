@@ -68,16 +68,24 @@ impl<'f, I: 'f> Sequence<'f, I> {
     /// [`Position`](crate::Position) is. Any other is an error, so the program waits once to check.
     #[track_caller]
     pub fn at(&self, position: Expr<impl Integer>) -> Maybe<I> {
+        self.checked_nth(position.cast(), Some(Location::caller()))
+    }
+
+    pub(in crate::program) fn checked_nth(
+        &self,
+        position: Expr<u64>,
+        at: Option<&'static Location<'static>>,
+    ) -> Maybe<I> {
         let (builder, dag) = (self.builder(), &self.builder().dag);
-        let position = position.cast::<u64>().id(builder);
+        let position = position.id(builder);
         let found = self.walk.nth(position);
         let is_missing = dag.equal(position, dag.whole(u64::MAX));
-        let cause = Cause::OutOfRange { call: "at", at: Location::caller() };
+        let cause = Cause::OutOfRange { call: "at", at };
         let present = builder.checked(found.present, dag.bitor(is_missing, found.present), cause);
         self.found(Found { present, ..found })
     }
 
-    fn found(&self, Found { position, present }: Found) -> Maybe<I> {
+    pub(in crate::program) fn found(&self, Found { position, present }: Found) -> Maybe<I> {
         Expr::new(self.builder(), present).then((self.item)(&position))
     }
 }

@@ -32,7 +32,7 @@ pub struct Sequence<'f, I> {
 }
 
 impl<'f, I: 'f> Sequence<'f, I> {
-    pub(super) fn new(walk: Walk<'f>, item: AtPosition<'f, I>) -> Self {
+    pub(in crate::program) fn new(walk: Walk<'f>, item: AtPosition<'f, I>) -> Self {
         Self { walk, item }
     }
 
@@ -105,14 +105,23 @@ impl<'f, I: 'f> Sequence<'f, I> {
     /// ```
     pub fn windows<const N: usize>(&self) -> Sequence<'f, [I; N]> {
         const { assert!(N > 0, "a window needs an item") };
+        self.windows_with(N, |item| array::from_fn(item))
+    }
+
+    /// `make` is given the function from a place in the window to its item.
+    pub(in crate::program) fn windows_with<J: 'f>(
+        &self,
+        size: usize,
+        make: impl Fn(&dyn Fn(usize) -> I) -> J + 'f,
+    ) -> Sequence<'f, J> {
         let (builder, Self { walk, item }) = (self.builder().clone(), self.dense());
         let (dag, Axis { end, bound, .. }) = (&builder.dag, walk.axes[0]);
         let walk =
-            Walk::line(&builder, dag.sub(end, dag.minimum(end, dag.whole(N as u64 - 1))), bound);
+            Walk::line(&builder, dag.sub(end, dag.minimum(end, dag.whole(size as u64 - 1))), bound);
         Sequence::new(
             walk,
             Rc::new(move |first| {
-                array::from_fn(|k| item(&[builder.dag.add(first[0], builder.dag.whole(k as u64))]))
+                make(&|k| item(&[builder.dag.add(first[0], builder.dag.whole(k as u64))]))
             }),
         )
     }

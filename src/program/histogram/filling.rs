@@ -3,13 +3,15 @@
 use std::marker::PhantomData;
 use std::rc::Rc;
 
-use super::{Bins, EXTRA_SLOTS, Histogram, cells};
+use super::any::cells;
+use super::weights::Format;
+use super::{AnyHistogram, Bins, EXTRA_SLOTS, Histogram};
 use crate::program::Results;
 use crate::program::builder::Builder;
 use crate::program::dag::{Action, Domain, Id};
 use crate::program::front::{Ask, Later};
 use crate::program::request::Request;
-use crate::{Error, Expr, Maybe, Number, Result, Sequence};
+use crate::{DType, Error, Expr, Maybe, Number, Result, Sequence};
 
 /// The bins for a [`HistogramEntry`]: `&Bins` for one axis, and `(&Bins, &Bins)` for two.
 #[diagnostic::on_unimplemented(
@@ -48,7 +50,7 @@ pub struct Filling<T, const AXES: usize = 1> {
     marker: PhantomData<T>,
 }
 
-struct Entries {
+pub struct Entries {
     domain: Domain,
     cell: Id,
     weight: Option<Id>,
@@ -142,7 +144,7 @@ impl<I> Maybe<I> {
         let axes = axes.to_bins();
         let entries = self.present.builder().map(|builder| {
             let domain = Domain { nest: None, condition: self.present.id(&builder) };
-            let entries = Entries::new(&builder, domain, &self.item, &axes);
+            let entries = Entries::of(&builder, domain, &self.item, &axes);
             (builder, entries)
         });
         Filling { axes, entries, marker: PhantomData }
@@ -157,24 +159,61 @@ impl<I> Sequence<'_, I> {
     {
         let (builder, axes) = (self.walk.builder.clone(), axes.to_bins());
         let entries =
-            self.walk.visit(|at, domain| Entries::new(&builder, domain, &(self.item)(at), &axes));
+            self.walk.visit(|at, domain| Entries::of(&builder, domain, &(self.item)(at), &axes));
         Filling { axes, entries: Some((builder, entries)), marker: PhantomData }
     }
 }
 
 impl Entries {
-    fn new<const AXES: usize>(
+    pub fn new(
+        builder: &Builder,
+        domain: Domain,
+        coordinates: &[Id],
+        weight: Option<Id>,
+        axes: &[Bins],
+    ) -> Self {
+        let dag = &builder.dag;
+        let cell = (1..axes.len()).fold(axes[0].slot(builder, coordinates[0]), |cell, axis| {
+            let line = dag.mul(cell, builder.fresh((axes[axis].count() + EXTRA_SLOTS) as u64));
+            dag.add(line, axes[axis].slot(builder, coordinates[axis]))
+        });
+        Self { domain, cell, weight }
+    }
+
+    fn of<const AXES: usize>(
         builder: &Builder,
         domain: Domain,
         entry: &impl HistogramEntry<AXES>,
         axes: &[Bins; AXES],
     ) -> Self {
-        let (dag, coordinates) = (&builder.dag, entry.coordinates(builder));
-        let cell = (1..AXES).fold(axes[0].slot(builder, coordinates[0]), |cell, axis| {
-            let line = dag.mul(cell, builder.fresh((axes[axis].count() + EXTRA_SLOTS) as u64));
-            dag.add(line, axes[axis].slot(builder, coordinates[axis]))
-        });
-        Self { domain, cell, weight: entry.weight(builder) }
+        Self::new(builder, domain, &entry.coordinates(builder), entry.weight(builder), axes)
+    }
+
+    /// A histogram with the entries' own axes, which the request fills. Keep it until the run.
+    pub fn fill(
+        self,
+        request: &mut Request,
+        axes: Vec<Bins>,
+        total: DType,
+    ) -> Result<AnyHistogram> {
+        let (Self { domain, cell, weight }, builder) = (self, request.builder.clone());
+        let (dag, histogram) = (&builder.dag, AnyHistogram::new(&builder.device, axes, total)?);
+        let base = request.output(histogram.tallies.address());
+        let mut add = |domain, at, amount| {
+            // SAFETY: the histogram is new, and has every word of every cell. It lasts as long as its request.
+            unsafe { request.write(Action::Tally, domain, [base, at], amount) };
+        };
+        if let Some((format, weight)) = Format::of(total).zip(weight) {
+            let cells = builder.fresh(cells(histogram.axes()) as u64);
+            for addend in format.addends(dag, weight) {
+                let domain =
+                    Domain { condition: dag.and(domain.condition, addend.condition), ..domain };
+                add(domain, dag.add(dag.mul(addend.word, cells), cell), addend.amount);
+            }
+        } else {
+            add(domain, cell, dag.whole(1));
+        }
+        Ok(histogram)
     }
 }
 
@@ -185,26 +224,10 @@ impl<T: Number, const AXES: usize> Results for Filling<T, AXES> {
 impl<T: Number, const AXES: usize> Ask<Histogram<T, AXES>> for Filling<T, AXES> {
     fn ask(self, request: &mut Request) -> Result<Later<Histogram<T, AXES>>> {
         let gone = Error::BadProgram { reason: "it uses a value of another program" };
-        let (builder, Entries { domain, cell, weight }) = self.entries.ok_or(gone)?;
+        let (builder, entries) = self.entries.ok_or(gone)?;
         request.expect_own(&builder)?;
-        let (dag, histogram) =
-            (&builder.dag, Histogram::<T, AXES>::with_axes(&builder.device, self.axes)?);
-        let base = request.output(histogram.tallies.address());
-        let mut add = |domain, at, amount| {
-            // SAFETY: the histogram is new, and has every word of every cell. It lasts as long as its request.
-            unsafe { request.write(Action::Tally, domain, [base, at], amount) };
-        };
-        if let Some((format, weight)) = Histogram::<T, AXES>::format().zip(weight) {
-            let cells = builder.fresh(cells(&histogram.axes) as u64);
-            for addend in format.addends(dag, weight) {
-                let domain =
-                    Domain { condition: dag.and(domain.condition, addend.condition), ..domain };
-                add(domain, dag.add(dag.mul(addend.word, cells), cell), addend.amount);
-            }
-        } else {
-            add(domain, cell, dag.whole(1));
-        }
-        Ok(Box::new(|_| Ok(histogram)))
+        let any = entries.fill(request, self.axes.into(), T::DTYPE)?;
+        Ok(Box::new(|_| Ok(Histogram { any, marker: PhantomData })))
     }
 }
 

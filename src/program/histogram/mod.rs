@@ -1,5 +1,6 @@
 //! Histograms, of a program's values or of an array's.
 
+mod any;
 mod bins;
 mod filling;
 mod plain;
@@ -7,14 +8,13 @@ mod weights;
 
 use std::marker::PhantomData;
 
+pub use self::any::AnyHistogram;
 pub use self::bins::Bins;
 use self::bins::EXTRA_SLOTS;
+pub(super) use self::filling::Entries;
 pub use self::filling::{Axes, Filling, HistogramEntry, Weighted};
-use self::weights::Format;
 use crate::device::host_collect;
-use crate::error::checked_size;
-use crate::ops::cast;
-use crate::{Device, DeviceVector, Error, Number, Result, VectorRef, VectorViewMut};
+use crate::{Device, Number, Result, VectorRef, VectorViewMut};
 
 /// What fell in each bin along one or two axes: counts as `u64`, or sums of weights as `f32` or `f64`.
 /// It stays on its device until [`totals`](Self::totals).
@@ -34,9 +34,7 @@ use crate::{Device, DeviceVector, Error, Number, Result, VectorRef, VectorViewMu
 /// ```
 #[derive(Debug)]
 pub struct Histogram<T, const AXES: usize = 1> {
-    axes: [Bins; AXES],
-    /// The first word of every cell, then the second of every cell, and so on.
-    tallies: DeviceVector<u64>,
+    any: AnyHistogram,
     marker: PhantomData<T>,
 }
 
@@ -63,10 +61,6 @@ impl<T> Binned<T> {
 impl<T: Number, const AXES: usize> Histogram<T, AXES> {
     /// One with no entries.
     pub fn new(device: &Device, axes: impl Axes<AXES>) -> Result<Self> {
-        Self::with_axes(device, axes.to_bins())
-    }
-
-    fn with_axes(device: &Device, axes: [Bins; AXES]) -> Result<Self> {
         const {
             assert!(
                 size_of::<T>() >= 4
@@ -74,77 +68,52 @@ impl<T: Number, const AXES: usize> Histogram<T, AXES> {
                 "a histogram holds `u64`, `f32` or `f64`"
             )
         };
-        let words = checked_size(cells(&axes), Self::format().map_or(1, Format::words))?;
-        Ok(Self { axes, tallies: DeviceVector::zeros(device, words)?, marker: PhantomData })
+        Ok(Self {
+            any: AnyHistogram::new(device, axes.to_bins().into(), T::DTYPE)?,
+            marker: PhantomData,
+        })
     }
 
     /// The bins along each axis.
     pub fn axes(&self) -> &[Bins; AXES] {
-        &self.axes
+        self.any.axes().try_into().expect("it has that many")
     }
 
     /// Adds the entries of another. One from another device comes through the host, which waits.
     ///
     /// # Errors
-    /// [`Error::BadBins`] unless the two have the same bins.
+    /// [`BadBins`](crate::Error::BadBins) unless the two have the same bins.
     pub fn add_in_place(&mut self, other: &Self) -> Result<()> {
-        if self.axes != other.axes {
-            return Err(Error::BadBins {
-                reason: "two histograms that are added must have the same ones",
-            });
-        }
-        let more = other.tallies.to_device(self.tallies.device())?;
-        self.tallies.add_in_place(&more)
+        self.any.add_in_place(&other.any)
     }
 
     /// Its state, for a [`Graph`](crate::Graph) or a [`Pipeline`](crate::Pipeline) to pass on. Adding
     /// that to the [`tallies_mut`](Self::tallies_mut) of one with the same bins adds the histograms.
     /// The words' meaning may change between releases, so do not store them.
     pub fn tallies(&self) -> &VectorRef<u64> {
-        &self.tallies
+        &self.any.tallies
     }
 
     /// The same, to write.
     pub fn tallies_mut(&mut self) -> VectorViewMut<'_, u64> {
-        self.tallies.view_mut()
-    }
-
-    fn format() -> Option<Format> {
-        T::DTYPE.is_float().then(|| Format::of(T::DTYPE))
-    }
-
-    fn cell_totals(&self) -> Result<Vec<T>> {
-        let (tallies, cells) = (self.tallies.to_vec()?, cells(&self.axes));
-        let total = |cell: usize| match Self::format() {
-            Some(format) => cast(
-                format
-                    .sum(&tallies[cell..].iter().step_by(cells).copied().collect::<Vec<_>>())
-                    .to_f64(),
-            ),
-            None => cast(tallies[cell]),
-        };
-        host_collect((0..cells).map(|cell| Ok(total(cell))))
+        self.any.tallies.view_mut()
     }
 }
 
 impl<T: Number> Histogram<T> {
     /// Downloads what each bin has. Waits.
     pub fn totals(&self) -> Result<Binned<T>> {
-        self.cell_totals().map(Binned::from_slots)
+        self.any.cell_totals().map(Binned::from_slots)
     }
 }
 
 impl<T: Number> Histogram<T, 2> {
     /// Downloads what each bin has, as `totals.bins[x].bins[y]`. Waits.
     pub fn totals(&self) -> Result<Binned<Binned<T>>> {
-        let totals = self.cell_totals()?;
+        let totals = self.any.cell_totals()?;
         let line =
             |slots: &[T]| host_collect(slots.iter().copied().map(Ok)).map(Binned::from_slots);
-        host_collect(totals.chunks(self.axes[1].count() + EXTRA_SLOTS).map(line))
+        host_collect(totals.chunks(self.axes()[1].count() + EXTRA_SLOTS).map(line))
             .map(Binned::from_slots)
     }
-}
-
-fn cells(axes: &[Bins]) -> usize {
-    axes.iter().map(|bins| bins.count() + EXTRA_SLOTS).product()
 }

@@ -27,10 +27,12 @@ pub struct Addend {
 }
 
 impl Format {
-    pub fn of(dtype: DType) -> Self {
+    /// Counts have none.
+    pub fn of(dtype: DType) -> Option<Self> {
         match dtype {
-            DType::F32 => Self { fraction_bits: 23, top_exponent: 0xFF },
-            _ => Self { fraction_bits: 52, top_exponent: 0x7FF },
+            DType::F32 => Some(Self { fraction_bits: 23, top_exponent: 0xFF }),
+            DType::F64 => Some(Self { fraction_bits: 52, top_exponent: 0x7FF }),
+            _ => None,
         }
     }
 

@@ -1,6 +1,8 @@
 //! Downloading a table into a batch, with structs where its names have dots.
 
 use std::collections::HashSet;
+use std::panic::AssertUnwindSafe;
+use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use arrow_array::types::{
@@ -17,7 +19,7 @@ use arrow_schema::{Field, FieldRef, Fields, Schema};
 use crate::interop::arrow::export::{expect_countable, narrow};
 use crate::ops::with_word;
 use crate::table::{Column, Values};
-use crate::{DType, Error, Flat, Offsets, Pitched, Result, Table};
+use crate::{AnyArray, DType, Error, Flat, Offsets, Pitched, RawParts, Result, Table};
 
 impl Table {
     /// Downloads it, with no nulls. Ragged levels become large lists, and pitched ones fixed-size lists.
@@ -36,6 +38,9 @@ impl Table {
     }
 }
 
+/// Any further dots stay in the name, since structs are made and read by recursion.
+const MOST_STRUCTS: usize = 32;
+
 /// A column, inside so many structs that have taken the start of its name.
 #[derive(Clone, Copy)]
 struct Member<'c> {
@@ -53,6 +58,7 @@ impl<'c> Member<'c> {
     fn next_struct(self) -> Option<(&'c str, Option<usize>)> {
         let (end, levels) = match &self.column.structs {
             Some(structs) => structs.get(self.structs).map(|&(end, levels)| (end, Some(levels)))?,
+            None if self.structs == MOST_STRUCTS => return None,
             None => (self.name_start + self.name().find('.')?, None),
         };
         Some((self.column.name.get(self.name_start..end)?, levels))
@@ -119,11 +125,24 @@ fn field_of(items: &ArrayRef) -> FieldRef {
     Field::new_list_field(items.data_type().clone(), false).into()
 }
 
+/// A download, or on the CPU the values' own memory.
+fn bytes_of(values: &Values) -> Result<Buffer> {
+    if values.device().is_cuda() {
+        return Ok(with_word!(values.dtype, W => match values.is_pitched {
+            true => values.view::<W, Pitched>().to_vec()?.into(),
+            false => values.view::<W, Flat>().to_vec()?.into(),
+        }));
+    }
+    let flat = AnyArray::from(values.clone()).flatten()?;
+    let RawParts { address, rows, pitch_bytes, .. } = flat.raw_parts();
+    let start = NonNull::new(ptr::with_exposed_provenance_mut(address as usize));
+    let (start, owner) = (start.expect("no slice is null"), Arc::new(AssertUnwindSafe(flat)));
+    // SAFETY: the vector keeps those bytes alive, and we never write them.
+    Ok(unsafe { Buffer::from_custom_allocation(start, rows * pitch_bytes, owner) })
+}
+
 fn values_of(values: &Values) -> Result<ArrayRef> {
-    let bytes: Buffer = with_word!(values.dtype, W => match values.is_pitched {
-        true => values.view::<W, Pitched>().to_vec()?.into(),
-        false => values.view::<W, Flat>().to_vec()?.into(),
-    });
+    let bytes = bytes_of(values)?;
     macro_rules! as_any_of {
         ($($dtype:ident $primitive:ty),*) => {
             match values.dtype {

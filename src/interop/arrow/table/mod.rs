@@ -19,7 +19,8 @@ use super::{ArrowColumn, Nulls, columns};
 use crate::ops::with_word;
 use crate::table::{Column, Values, names};
 use crate::{
-    AnyArray, DType, Device, DeviceVector, Error, Offsets, Pitch, PitchedDeviceArray, Result, Table,
+    AnyArray, DType, Device, DeviceVector, Error, Offsets, Pitch, PitchedDeviceArray, RawParts,
+    Result, Table,
 };
 
 /// The [`columns`] that some [patterns](Table#names) match. No patterns match all that we can hold.
@@ -55,8 +56,8 @@ pub fn matching_columns(schema: &Schema, patterns: &[&str]) -> Result<Vec<ArrowC
 }
 
 impl Table {
-    /// Uploads the [`matching_columns`] of a batch. Those with the same row lengths share their
-    /// offsets. Waits.
+    /// Uploads the [`matching_columns`] of a batch, or on the CPU shares their values where it can.
+    /// Those with the same row lengths share their offsets. Waits.
     ///
     /// ```
     /// # use serrate::{*, arrow_60::{*, arrow_array::*}};
@@ -142,7 +143,17 @@ impl Table {
     }
 }
 
+/// The CPU shares the buffer.
 fn upload(device: &Device, column: &HostColumn, dtype: DType) -> Result<Values> {
+    if !device.is_cuda() {
+        let HostColumn { values, width, items, .. } = column;
+        let pitch_bytes = width.unwrap_or(1) * dtype.bytes();
+        assert_eq!(values.len(), items * pitch_bytes);
+        let address = values.as_ptr().expose_provenance() as u64;
+        let parts = RawParts { dtype, address, rows: *items, width: *width, pitch_bytes };
+        // SAFETY: the buffer holds those bytes, and never changes while it is shared.
+        return Ok(unsafe { AnyArray::from_raw_parts(device, parts, values.clone())? }.values);
+    }
     with_word!(dtype, W => {
         let values = column.values.typed_data::<W>();
         Ok(match column.width {
