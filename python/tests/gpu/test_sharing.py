@@ -125,7 +125,7 @@ def test_our_pool_does_not_reuse_lent_memory_under_a_busy_borrower(gpu):
         keep_busy(side)
         copy = borrowed.clone()
     del ours, borrowed
-    others = [serrate.full(COUNT, 0, "float32", gpu) for _ in range(4)]
+    others = [serrate.full(COUNT, 0, "float32", gpu) for _ in range(16)]
     torch.cuda.synchronize()
     assert address in [other.address for other in others], "nothing was reused, so nothing is shown"
     assert bool((copy == 7).all())
@@ -139,7 +139,7 @@ def test_foreign_memory_is_not_released_under_our_busy_stream(gpu):
         keep_busy(ours_as_torchs(gpu))
         total = ours.row_sum()
         del theirs, ours
-        others = [torch.zeros(COUNT, device="cuda") for _ in range(4)]
+        others = [torch.zeros(COUNT, device="cuda") for _ in range(16)]
     assert address in [other.data_ptr() for other in others], (
         "nothing was reused, so nothing is shown"
     )
