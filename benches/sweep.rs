@@ -1,4 +1,4 @@
-//! Looks for cliffs: the main operations over row lengths, sizes, types and placements.
+//! Looks for cliffs: the main operations over row lengths, sizes and placements.
 //!
 //! ```sh
 //! cargo bench --features cuda --bench sweep [-- LOG2_ELEMENTS] > sweep.csv
@@ -37,35 +37,25 @@ fn main() -> Result<()> {
     for length in lengths.into_iter().filter(|&length| length <= usual) {
         let rows = usual / length;
         let lengths = DeviceVector::full(&device, rows, length)?;
-        sweep.floats("length", length, &values.slice(..rows * length)?.with_lengths(&lengths)?)?;
+        sweep.measure("length", length, &values.slice(..rows * length)?.with_lengths(&lengths)?)?;
     }
     for power in 10..=power + 3 {
         let offsets = random_offsets(&device, 1 << power)?;
-        sweep.floats("size", 1 << power, &values.slice(..1 << power)?.with_lengths(&offsets)?)?;
+        sweep.measure("size", 1 << power, &values.slice(..1 << power)?.with_lengths(&offsets)?)?;
     }
 
     let offsets = random_offsets(&device, usual)?;
     let (aligned, late) = (values.slice(..usual)?, values.slice(1..=usual)?);
     let rows = aligned.with_lengths(&offsets)?;
     let by_length = rows.row_lengths()?.row_sort(Order::Ascending)?;
-    sweep.floats("placement", "aligned", &rows)?;
-    sweep.floats("placement", "one late", &late.with_lengths(&offsets)?)?;
-    sweep.floats("placement", "sorted by length", &aligned.with_lengths(&by_length)?)?;
-
-    macro_rules! types {
-        ($method:ident: $($type:ty),*) => {
-            $(sweep.$method("type", stringify!($type), &rows.cast::<$type>()?)?;)*
-        };
-    }
-    types!(numbers: u8, i32, u32, i64, u64);
-    types!(floats: f32, f64);
-    #[cfg(feature = "half")]
-    types!(floats: half::f16, half::bf16);
+    sweep.measure("placement", "aligned", &rows)?;
+    sweep.measure("placement", "one late", &late.with_lengths(&offsets)?)?;
+    sweep.measure("placement", "sorted by length", &aligned.with_lengths(&by_length)?)?;
     sweep.name_cliffs();
     Ok(())
 }
 
-/// Whole numbers below 100, which every type holds. A block of them repeats.
+/// Whole numbers below 100. A block of them repeats.
 fn random_values(device: &Device, len: usize) -> Result<DeviceVector<f32>> {
     const BLOCK: usize = 1_000_003;
     let mut random = fastrand::Rng::with_seed(1);
@@ -85,44 +75,34 @@ fn random_offsets(device: &Device, elements: usize) -> Result<Offsets> {
 #[derive(Default)]
 struct Sweep(BTreeMap<(&'static str, &'static str), Vec<(String, f64)>>);
 
-/// Times a call on `$rows`, and checks the end of its result against the last row's on the CPU.
-macro_rules! measure {
-    ($self:ident, $sweep:ident, $point:ident, $rows:ident: $($op:literal $call:expr;)*) => {$({
-        let call: fn(&RaggedRef<T>) -> serrate::Result<_> = $call;
-        let time = median_microseconds($rows.device(), || call($rows))?;
-        let last_row = $rows.slice_rows($rows.rows() - 1..)?.to_device(&Device::cpu())?;
-        let (found, expected) = (call($rows)?.flatten()?, call(&last_row)?.flatten()?);
-        ensure!(ends_alike(&found, &expected)?, "{} is wrong at {} {}", $op, $sweep, $point.to_string());
-        $self.record($sweep, $op, $point.to_string(), $rows.elements() as f64 / time / 1e3);
-    })*};
-}
-
 impl Sweep {
-    fn numbers<T: Number>(
+    /// Times each call, and checks the end of its result against the last row's on the CPU.
+    fn measure(
         &mut self,
         sweep: &'static str,
         point: impl ToString,
-        rows: &RaggedRef<T>,
+        rows: &RaggedRef<f32>,
     ) -> Result<()> {
-        measure! { self, sweep, point, rows:
+        macro_rules! each {
+            ($($op:literal $call:expr;)*) => {$({
+                let call: fn(&RaggedRef<f32>) -> serrate::Result<_> = $call;
+                let time = median_microseconds(rows.device(), || call(rows))?;
+                let last_row = rows.slice_rows(rows.rows() - 1..)?.to_device(&Device::cpu())?;
+                let (found, expected) = (call(rows)?.flatten()?, call(&last_row)?.flatten()?);
+                ensure!(ends_alike(&found, &expected)?, "{} is wrong at {sweep} {}", $op, point.to_string());
+                self.record(sweep, $op, point.to_string(), rows.elements() as f64 / time / 1e3);
+            })*};
+        }
+        each! {
             "sum" |x| x.row_sum();
             "max" |x| x.row_max();
             "var" |x| x.row_var(0);
             "scan" |x| x.row_cumsum();
+            "softmax" |x| x.row_softmax();
             "sort" |x| x.row_sort(Order::Ascending);
             "topk" |x| Ok(x.row_top_k(8)?.0);
         }
         Ok(())
-    }
-
-    fn floats<T: Float>(
-        &mut self,
-        sweep: &'static str,
-        point: impl ToString,
-        rows: &RaggedRef<T>,
-    ) -> Result<()> {
-        measure! { self, sweep, point, rows: "softmax" |x| x.row_softmax(); }
-        self.numbers(sweep, point, rows)
     }
 
     fn record(&mut self, sweep: &'static str, op: &'static str, point: String, rate: f64) {
@@ -131,7 +111,7 @@ impl Sweep {
     }
 
     fn name_cliffs(&self) {
-        for ((sweep, op), points) in self.0.iter().filter(|((sweep, _), _)| *sweep != "type") {
+        for ((sweep, op), points) in &self.0 {
             for [(_, before), (point, rate), (_, after)] in points.array_windows() {
                 if *rate < 0.75 * before.min(*after) {
                     eprintln!(
@@ -143,8 +123,8 @@ impl Sweep {
     }
 }
 
-fn ends_alike<T: Number>(found: &VectorRef<T>, expected: &VectorRef<T>) -> Result<bool> {
-    let end = found.slice(found.len() - expected.len()..)?.cast::<f64>()?.to_ndarray()?;
-    let expected = expected.cast::<f64>()?.to_ndarray()?;
+fn ends_alike(found: &VectorRef<f32>, expected: &VectorRef<f32>) -> Result<bool> {
+    let end = found.slice(found.len() - expected.len()..)?.to_ndarray()?;
+    let expected = expected.to_ndarray()?;
     Ok(approx::relative_eq!(end, expected, epsilon = 1e-6, max_relative = 1e-2))
 }

@@ -64,6 +64,7 @@ impl Pattern {
         let header = [self.rows(), self.nodes].into_iter().chain(self.offsets.iter().copied());
         let words: Vec<u32> =
             header.map(|word| word as u32).chain(self.columns.iter().copied()).collect();
+        fs::create_dir_all(folder)?;
         Ok(fs::write(folder.join(format!("{}.u32", self.name)), bytemuck::cast_slice(&words))?)
     }
 }

@@ -1,6 +1,6 @@
 // Elementwise arithmetic, comparisons and casts. The twins of src/ops/elementwise/function.rs.
 #include "common/functions.cuh"
-#include "common/map.cuh"
+#include "common/map_packs.cuh"
 
 using namespace serrate;
 using T = ELEMENT;
@@ -38,4 +38,44 @@ ELEMENTWISE(convert, resident_blocks<T>, DType target) {
     switch (target) { FOR_EACH_DTYPE(CASE) }
 #undef CASE
   });
+}
+
+ELEMENTWISE(calculate_packs, sizeof(T) == 1 ? 4 : 6, Function function) {
+  constexpr u32 P = PACKED<T>;
+  const Tile tile(shape, blockIdx.x);
+  const auto read = [&](const PackPlace<P>& place) {
+    return Array<uint4, 2>{
+        {bit_cast<uint4>(place.read<T>(inputs[0])), bit_cast<uint4>(place.read<T>(inputs[1]))}};
+  };
+  for_each_pack<P>(
+      tile, index_tile<2>(tile, inputs), read, [&](const PackPlace<P>& place, const auto& sides) {
+        const auto a = bit_cast<Pack<T, P>>(sides[0]), b = bit_cast<Pack<T, P>>(sides[1]);
+        uint4 results = {};
+        with_formula<T, false>(function, [&](auto formula) {
+          results = resized<uint4>(make_pack<P>(
+              [&](u32 k) { return formula.template of<T, W>(a[k], b[k], inputs[2].as<T>()); }));
+        });
+        if (sizeof(T) > 1 && out.element_bytes == 1)
+          return place.write(out, resized<Pack<u8, P>>(results));
+        place.write(out, bit_cast<Pack<T, P>>(results));
+      });
+}
+
+template <class To>
+INLINE void convert_packs(const Tile& tile, const Operand& from, const Operand& to) {
+  constexpr u32 P = PACKED<Wider<T, To>>;
+  for_each_pack<P>(
+      tile, false, [&](const PackPlace<P>& place) { return place.template read_array<T>(from); },
+      [&](const PackPlace<P>& place, const Pack<T, P>& values) {
+        place.write(to, make_pack<P>([&](u32 k) { return cast<To>(W(values[k])); }));
+      });
+}
+
+ELEMENTWISE(convert_packs, 6, DType target) {
+  const Tile tile(shape, blockIdx.x);
+#define CASE(name, ...) \
+  case DType::name:     \
+    return convert_packs<name>(tile, inputs[0], out);
+  switch (target) { FOR_EACH_DTYPE(CASE) }
+#undef CASE
 }

@@ -5,13 +5,15 @@
 using namespace serrate;
 using T = ELEMENT;
 
-struct RowNorm : HeavyReduction<T, Real<T>>, Norm<T> {
-  static constexpr u32 BLOCKS = 4;
+struct RowNorm : HeavyReduction<T, Either<IS_SMALL_INTEGER<T>, T, Real<T>>>, Norm<T> {
+  static constexpr u32 BLOCKS = sizeof(T) <= 2 ? 6 : 4;
 };
 
-struct RowVariance : HeavyReduction<T, Variance<T>::Item>, Variance<T> {
-  using Variance::Item;
-  static constexpr u32 BLOCKS = sizeof(Item) == 4 ? 8 : 3;
+using Varying = Either<Number<T>::FLOAT, Work<T>, T>;
+
+struct RowVariance : HeavyReduction<T, Varying>, Variance<T> {
+  using Item = Varying;
+  static constexpr u32 BLOCKS = Same<Item, f32> ? 8 : sizeof(Item) <= 4 ? 5 : 4;
   static constexpr bool SIFTS = true;
 };
 

@@ -88,7 +88,7 @@ struct Standardize : Variance<T> {
     const Chunk<T> squares = map_chunk(gaps, [](T gap, u32) { return gap * gap; });
     const Chunk<T> variances = mean(squares, &Totals::squares);
     return map_chunk(gaps, [&](T gap, u32 k) {
-      return divide_finite(gap, variances[k] == 0 ? 1 : sqrt(variances[k]));
+      return gap * quick_rsqrt(variances[k] == 0 ? 1 : variances[k]);
     });
   }
 };
@@ -128,4 +128,4 @@ struct RowLogSumExp : HeavyReduction<Element, T>, LogSumExp<T> {
 REDUCTION(row_log_sum_exp, RowLogSumExp)
 NORMALIZATION(softmax, Softmax<T>, 5)
 NORMALIZATION(unit_norm, UnitNorm, 4)
-NORMALIZATION(standardize, Standardize, 3)
+NORMALIZATION(standardize, Standardize, 4)

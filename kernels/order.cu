@@ -38,10 +38,10 @@ INLINE bool is_given(const Rows<U>& rows) {
 }  // namespace serrate
 
 // Puts each key's bits from `shift` on above its position, as many as fit. If an `order` is given,
-// the keys are taken in it.
+// the keys are taken in it. A tag is 4 or 8 bytes.
 KERNEL(tag_keys, THREADS)
 (Shape shape, Rows<const T> keys, Codec<T> codec, Rows<const u64> order, u32 shift,
- u32 position_bits, Rows<u64> tagged, u32 first_tile) {
+ u32 position_bits, Rows<u64> tagged, u32 tag_bytes, u32 first_tile) {
   map_cells(
       Tile(shape, first_tile + blockIdx.x),
       [&](Cell cell) {
@@ -49,23 +49,31 @@ KERNEL(tag_keys, THREADS)
         return *keys.at(cell);
       },
       [&](Cell cell, T key) {
-        *tagged.at(cell) = u64(codec.rank(key)) >> shift << position_bits | cell.position;
+        const u64 tag = u64(codec.rank(key)) >> shift << position_bits | cell.position;
+        if (sizeof(T) < sizeof(u32) && tag_bytes == sizeof(u32)) {
+          *bit_cast<Rows<u32>>(tagged).at(cell) = tag;
+        } else {
+          *tagged.at(cell) = tag;
+        }
       });
 }
 
 // Takes from each row of `from` at the positions that `mask` leaves of that row of `order`, or
-// with no `from` gives those positions. An element is `words` of ELEMENT. `to` may be `order`.
+// with no `from` gives those positions. An element is `words` of ELEMENT. `to` may be `order`,
+// whose values have 4 or 8 bytes.
 KERNEL(take_in_order, THREADS)
 (Shape shape, Shape from_shape, Rows<const T> from, Shape order_shape, Rows<const u64> order,
- u64 mask, u64 words, Rows<T> to) {
+ u64 order_bytes, u64 mask, u64 words, Rows<T> to) {
 #pragma unroll 1
   for (u64 word = 0; word < words; word++) {
     map_cells(
         Tile(shape, blockIdx.x),
         [&](Cell cell) {
           const u64 begin = from_shape.begin_of(cell.row);
+          const Cell listed = {cell.row, order_shape.begin_of(cell.row), cell.position};
+          const bool is_short = order_bytes == sizeof(u32);
           const u64 position =
-              order.row(cell.row, order_shape.begin_of(cell.row))[cell.position] & mask;
+              mask & (is_short ? *bit_cast<Rows<const u32>>(order).at(listed) : *order.at(listed));
           return is_given(from) ? from.row(cell.row, begin * words)[position * words + word]
                                 : T(position);
         },

@@ -1,6 +1,8 @@
-// Quantiles of sorted rows. The twin of src/ops/order/quantile.rs.
+// Quantiles of sorted rows, or of the values that ranks.cu picked. The twin of
+// src/ops/order/quantile.rs.
 #include "common/number.cuh"
 #include "common/rows.cuh"
+#include "order/quantile.cuh"
 
 using namespace serrate;
 using T = ELEMENT;
@@ -20,20 +22,27 @@ static INLINE f64 between(W low, W high, f64 fraction) {
   }
 }
 
-static INLINE f64 quantile_of(const T* sorted, u64 length, f64 quantile) {
-  if (length == 0 || is_nan(Work<T>(sorted[length - 1]))) return bit_cast<f64>(0x7FF8ull << 48);
-  const f64 place = quantile * f64(length - 1);
-  const u64 below = lesser(u64(place), length - 1);
-  const Work<T> low = sorted[below], high = sorted[lesser(below + 1, length - 1)];
-  return place == f64(below) || low == high ? f64(low) : between(low, high, place - f64(below));
+static INLINE f64 quantile_of(Picked<T> picked, f64 fraction) {
+  if (is_nan(Work<T>(picked.greatest))) return bit_cast<f64>(0x7FF8ull << 48);
+  const Work<T> low = picked.low, high = picked.high;
+  return fraction == 0 || low == high ? f64(low) : between(low, high, fraction);
 }
 
-// Writes one column of `out`.
+// Writes one column of `out`. It reads `picked` if that is given, and else `sorted`.
 KERNEL(quantile, THREADS)
-(Shape shape, Rows<const T> sorted, f64 quantile, Rows<Real<T>> out, u64 width, u64 column) {
+(Shape shape, Rows<const T> sorted, const Picked<T>* picked, f64 quantile, Rows<Real<T>> out,
+ u64 width, u64 column) {
 #pragma unroll 1
   for (u64 row = thread_in_grid(); row < shape.rows; row += threads_in_grid()) {
-    const T* values = sorted.row(row, shape.begin_of(row));
-    out.row(row, row * width)[column] = quantile_of(values, shape.length_of(row), quantile);
+    f64 result = bit_cast<f64>(0x7FF8ull << 48);
+    if (const u64 length = shape.length_of(row)) {
+      const auto [below, fraction] = place_of(length, quantile);
+      const T* values = sorted.row(row, shape.begin_of(row));
+      result = quantile_of(picked ? picked[row]
+                                  : Picked<T>{values[below], values[lesser(below + 1, length - 1)],
+                                              values[length - 1]},
+                           fraction);
+    }
+    out.row(row, row * width)[column] = result;
   }
 }

@@ -22,17 +22,29 @@ struct ArgExtreme : HeavyReduction<T, Bits<Work<T>>>, FirstGreatestKey<T> {
   static constexpr bool SIFTS = true;
 };
 
+// A bit for each of a run's values that is not zero, or with the option set for each that is.
+INLINE u32 matching(const Run<T>& run) {
+  constexpr Bits<T> MAGNITUDE = Bits<T>(~0ull) >> Number<T>::FLOAT;
+  u32 nonzero = 0;
+#pragma unroll
+  for (u32 k = 0; k < CHUNK; k++) {
+    if (k < run.room && bit_cast<Bits<T>>(run.items[k]) & MAGNITUDE) nonzero |= 1u << k;
+  }
+  return (nonzero ^ -u32(run.option)) & ((1u << run.to) - (1u << run.from));
+}
+
 // Counts non-zeros, or with the option set zeros.
-struct Count : HeavyReduction<T, u8>, WrappingAddition<u8> {
+struct Count : Reduction<T>, Add<u64> {
   using Output = u64;
-  static INLINE u8 lift(Work<T> value, u64 zeros) { return (value != 0) != zeros; }
+  static INLINE u64 fold(const Run<T>& run) { return __popc(matching(run)); }
   static INLINE u64 finish(u64 count, Span, u64) { return count; }
 };
 
 // Whether any is non-zero, or with the option set whether all are.
-struct Any : Count {
+struct Any : Reduction<T>, Greatest<u32> {
   using Output = u8;
-  static INLINE u8 finish(u64 count, Span, u64 zeros) { return (count != 0) != zeros; }
+  static INLINE u32 fold(const Run<T>& run) { return matching(run); }
+  static INLINE u8 finish(u32 matches, Span, u64 zeros) { return (matches != 0) != zeros; }
 };
 
 REDUCTION(row_product, Product)

@@ -5,6 +5,7 @@
 // final leaf, and fewer than SELECTION_FAN nodes of each level.
 //
 // Nodes that span `span` elements are numbered by the one multiple of `span` among those elements.
+#include "common/number.cuh"
 #include "order/selection.cuh"
 
 using namespace serrate;
@@ -152,5 +153,18 @@ KERNEL(kept_lengths, THREADS)(Shape shape, u64 most, u32* lengths) {
 #pragma unroll 4
   for (u64 row = thread_in_grid(); row < shape.rows; row += threads_in_grid()) {
     lengths[row] = lesser(__ldg(shape.offsets + row + 1) - __ldg(shape.offsets + row), most);
+  }
+}
+
+// Keeps the value at each row's position, unless the row is empty.
+KERNEL(keep_one, THREADS)
+(Shape shape, Rows<const T> from, const u64* found, Shape kept, Rows<T> values,
+ Rows<u64> positions) {
+#pragma unroll 1
+  for (u64 row = thread_in_grid(); row < shape.rows; row += threads_in_grid()) {
+    const u64 position = found[row], begin = shape.begin_of(row), before = kept.begin_of(row);
+    if (position == NO_POSITION) continue;
+    *values.row(row, before) = from.row(row, begin)[position];
+    *positions.row(row, before) = position;
   }
 }

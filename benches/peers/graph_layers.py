@@ -18,7 +18,9 @@ def main(graph: str, results: str) -> None:
     stored = np.load(graph)
 
     def sparse(name: str) -> torch.Tensor:
-        parts = (torch.from_numpy(stored[f"{name}_{part}"]) for part in ("indptr", "indices", "data"))
+        parts = (
+            torch.from_numpy(stored[f"{name}_{part}"]) for part in ("indptr", "indices", "data")
+        )
         return torch.sparse_csr_tensor(*parts, tuple(stored[f"{name}_shape"])).to_dense().double()
 
     features, edges = sparse("attr"), to_undirected(sparse("adj").nonzero().T)

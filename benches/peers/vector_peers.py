@@ -89,7 +89,11 @@ def lines(path: Path) -> Iterator[str]:
         time = median_us(prepared("SDDMM", TRANSPOSED, matrices, 0))
         yield f"dots,cusparse,{width},{path.stem},{time:.0f},"
 
-    scores, ids, ends = torch.rand(len(columns), HEADS, device="cuda"), row_ids.long(), offsets.long()
+    scores, ids, ends = (
+        torch.rand(len(columns), HEADS, device="cuda"),
+        row_ids.long(),
+        offsets.long(),
+    )
     ways = (lambda: softmax(scores, ids, num_nodes=rows), lambda: softmax(scores, ptr=ends))
     yield f"softmax,pyg,{HEADS},{path.stem},{min(map(median_us, ways)):.0f},"
 

@@ -106,6 +106,9 @@ fn bad_input_gives_its_cause_and_a_status() {
         ("bench rows.txt --shape tiny", "1\n", 2, "cannot be used with"),
         ("bench --shape round", "", 2, "`round` is not one of: tiny"),
         ("bench --op sum,fly", "", 2, "`fly` is not one of: sum"),
+        ("bench --dtype f128", "", 2, "f128"),
+        ("bench --dtype u8 --layout ragged", "", 2, "cannot be used with"),
+        ("bench --elements 9 --dtype u8 --op exp", "", 1, "operations and types go together"),
         ("bench --elements 0", "", 2, "positive whole number"),
         ("bench --elements 2^50", "", 1, "no room"),
         ("bench --elements 9 --device cpu --pattern warp_per_row", "", 1, "go together on cpu"),
@@ -145,9 +148,28 @@ fn bench_says_why_it_ran_on_the_cpu_and_ends_with_a_verdict() {
 }
 
 #[test]
+fn bench_checks_every_operation_in_every_type() {
+    let run =
+        serrate("bench --shape sparse --elements 300 --op all --dtype all --device cpu --json", "");
+    assert_eq!((run.status, &*run.err), (0, ""));
+    let report: Value = serde_json::from_str(&run.out).unwrap();
+    let count = |dtype: &str| {
+        report["results"].as_array().unwrap().iter().filter(|case| case["dtype"] == dtype).count()
+    };
+    assert_eq!(["u8", "i64", "bf16", "f64", "f32"].map(count), [27, 27, 32, 32, 38]);
+
+    let run = serrate("bench --elements 300 --op sum,exp --dtype u8,f16", "");
+    let words = |line: &str| line.split_whitespace().map(String::from).collect::<Vec<_>>();
+    let table: Vec<_> =
+        run.out.lines().skip_while(|line| !line.contains("%limit")).map(words).collect();
+    assert_eq!(table[0], ["µs", "%limit", "f16", "u8"], "{}", run.err);
+    assert!(table.iter().any(|line| line.len() == 4 && line[0] == "exp" && line[3] == "-"));
+}
+
+#[test]
 fn bench_takes_values_that_are_not_finite() {
     let run = serrate(
-        "bench rows.txt --layout ragged --op sum",
+        "bench rows.txt --layout ragged --op all",
         "nan 1\ninf -inf\n1e300\n3e38 3e38 -3e38\n",
     );
     assert_eq!((run.status, &*run.err), (0, ""));

@@ -5,7 +5,14 @@
 
 namespace serrate {
 
-// It works in `f64`, where only the powers of an `f64` can leave the range.
+// Integers whose runs have exact sums of squares, and the type of those.
+template <class T>
+constexpr bool IS_SMALL_INTEGER = !Number<T>::FLOAT && sizeof(T) <= 2;
+template <class T>
+using SumOfSquares = Either<sizeof(T) == 1, u32, u64>;
+
+// It works in `f64`, where only the powers of an `f64` can leave the range. Converting to that is
+// slow, so a run of a narrow type is first tried without.
 template <class T>
 struct Norm : Add<Either<Same<T, f64>, Scaled, f64>> {
   enum Option : u64 { L1 = 1, L2 };
@@ -13,6 +20,32 @@ struct Norm : Add<Either<Same<T, f64>, Scaled, f64>> {
 
   template <class Item>
   static INLINE auto fold(const Run<Item>& run) {
+    if constexpr (IS_SMALL_INTEGER<T>) {
+      return f64(sum_of_powers<SumOfSquares<T>>(
+          run, [](i32 value) { return u32(greater(value, -value)); }));
+    } else if constexpr (sizeof(T) == 2) {
+      const f32 sum = sum_of_powers<f32>(run, [](f32 value) { return fabs(value); });
+      return LIKELY((sum > 0x1p-80f && is_finite(sum)) || run.from == run.to)
+                 ? sum
+                 : fold_doubles(run.again());
+    } else {
+      return fold_doubles(run);
+    }
+  }
+
+  template <class Sum, class Item, class Size>
+  static INLINE Sum sum_of_powers(const Run<Item>& run, Size size) {
+    Sum sum = 0;
+    if (run.option == L2) {
+      run.each([&](Item value, u32) { sum += Sum(size(value)) * size(value); });
+    } else {
+      run.each([&](Item value, u32) { sum += size(value); });
+    }
+    return sum;
+  }
+
+  template <class Item>
+  static INLINE auto fold_doubles(const Run<Item>& run) {
     const auto total = [](const Run<Item>& run, f64 scale) {
       f64 sum = 0;
       run.each([&](Item value, u32) {
@@ -118,6 +151,7 @@ struct Variance {
   template <class Value>
   static INLINE State fold(const Run<Value>& run) {
     if (run.from == run.to) return identity();
+    if constexpr (IS_SMALL_INTEGER<Value>) return exact_deviations(run);
     const State plain = deviations(run, [](Item value) { return value; }, 0);
     if constexpr (SCALES) {
       if (!LIKELY(is_moderate(plain))) return rescaled(run.again(), plain);
@@ -155,6 +189,25 @@ struct Variance {
     });
     const F count = run.to - run.from, mean = quick_divide(sum, count);
     return {pivot, {count, exponent}, mean, squares - sum * mean};
+  }
+
+  template <class Value>
+  static INLINE State exact_deviations(const Run<Value>& run) {
+    using Wide = SumOfSquares<Value>;
+    i32 sum = 0;
+    Wide squares = 0;
+    if constexpr (sizeof(Value) == 1) {
+      sum = add_up_bytes<false>(run), squares = add_up_bytes<true>(run);
+    } else {
+      run.each([&](i32 value, u32) { sum += value, squares += Wide(i64(value) * value); });
+    }
+    const u32 count = run.to - run.from;
+    const F share = quick_divide(F(1), F(count));
+    const i32 gaps = sum - i32(count) * run.sample;
+    return {Item(run.sample),
+            {F(count), 0},
+            gaps * share,
+            F(Wide(squares * count - Wide(i64(sum) * sum))) * share};
   }
 
   // Whether 2^40 such values can be merged, and the least gap between two can be squared.

@@ -26,7 +26,9 @@ struct Softmax : LogSumExp<T> {
   static INLINE Chunk<T> apply(const Chunk<T>& values, Spread spread, u64 logarithm) {
     const Chunk<T> greatest = spread(Peak<T>{}, values, &Totals::greatest);
     const Chunk<T> shifted = map_chunk(values, [&](T value, u32 k) { return value - greatest[k]; });
-    const Chunk<T> weights = map_chunk(shifted, [](T value, u32) { return quick_exp(value); });
+    // Here an `f64`'s is worth having in line, where its steps overlap with the others'.
+    const Chunk<T> weights = map_chunk(
+        shifted, [](T value, u32) { return Same<T, f64> ? exp(value) : quick_exp(value); });
     const Chunk<T> kept = logarithm ? shifted : weights;
     const Chunk<T> sums = spread(Add<T>{}, weights, &Totals::sum);
     if (logarithm)

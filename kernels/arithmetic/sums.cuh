@@ -8,8 +8,19 @@ namespace serrate {
 
 using i128 = __int128;
 
+// The sum of a run of bytes, or of their SQUARES, four at a time.
+template <bool SQUARES, class T>
+INLINE Work<T> add_up_bytes(const Run<T>& run) {
+  Work<T> sum = 0;
+  run.each_word([&](u32 word, u32 ones) {
+    sum = __dp4a(Work<T>(word), Work<T>(SQUARES ? word & ones * 0xFF : ones), sum);
+  });
+  return sum;
+}
+
 template <class Sum, class T>
 INLINE Sum add_up(const Run<T>& run) {
+  if constexpr (sizeof(T) == 1) return add_up_bytes<false>(run);
   Sum sum = 0;
   run.each([&](Work<T> value, u32) { sum += value; });
   return sum;
@@ -98,8 +109,9 @@ struct ExactSum : ExactAddition<T> {
   static INLINE Output finish(i128 sum, Span, u64) { return sum; }
 };
 
+// No row is long enough for a sum of 16-bit integers to wrap.
 template <class T>
-struct Mean : Either<Number<T>::FLOAT, FloatAddition<T>, ExactAddition<T>> {
+struct Mean : Either<Number<T>::FLOAT || sizeof(T) <= 2, Addition<T>, ExactAddition<T>> {
   using Output = Real<T>;
 
   static INLINE f32 finish(f64 sum, Span span, u64) {
@@ -115,6 +127,8 @@ struct Mean : Either<Number<T>::FLOAT, FloatAddition<T>, ExactAddition<T>> {
     if (!is_finite(whole.value)) return whole.value;
     return kept_finite(f64(Scaled{whole.value / span.length, whole.exponent}));
   }
+
+  static INLINE f64 finish(u64 sum, Span span, u64) { return f64(i64(sum)) / span.length; }
 
   static INLINE f64 finish(i128 sum, Span span, u64) {
     const f64 rounded =

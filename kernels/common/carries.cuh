@@ -1,4 +1,4 @@
-// A scan across a block by one of its warps, whose lanes each go through several threads' states.
+// A scan across a block by one of its warps, whose lanes each go through several chunks' states.
 // It takes longer than `block_scan` but far fewer instructions, and other blocks can use those.
 #pragma once
 #include "block.cuh"
@@ -9,15 +9,16 @@ namespace serrate {
 template <class Op, class State = typename Op::State>
 class Carries {
  public:
-  // Each thread leaves its tail, and whether a row ends before that. A barrier must follow.
-  INLINE void leave(State tail, bool restart) {
-    (*this)[threadIdx.x] = tail;
+  // A warp leaves the tails of neighbouring chunks, and whether a row ends before each. A barrier
+  // must follow.
+  INLINE void leave(u32 chunk, State tail, bool restart) {
+    (*this)[chunk] = tail;
     const u32 restarting = __ballot_sync(ALL_LANES, restart);
-    if (lane_id() == 0) restarts[warp_id()] = restarting;
+    if (lane_id() == 0) restarts[chunk / WARP] = restarting;
   }
 
   // One warp calls it together, and its last lane gets the block's tail. If they are `wanted`, each
-  // thread's tail gives way to what earlier threads hold of its first row.
+  // chunk's tail gives way to what earlier chunks hold of its first row.
   INLINE State scan(bool wanted) {
     State* tails = lanes[lane_id()].states;
     const u32 restarting = ((const u8*)restarts)[lane_id()];
@@ -41,7 +42,7 @@ class Carries {
     return total;
   }
 
-  INLINE State& operator[](u32 thread) { return lanes[thread / EACH].states[thread % EACH]; }
+  INLINE State& operator[](u32 chunk) { return lanes[chunk / EACH].states[chunk % EACH]; }
 
  private:
   static constexpr u32 EACH = THREADS / WARP;

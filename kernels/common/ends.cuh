@@ -6,13 +6,13 @@ namespace serrate {
 
 // Calls `mark(slot, next)` with each slot that is the last of a row, and the next such slot. The
 // calls come between two barriers.
-template <class Mark>
+template <u32 BLOCK = THREADS, class Mark>
 INLINE void mark_ends(const Tile& tile, Mark mark) {
   const u16* ends = tile.shape.ends + tile.first_row;
   const u32 last = tile.rows - 1;
   __syncthreads();
 #pragma unroll 1
-  for (u32 row = threadIdx.x; row <= last; row += THREADS) {
+  for (u32 row = threadIdx.x; row <= last; row += BLOCK) {
     const u16* end = ends + row;
     const u32 slot = end[0] - 1, next = row < last ? end[1] - 1 : 2 * TILE;
     if (slot < TILE) mark(slot, next);
@@ -23,20 +23,34 @@ INLINE void mark_ends(const Tile& tile, Mark mark) {
 // Marking is quicker than a search per thread, unless there are a great many rows to go through.
 INLINE bool worth_marking(const Tile& tile) { return tile.shape.ragged && tile.rows <= CROWD; }
 
-// How many of this thread's slots belong to rows that end in its chunk.
-INLINE u32 slots_closed(const Tile& tile) {
-  if (tile.rows == 0) return 0;
-  if (!worth_marking(tile)) {
-    const u32 open_row = tile.search(chunk_begin() + CHUNK);
-    return greater(tile.begin_of(open_row), chunk_begin()) - chunk_begin();
+// How many of each chunk's slots belong to rows that end in it. A block of BLOCK threads makes it
+// together.
+template <u32 BLOCK>
+class SlotsClosed {
+ public:
+  INLINE explicit SlotsClosed(const Tile& tile) : tile(tile) {
+    if (tile.rows == 0 || !worth_marking(tile)) return;
+    ((typename UnsignedOf<THREADS / BLOCK>::Type*)closed())[threadIdx.x] = 0;
+    mark_ends<BLOCK>(tile, [](u32 slot, u32 next) {
+      if ((slot ^ next) >= CHUNK) closed()[slot / CHUNK] = slot % CHUNK + 1;
+    });
   }
-  __shared__ u8 closed[THREADS];
-  closed[threadIdx.x] = 0;
-  mark_ends(tile, [](u32 slot, u32 next) {
-    if ((slot ^ next) >= CHUNK) closed[slot / CHUNK] = slot % CHUNK + 1;
-  });
-  return closed[threadIdx.x];
-}
+
+  INLINE u32 operator[](u32 chunk) const {
+    if (tile.rows == 0) return 0;
+    if (worth_marking(tile)) return closed()[chunk];
+    const u32 first = chunk * CHUNK;
+    return greater(tile.begin_of(tile.search(first + CHUNK)), first) - first;
+  }
+
+ private:
+  static INLINE u8* closed() {
+    alignas(u32) __shared__ u8 counts[THREADS];
+    return counts;
+  }
+
+  const Tile& tile;
+};
 
 // Bit `k` is set if a row ends with item `k` of this thread's chunk.
 INLINE u32 end_bits(const Tile& tile) {

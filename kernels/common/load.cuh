@@ -189,23 +189,94 @@ __device__ __noinline__ void stage_tile(Shape shape, u32 index, Rows<const T> ro
   stage_stripe(stripe, staging<T, Room>());
 }
 
+// The chunk from `slot` on, which can be read sixteen bytes at a time.
+template <class T, class Address>
+INLINE Chunk<T> read_wide_chunk(Address address, u32 slot) {
+  constexpr u32 PIECES = sizeof(Chunk<T>) / sizeof(u128);
+  Array<uint4, PIECES> pieces;
+#pragma unroll
+  for (u32 k = 0; k < PIECES; k++)
+    pieces[k] = read_once((const uint4*)address(slot + k * (CHUNK / PIECES)));
+  return bit_cast<Chunk<T>>(pieces);
+}
+
+// A chunk of wide values is a whole line, and the cache takes a turn for each line that a load
+// touches. So a warp reads its chunks in order, and deals them out.
+template <class T, class Address>
+INLINE void stage_wide_chunks(Address address, Staged<T>& staged) {
+  constexpr u32 EACH = sizeof(u128) / sizeof(T);
+  const u32 first = warp_id() * WARP * CHUNK + lane_id() * EACH;
+  Array<uint4, CHUNK / EACH> pieces;
+#pragma unroll
+  for (u32 k = 0; k < CHUNK / EACH; k++)
+    pieces[k] = read_once((const uint4*)address(first + k * WARP * EACH));
+#pragma unroll
+  for (u32 k = 0; k < CHUNK / EACH; k++) *(uint4*)&staged[first + k * WARP * EACH] = pieces[k];
+  __syncwarp();
+}
+
 // This thread's chunk. The staging area must be free, and is so again afterwards.
 template <class T, class Room = T>
 INLINE Chunk<T> load_chunk(const Shape& shape, u32 tile, const Rows<const T>& rows) {
   if (!is_wide(shape, tile, rows)) {
     stage_tile<Bits<T>, Bits<Room>>(shape, tile, bit_cast<Rows<const Bits<T>>>(rows));
-    const Chunk<T> chunk = staging<T, Room>().chunk();
-    __syncthreads();
-    return chunk;
+  } else if constexpr (sizeof(T) == sizeof(u64)) {
+    Strided(shape, tile, rows).simplified([](auto address) {
+      stage_wide_chunks(address, staging<T, Room>());
+    });
+  } else {
+    return Strided(shape, tile, rows).simplified([](auto address) {
+      return read_wide_chunk<T>(address, chunk_begin());
+    });
   }
-  return Strided(shape, tile, rows).simplified([&](auto address) {
-    constexpr u32 PIECES = sizeof(Chunk<T>) / sizeof(u128);
-    Array<uint4, PIECES> pieces;
-#pragma unroll
-    for (u32 k = 0; k < PIECES; k++) {
-      pieces[k] = read_once((const uint4*)address(chunk_begin() + k * (CHUNK / PIECES)));
+  const Chunk<T> chunk = staging<T, Room>().chunk();
+  __syncthreads();
+  return chunk;
+}
+
+// Any chunk of narrow values, with no help from other threads.
+template <class T>
+__device__ __noinline__ Chunk<T> read_chunk_alone(Shape shape, u32 index, Rows<const T> rows,
+                                                  u32 first) {
+  const Tile tile(shape, index);
+  const u32 count = lesser(greater(tile.size, first) - first, CHUNK);
+  Chunk<u32> values = {};
+#pragma unroll 1
+  for (u32 done = 0, end = count; done < count; done = end) {
+    const T* origin = rows.base + tile.begin + first;
+    if (!rows.gapless()) {
+      const Cell cell = tile.cell(first + done);
+      origin = rows.at(cell) - done;
+      end = lesser<u64>(count, done + (shape.length_of(cell.row) - cell.position));
     }
-    return bit_cast<Chunk<T>>(pieces);
+#pragma unroll
+    for (u32 k = 0; k < CHUNK; k++) {
+      if (done <= k && k < end) values[k] = origin[k];
+    }
+  }
+  return map_chunk(values, [](u32 value, u32) { return T(value); });
+}
+
+// Stages a tile of narrow values. A block of BLOCK threads takes the chunks in turn, and each
+// thread can read its own at once.
+template <u32 BLOCK, class T>
+INLINE void stage_chunks(const Shape& shape, u32 tile, const Rows<const T>& rows,
+                         Staged<T>& staged) {
+  if (!is_wide(shape, tile, rows)) {
+#pragma unroll 1
+    for (u32 chunk = threadIdx.x; chunk < THREADS; chunk += BLOCK) {
+      staged.chunk(chunk) = bit_cast<Chunk<T>>(
+          read_chunk_alone(shape, tile, bit_cast<Rows<const Bits<T>>>(rows), chunk * CHUNK));
+    }
+    return;
+  }
+  Strided(shape, tile, rows).simplified([&](auto address) {
+    Array<Chunk<T>, THREADS / BLOCK> chunks;
+#pragma unroll
+    for (u32 k = 0; k < THREADS / BLOCK; k++)
+      chunks[k] = read_wide_chunk<T>(address, (threadIdx.x + k * BLOCK) * CHUNK);
+#pragma unroll
+    for (u32 k = 0; k < THREADS / BLOCK; k++) staged.chunk(threadIdx.x + k * BLOCK) = chunks[k];
   });
 }
 

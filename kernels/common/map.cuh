@@ -120,17 +120,22 @@ class Places {
   Batch<u32> rows;
 };
 
+// Indexes the rows of a ragged tile, and says whether it had to. Without an index, a ragged tile
+// lies within its first row, and its `uniform` says so.
+template <u32 INPUTS>
+INLINE bool index_tile(const Tile& tile, const Inputs& inputs) {
+  if (!tile.shape.ragged) return false;
+#pragma unroll
+  for (u32 i = 0; i < INPUTS; i++) inputs[i].prefetch_for(tile);
+  if (tile.rows > 0) index_rows(tile, staging<u32>());
+  return tile.rows > 0;
+}
+
 // Calls `visit(places)` until the block's tile is done. It must read a batch before it writes any.
 template <u32 INPUTS, class Visit>
 INLINE void for_each_batch(const Shape& shape, const Inputs& inputs, Visit visit) {
   const Tile tile(shape, blockIdx.x);
-  if (shape.ragged) {
-#pragma unroll
-    for (u32 i = 0; i < INPUTS; i++) inputs[i].prefetch_for(tile);
-  }
-  // Without an index, a ragged tile lies within its first row, and its `uniform` says so.
-  const bool indexed = shape.ragged && tile.rows > 0;
-  if (indexed) index_rows(tile, staging<u32>());
+  const bool indexed = index_tile<INPUTS>(tile, inputs);
 #pragma unroll 1
   for (u32 k = 0; stripe_slot(k) < tile.size; k += BATCH) {
     visit(Places(tile, opaque(k), indexed));

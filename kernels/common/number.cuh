@@ -189,6 +189,17 @@ INLINE F divide(F a, F b) {
   return is_nan(quotient) ? quick_divide(a, b) : quotient;
 }
 
+// One over the square root of a normal value.
+INLINE f64 quick_rsqrt(f64 x) { return rsqrt(x); }
+INLINE f32 quick_rsqrt(f32 x) {
+#ifdef __CUDA_ARCH__
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x));
+  return x;
+#else
+  return rsqrt(x);
+#endif
+}
+
 // For `f32` these are the hardware's own. For `f64` each inlined copy would be a kilobyte of PTX.
 inline __device__ __noinline__ f64 quick_exp(f64 x) { return exp(x); }
 INLINE f32 quick_exp(f32 x) {

@@ -12,7 +12,7 @@ struct Slots {
 
 // Each warp goes through its rows 32 at a time. If it SIFTS and many are empty, it saves up the
 // others until every lane can have one. That takes shared memory, and so some of the cache.
-template <bool SIFTS>
+template <bool SIFTS, u32 BLOCK>
 class RowQueue {
  public:
   // Rows `first..end`, which are at most CROWD.
@@ -28,19 +28,19 @@ class RowQueue {
     }
     if (next >= end) return false;
     slots = slots_of(next);
-    next += THREADS;
+    next += BLOCK;
     return true;
   }
 
  private:
   template <class Skip>
   INLINE bool take_sifted(Slots& slots, Skip skip) {
-    __shared__ u16 saved_by[THREADS / WARP][2 * WARP];
+    __shared__ u16 saved_by[BLOCK / WARP][2 * WARP];
     u16* saved = saved_by[warp_id()];
 #pragma unroll 1
     while (count < WARP && next - lane_id() < end) {
       const u32 row = next;
-      next += THREADS;
+      next += BLOCK;
       const bool exists = row < end;
       if (exists) slots = slots_of(row);
       const bool empty = exists && slots.begin == slots.end && row > 0;

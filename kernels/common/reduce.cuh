@@ -42,6 +42,7 @@ struct Share {
 // The values of one array, which pass through a staging area for a tile of `Room`.
 template <class T, class Room = T>
 struct OneArray {
+  using Value = T;
   Rows<const T> rows;
 
   INLINE Chunk<T> load(const Shape& shape, u32 tile) const {
@@ -57,6 +58,11 @@ struct Reduction {
   using Item = I;
   using Room = Wider<T, Item>;
   using Source = OneArray<T, Room>;
+  // Of narrow values a thread takes several chunks, so that it has as many bytes in flight, and the
+  // work for each tile is done by fewer warps.
+  static constexpr u32 BLOCK =
+      sizeof(T) < sizeof(u32) ? THREADS * sizeof(T) / sizeof(u32) : THREADS;
+  // Blocks of THREADS that a multiprocessor should hold.
   static constexpr u32 BLOCKS = resident_blocks<Room>;
   // Whether memory would idle while it computes, even on long rows. If not, prefetching values
   // costs more than it gains, unless rows are very short.
@@ -86,17 +92,75 @@ INLINE typename Op::State fold_run(const Tile& tile, const typename Op::Source& 
   return state;
 }
 
+// A tile in shared memory, for the threads that finish its rows. Narrow values stay as they are
+// there, and are lifted as they leave.
+template <class Op, bool NARROW = Op::BLOCK != THREADS>
+class Items {
+ public:
+  using Item = typename Op::Item;
+
+  INLINE Items(const Shape& shape, u32 tile, const typename Op::Source& source, u64 option) {
+    const bool short_rows = shape.rows_ahead > 2 * THREADS * shape.tiles_ahead;
+    if (Op::HEAVY || short_rows) source.prefetch(shape, tile);
+    items = map_chunk(source.load(shape, tile),
+                      [&](auto value, u32) { return Op::lift(value, option); });
+  }
+
+  // One of this thread's chunks.
+  INLINE Chunk<Item> own(u32) const { return items; }
+  // Lets other threads read them, after a barrier.
+  INLINE void share() const { staged().chunk() = items; }
+  INLINE Chunk<Item> chunk(u32 index) const { return staged().chunk(index); }
+  INLINE Item operator[](u32 slot) const { return staged()[slot]; }
+
+ private:
+  static INLINE Staged<Item>& staged() { return staging<Item, typename Op::Room>(); }
+
+  Chunk<Item> items;
+};
+
+template <class Op>
+class Items<Op, true> {
+ public:
+  using Item = typename Op::Item;
+
+  INLINE Items(const Shape& shape, u32 tile, const typename Op::Source& source, u64 option)
+      : option(option) {
+    stage_chunks<Op::BLOCK>(shape, tile, source.rows, staged());
+  }
+
+  INLINE Chunk<Item> own(u32 index) const { return chunk(index); }
+  INLINE void share() const {}
+  INLINE Item operator[](u32 slot) const { return Op::lift(staged()[slot], option); }
+
+  INLINE Chunk<Item> chunk(u32 index) const {
+    using Words = Array<uint4, sizeof(Chunk<Value>) / sizeof(uint4)>;
+    const Words words = *(const Words*)&staged().chunk(index);
+    return map_chunk(bit_cast<Chunk<Value>>(words),
+                     [&](Value value, u32) { return Item(Op::lift(value, option)); });
+  }
+
+ private:
+  using Value = typename Op::Source::Value;
+
+  static INLINE Staged<Value>& staged() {
+    __shared__ Staged<Value> values;
+    return values;
+  }
+
+  const u64 option;
+};
+
 // Gives each thread a whole row, if none is over SHORT_ROW. Nothing is then carried between
 // threads.
 template <class Op, class Put>
 INLINE void reduce_short_rows(const Tile& tile, const Share& share,
-                              const typename Op::Source& source,
-                              const Staged<typename Op::Item>& staged, u64 option,
-                              Edges<typename Op::State>& edges, Put put) {
+                              const typename Op::Source& source, const Items<Op>& staged,
+                              u64 option, Edges<typename Op::State>& edges, Put put) {
   // The last share also takes the row that is left open.
   const u32 end_row = share.end_row(tile) + (share.end_row(tile) == tile.rows);
 #pragma unroll 1
-  for (u32 row = share.first_row + threadIdx.x; row < end_row; row += THREADS) {
+  for (u32 row = share.first_row + threadIdx.x; row < end_row; row += Op::BLOCK) {
     const u32 begin = tile.begin_of(row), end = row < tile.rows ? tile.end_of(row) : tile.size;
     auto state = Op::identity();
     if (begin < end) {
@@ -120,34 +184,34 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
                         Edges<typename Op::State>* edges, Put put) {
   using Item = typename Op::Item;
   using State = typename Op::State;
-  Staged<Item>& staged = staging<Item, typename Op::Room>();
+  constexpr u32 BLOCK = Op::BLOCK, WARPS = BLOCK / WARP;
   __shared__ Carries<Op> carries;
 
   const Share share = Share::of_block(shape);
   if (share.idle) return;
-  const bool short_rows = shape.rows_ahead > 2 * THREADS * shape.tiles_ahead;
-  if (Op::HEAVY || short_rows) source.prefetch(shape, share.tile);
-  const Chunk<Item> items = map_chunk(source.load(shape, share.tile),
-                                      [&](auto value, u32) { return Op::lift(value, option); });
+  const Items<Op> items(shape, share.tile, source, option);
   const Tile tile(shape, share.tile);
   tile.prefetch_plan();
 
   if (shape.longest <= SHORT_ROW) {
-    staged.chunk() = items;
+    items.share();
     __syncthreads();
-    return reduce_short_rows<Op>(tile, share, source, staged, option, edges[tile.index], put);
+    return reduce_short_rows<Op>(tile, share, source, items, option, edges[tile.index], put);
   }
 
   // Threads fold what their chunks leave open. A scan carries that to the chunk where the row ends.
-  const u32 closed = slots_closed(tile);
-  if (closed) staged.chunk() = items;
-  const State tail = fold_run<Op>(
-      tile, source,
-      Run<Item>{items, closed, CHUNK, items[CHUNK - 1], tile.begin + chunk_begin(), option});
-  carries.leave(tail, closed);
+  const SlotsClosed<BLOCK> slots_closed(tile);
+#pragma unroll 1
+  for (u32 turn = 0, chunk = threadIdx.x; turn < THREADS / BLOCK; turn++, chunk += BLOCK) {
+    const u32 closed = slots_closed[chunk];
+    if (closed) items.share();
+    const Chunk<Item> own = items.own(chunk);
+    const Run<Item> open = {own, closed, CHUNK, own[CHUNK - 1], tile.begin + chunk * CHUNK, option};
+    carries.leave(chunk, fold_run<Op>(tile, source, open), closed);
+  }
   __syncthreads();
   // The later warps have fewer rows to finish. Tiles take them in turn, to use every scheduler.
-  if (warp_id() == THREADS / WARP - 1 - tile.index % 4) {
+  if (warp_id() == WARPS - 1 - tile.index % lesser(WARPS, 4u)) {
     const State open = carries.scan(tile.rows);
     // `join_tiles` reads both edges, so the head gets a value even if no row ends here.
     if (lane_id() == WARP - 1 && share.first_row == 0) edges[tile.index] = {Op::identity(), open};
@@ -157,7 +221,7 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
 
   // Threads now take a row each, and add its last chunk to the carry.
   const auto put_empty = [&](u32 row) { put(tile.first_row + row, Op::identity(), Span{0, 0}); };
-  RowQueue<Op::SIFTS> queue(tile, share.first_row, share.end_row(tile));
+  RowQueue<Op::SIFTS, BLOCK> queue(tile, share.first_row, share.end_row(tile));
 #pragma unroll 1
   for (Slots slots; queue.take(slots, put_empty);) {
     const auto [row, begin, end] = slots;
@@ -165,8 +229,8 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
     if (begin < end) {
       const u32 chunk = (end - 1) / CHUNK, first = chunk * CHUNK, from = greater(begin, first);
       state = fold_run<Op>(tile, source,
-                           Run<Item>{staged.chunk(chunk), from - first, end - first,
-                                     staged[end - 1], tile.begin + first, option});
+                           Run<Item>{items.chunk(chunk), from - first, end - first, items[end - 1],
+                                     tile.begin + first, option});
       if (begin < first) state = Op::merge(carries[chunk], state);
     }
     if (row == 0) {
@@ -192,7 +256,7 @@ struct Results {
 // Declares `name_ELEMENT` and `name_join_ELEMENT`, which reduce rows with `Op` and give each to a
 // `Put`.
 #define REDUCTION_INTO(name, Op, Put)                                                         \
-  KERNEL(name, THREADS, Op::BLOCKS)                                                           \
+  KERNEL(name, Op::BLOCK, Op::BLOCKS* THREADS / Op::BLOCK)                                    \
   (Shape shape, Op::Source source, u64 option, Edges<Op::State> * edges, Put put) {           \
     reduce_tile<Op>(shape, source, option, edges, [=](auto... row) { put(row..., option); }); \
   }                                                                                           \

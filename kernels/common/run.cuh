@@ -26,6 +26,18 @@ struct Run {
     }
   }
 
+  // For bytes: calls `visit(word, ones)` for every four. Each byte of `ones` is 1 if it is in the
+  // run.
+  template <class Visit>
+  INLINE void each_word(Visit visit) const {
+    const auto words = bit_cast<Array<u32, CHUNK / 4>>(items);
+    const u32 mask = (1u << to) - (1u << from);
+#pragma unroll
+    for (u32 k = 0; k < CHUNK / 4; k++) {
+      if (4 * k < room) visit(words[k], (mask >> 4 * k & 0xF) * 0x00204081 & 0x01010101);
+    }
+  }
+
   // The same run, for a pass that few need. If the compiler saw that it is the same, it would keep
   // the first pass's predicates in registers, at a cost to every run.
   INLINE Run again() const {

@@ -99,6 +99,12 @@ constexpr u32 SELECTION_ROWS = 8 * SELECTION_THREADS;
 // its warps more alike, but a third as many blocks take up to a tenth longer.
 constexpr u32 SELECTION_BLOCKS = 12288;
 
+// A search by rank settles this many bits of a key at each reading: three readings for 32.
+constexpr u32 SEARCH_DIGIT_BITS = 11;
+
+// Grouping sorts by at most this many bits of the keys in a pass, so that a thread has each digit.
+constexpr u32 GROUP_DIGIT_BITS = 8;
+
 // The most neighbouring columns that a pooling thread takes.
 constexpr u32 POOL_COLUMNS = 4;
 

@@ -49,4 +49,14 @@ INLINE void move_tile(const Tile& tile, const Rows<Word>& to, u64 words, Source 
   }
 }
 
+// Starts to fetch an array's rows that have the numbers of a tile's, if they are short.
+template <class Word>
+INLINE void prefetch_same_rows(const Tile& tile, const Shape& shape, const Word* values) {
+  if (shape.longest > TILE || tile.rows == 0) return;
+  const u64 element = shape.begin_of(tile.first_row) + threadIdx.x * (128 / sizeof(Word));
+  if (element < shape.begin_of(tile.first_row + tile.rows)) prefetch(values + element);
+  if (shape.ragged && threadIdx.x * 16 < tile.rows)
+    prefetch(shape.offsets + tile.first_row + threadIdx.x * 16);
+}
+
 }  // namespace serrate

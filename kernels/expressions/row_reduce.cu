@@ -5,6 +5,7 @@
 struct Custom : Reduction<T> {
   using State = Value;
   using Output = T;
+  static constexpr u32 BLOCK = THREADS;
 
   static INLINE State identity() { return bit_cast<T>(Bits<T>(IDENTITY)); }
 

@@ -5,25 +5,12 @@
 #pragma once
 #include "../common/block.cuh"
 #include "../common/tile.cuh"
+#include "candidate.cuh"
 #include "guarded.cuh"
 #include "keys.cuh"
 #include "network.cuh"
 
 namespace serrate {
-
-// Of equal keys the earlier wins.
-template <class Key>
-struct alignas(2 * sizeof(Key)) Candidate {
-  Key position, key;
-
-  INLINE bool operator<(const Candidate& other) const {
-    if constexpr (sizeof(key) == sizeof(u32)) {
-      return bit_cast<u64>(*this) < bit_cast<u64>(other);  // the key is the high half
-    } else {
-      return key < other.key || (key == other.key && u32(position) < u32(other.position));
-    }
-  }
-};
 
 // The best candidates so far, in order.
 template <class Key>

@@ -139,7 +139,8 @@ catalogue! {
         offsets_from_bounds, total_lengths, offsets_from_lengths, plan_tiles, plan_ends,
         point_at_rows, point_at_windows, compare_shapes
     }
-    group: Once { bound_groups, find_rows }
+    group: Once { count_digits, add_up_digits, bound_blocks, bound_groups, find_rows }
+    counting_sort: Once { count_bytes, write_counted }
     mask: Once { tally_tiles, add_tallies, keep_offsets, keep_positions }
     numbering: Once { measure_rows, number_cells, count_up, end_named_rows, end_empty_rows }
     indices: Once { check_indices }
@@ -147,14 +148,18 @@ catalogue! {
 
     moves: (words 16) { copy, fill, pad }
     filter: (words 16) { keep_values }
-    take: (words 16) { take, rearrange }
+    take: (words 16) { take, rearrange, take_gapless, reverse_gapless, join_gapless }
+    segments: (words 4) { reverse_segments, join_segments }
     gather: (words 16) { gather_rows }
     scatter: (words 16) { scatter_repeated, scatter_claims, scatter_claimed }
     sort: (words 8) { sort_runs, find_stretches, merge_runs, cut_parts, absorb }
-    top_k: (words 8) { select_nodes, select_rows, kept_lengths }
+    top_k: (words 8) { keep_one, select_nodes, select_rows, kept_lengths }
+    shortlist: (words 8) { shortlist_sections, shortlist_rows }
+    ranks: (words 8) { pick_in_rows, count_sections, settle_digits }
+    radix: (words 8) { deal_by_digit }
     order: (words 8) { tag_keys, take_in_order, search }
     unique: (words 8) { find_heads, bound_empty_rows }
-    select: (words 8) { select }
+    select: (words 8) { select + [packs] }
     zeros: (words 8) { find_zero }
     transpose: (words 8) { transpose }
 
@@ -166,7 +171,7 @@ catalogue! {
     moments: (types any) { row_norm + [join], row_variance + [join] }
     scan: (types any) { running_sum, running_product, running_extreme }
     quantile: (types any) { quantile }
-    elementwise: (types any) { calculate, convert }
+    elementwise: (types any) { calculate + [packs], convert + [packs] }
     pool: (types any) {
         pool_sum + [group, join], pool_mean + [group, join], pool_extreme + [group, join],
         pool_arg_extreme + [group, join], pool_variance + [group, join]
@@ -175,7 +180,7 @@ catalogue! {
         exact_sum + [join], exact_product + [join], exact_dot + [join], exact_running_sum,
         exact_running_product, exact_pool_sum + [group, join]
     }
-    maths: (types DType::is_float) { maths }
+    maths: (types DType::is_float) { maths + [packs] }
     normalize: (types DType::is_float) {
         row_log_sum_exp + [join], softmax + [edges, join, rows, pieces],
         unit_norm + [edges, join, rows, pieces], standardize + [edges, join, rows, pieces]

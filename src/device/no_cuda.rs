@@ -89,6 +89,7 @@ impl Gpu {
         {unsafe} fn zero(Address, usize) -> Result<()>;
         {unsafe} fn copy(Address, Address, usize) -> Result<()>;
         {unsafe} fn queue(Transfer) -> Result<()>;
+        fn threads_of(Kernel) -> Result<usize>;
         {unsafe} fn launch(Kernel, Grid, impl Arguments) -> Result<()>;
         {unsafe} fn launch_function(Function, [[u32; 3]; 2], u32, &mut [*mut c_void]) -> Result<()>;
     }

@@ -26,6 +26,8 @@ pub struct Signature {
     name: String,
     /// Opaque types, such as textures, have no size.
     parameter_bytes: Vec<Option<usize>>,
+    /// The most in a block, if its launch bounds say.
+    threads: Option<usize>,
 }
 
 impl Ptx {
@@ -68,6 +70,11 @@ impl Entry {
 impl Signature {
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    #[cfg(feature = "cuda")]
+    pub fn threads(&self) -> Option<usize> {
+        self.threads
     }
 
     /// Fails unless the kernel takes arguments of these sizes. Each comes with its type's name.
@@ -121,9 +128,12 @@ fn entry(code: &str, at: usize) -> Option<Entry> {
     let name =
         header.split(|c: char| c == '(' || c.is_whitespace()).find(|word| !word.is_empty())?;
     let parameter_bytes = header.split(".param").skip(1).map(bytes).collect();
+    let bound = rest.split('{').next()?.split_once(".maxntid").map(|(_, bound)| bound.trim_start());
+    let threads =
+        bound.and_then(|bound| bound.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
     let start = code[..at].trim_end().strip_suffix(".visible").map_or(at, str::len);
     let span = start..code.len() - after_body(rest).len();
-    Some(Entry { signature: Signature { name: name.into(), parameter_bytes }, span })
+    Some(Entry { signature: Signature { name: name.into(), parameter_bytes, threads }, span })
 }
 
 /// What follows the first pair of braces, which may hold others.

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use super::arrange::refuse;
 use super::limits::per_second;
+use super::ops::{Call, Coverage};
 use super::walk::Walk;
 use super::{Dataset, Footprint, Limits, Op, Pattern, Shape, Skipped, Storage, Stored, Trial, ops};
 use crate::error::expect_count;
-use crate::{Device, Error, RaggedDeviceArray, Result};
+use crate::{DType, Device, Error, Number, RaggedDeviceArray, RaggedRef, Result};
 
 /// A dataset and a device, with the device's limits measured on that data.
 pub struct Bench<'a> {
@@ -23,6 +24,8 @@ pub struct Bench<'a> {
 pub struct Measurement {
     /// What was done.
     pub op: Op,
+    /// To values of which type.
+    pub dtype: DType,
     /// To rows in which layout.
     pub storage: Storage,
     /// In which pattern.
@@ -110,11 +113,67 @@ impl<'a> Bench<'a> {
                 Ok(stored) => skip_if_too_big(self.measure(stored, op, pattern))?,
                 Err(skipped) => Err(skipped.clone()),
             };
-            let measurement = Measurement { op, storage, pattern, outcome };
+            let measurement = Measurement { op, dtype: DType::F32, storage, pattern, outcome };
             done(&measurement);
             Ok(measurement)
         };
         cases.into_iter().map(run_case).collect()
+    }
+
+    /// Times those of `ops` that [run in](Op::runs_in) a type, on ragged rows and with the library's own
+    /// kernels. It checks a sample of each result's rows. Errors and `done` are as for [`run`](Self::run).
+    pub fn run_as(
+        &self,
+        dtype: DType,
+        ops: &[Op],
+        mut done: impl FnMut(&Measurement),
+    ) -> Result<Vec<Measurement>> {
+        macro_rules! dispatch {
+            (@calls Signed) => { ops::of_numbers };
+            (@calls Unsigned) => { ops::of_numbers };
+            (@calls $class:ident) => { ops::of_floats };
+            ($($type:ident $variant:ident $class:ident $bits:literal,)*) => {
+                match dtype {
+                    $(DType::$variant => self.run_calls::<$type>(dispatch!(@calls $class), ops, &mut done),)*
+                    #[allow(unreachable_patterns, reason = "the halves need a feature")]
+                    _ => Ok(Vec::new()),
+                }
+            };
+        }
+        #[cfg(feature = "half")]
+        use half::{bf16, f16};
+        #[cfg(feature = "half")]
+        return for_each_dtype!(dispatch);
+        #[cfg(not(feature = "half"))]
+        return for_each_dtype!(primitive: dispatch);
+    }
+
+    fn run_calls<T: Number>(
+        &self,
+        call: for<'r> fn(Op, &'r RaggedRef<T>) -> Result<Call<'r>>,
+        ops: &[Op],
+        done: &mut dyn FnMut(&Measurement),
+    ) -> Result<Vec<Measurement>> {
+        let (storage, pattern, dtype) = (Storage::Ragged, Pattern::Balanced, T::DTYPE);
+        let mut stored = Stored::build(&self.device, self.data, storage)?;
+        let (rows, mut footprint) = (ops::converted::<T>(&stored.view)?, stored.footprint());
+        footprint.memory_bytes = footprint.memory_bytes - size_of_val(self.data.values())
+            + rows.elements() * size_of::<T>();
+        let run_case = |&op: &Op| {
+            let outcome = skip_if_too_big(if op.is_only_for_f32() {
+                self.measure(&mut stored, op, pattern)
+            } else {
+                let name = format!("{op} of {} as {dtype}", self.data.name());
+                let trial = call(op, &rows).and_then(|call| {
+                    call.trial::<T>(op, self.data, &self.device, Coverage::Sample)
+                });
+                trial.and_then(|trial| self.time(trial.named(name), footprint)).map(Ok)
+            })?;
+            let measurement = Measurement { op, dtype, storage, pattern, outcome };
+            done(&measurement);
+            Ok(measurement)
+        };
+        ops.iter().filter(|op| op.runs_in(dtype)).map(run_case).collect()
     }
 
     /// Puts the data on the device in one layout, unless that would not fit or take too long.
@@ -126,6 +185,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Readies one case, for a harness that does its own timing. `stored` must be this bench's.
+    #[inline]
     pub fn trial<'t>(
         &'t self,
         stored: &'t mut Stored,
@@ -154,6 +214,7 @@ impl<'a> Bench<'a> {
         Ok(ops::trial(op, pattern, self.data, stored)?.map(|trial| trial.named(name)))
     }
 
+    #[inline]
     fn measure(
         &self,
         stored: &mut Stored,
@@ -161,18 +222,21 @@ impl<'a> Bench<'a> {
         pattern: Pattern,
     ) -> Result<Result<Timing, Skipped>> {
         let footprint = stored.footprint();
-        let mut trial = match self.trial(stored, op, pattern)? {
-            Ok(trial) => trial,
-            Err(skipped) => return Ok(Err(skipped)),
-        };
+        match self.trial(stored, op, pattern)? {
+            Ok(trial) => self.time(trial, footprint).map(Ok),
+            Err(skipped) => Ok(Err(skipped)),
+        }
+    }
+
+    fn time(&self, mut trial: Trial, footprint: Footprint) -> Result<Timing> {
         let time = trial.measure()?;
         let share_of_limit = trial.share_of_limit(&self.limits, time);
-        Ok(Ok(Timing {
+        Ok(Timing {
             time,
             bytes_per_second: per_second(trial.bytes(), time),
             share_of_limit,
             footprint,
-        }))
+        })
     }
 }
 

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::DType;
+
 /// A name that is none of the choices.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{name}` is not one of: {choices}")]
@@ -61,34 +63,76 @@ choices! {
         Sum = "sum",
         /// Overwrites them.
         Write = "write",
+        /// `add`, of two arrays.
+        Add = "add",
+        /// `less`, of two arrays.
+        Less = "less",
+        /// Subtracts one value for each row, into a new array.
+        Broadcast = "broadcast",
+        /// `cast` to `f32`, or from that to `i32`.
+        Cast = "cast",
+        /// `exp`.
+        Exp = "exp",
+        /// `tanh`.
+        Tanh = "tanh",
         /// `row_max`.
         Max = "max",
         /// `row_mean`.
         Mean = "mean",
+        /// `row_count_nonzero`.
+        Count = "count",
+        /// `row_any`.
+        Any = "any",
         /// `row_argmax`.
         Argmax = "argmax",
         /// `row_var`.
         Var = "var",
-        /// `row_sum`, on a view of the rows in a random order.
-        ShuffledSum = "shuffled_sum",
+        /// `row_norm_l2`.
+        Norm = "norm",
+        /// `row_dot`.
+        Dot = "dot",
+        /// `row_log_sum_exp`.
+        LogSumExp = "log_sum_exp",
         /// `row_cumsum`.
         Scan = "scan",
         /// `row_softmax`.
         Softmax = "softmax",
-        /// A sparse matrix of the values, times a vector of 2^20.
-        Spmv = "spmv",
-        /// `row_sort`, ascending.
-        Sort = "sort",
-        /// `row_top_k`, of 8.
-        TopK = "topk",
+        /// `row_standardize`.
+        Standardize = "standardize",
+        /// `row_reverse`.
+        Reverse = "reverse",
+        /// `row_concat`, of two arrays.
+        Concat = "concat",
+        /// `row_take`, of every position in order.
+        Take = "take",
+        /// `gather`, of every index in order.
+        Gather = "gather",
         /// `filter`, by a mask that keeps a random half.
         Filter = "filter",
+        /// `row_sort`, ascending.
+        Sort = "sort",
+        /// `row_argsort`, ascending.
+        Argsort = "argsort",
+        /// `row_top_k`, of 1.
+        Top1 = "top1",
+        /// `row_top_k`, of 8.
+        TopK = "topk",
+        /// `row_top_k`, of 50.
+        Top50 = "top50",
+        /// `row_top_k`, of 256.
+        Top256 = "top256",
+        /// `row_median`.
+        Median = "median",
+        /// `group_by` random keys, into as many groups as there are rows.
+        GroupBy = "group_by",
+        /// `row_sum`, on a view of the rows in a random order.
+        ShuffledSum = "shuffled_sum",
+        /// A sparse matrix of the values, times a vector of 2^20.
+        Spmv = "spmv",
         /// `to_pitched_with`, at the tight pitch.
         Pad = "pad",
         /// `to_ragged`, from the tight pitch.
         Unpad = "unpad",
-        /// Subtracts one value for each row, into a new array.
-        Broadcast = "broadcast",
         /// `pool_sum` of the values as vectors of 128, in runs with the rows' lengths.
         Pool = "pool",
         /// `column_sum`, if the rows have one length.
@@ -137,6 +181,40 @@ choices! {
 }
 
 impl Op {
+    /// Whether [`Bench::run_as`](super::Bench::run_as) has it for a type.
+    pub fn runs_in(self, dtype: DType) -> bool {
+        match self {
+            _ if dtype.is_half() && !cfg!(feature = "half") => false,
+            Self::ColumnSum | Self::Transpose => false,
+            Self::Exp | Self::Tanh | Self::LogSumExp | Self::Softmax | Self::Standardize => {
+                dtype.is_float()
+            }
+            _ => dtype == DType::F32 || !self.is_only_for_f32(),
+        }
+    }
+
+    pub(super) fn is_only_for_f32(self) -> bool {
+        matches!(
+            self,
+            Self::Write | Self::ShuffledSum | Self::Spmv | Self::Pad | Self::Unpad | Self::Pool
+        )
+    }
+
+    /// How many of each row it selects, if it is a top-k.
+    pub(super) fn kept(self) -> Option<usize> {
+        let all = [(Self::Top1, 1), (Self::TopK, 8), (Self::Top50, 50), (Self::Top256, 256)];
+        all.into_iter().find(|&(op, _)| op == self).map(|(_, k)| k)
+    }
+
+    pub(super) fn mostly_reads(self) -> bool {
+        use Op::*;
+        self.kept().is_some()
+            || matches!(
+                self,
+                Sum | Max | Mean | Count | Any | Argmax | Var | Norm | Dot | LogSumExp | Median
+            )
+    }
+
     /// Only `Sum` and `Write` are tried in every layout and pattern. The rest are the library's own.
     pub(super) fn runs_as(self, storage: Storage, pattern: Pattern) -> bool {
         let balanced = pattern == Pattern::Balanced;

@@ -1,8 +1,8 @@
 //! The standard shapes. `benches/peers/shapes.py` gives the same rows, bit for bit.
 
-use std::fmt;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
+use std::{fmt, iter};
 
 use super::UnknownName;
 
@@ -26,16 +26,26 @@ pub enum Shape {
     Sparse,
     /// Eight rows: fewer than a GPU has multiprocessors.
     Few,
+    /// Geometric, with a mean of 3.
+    Geometric,
+    /// Roughly log-normal, with a median of about 56. Two rows in three are within a factor of 3 of that.
+    Lognormal,
+    /// As `Tiny`, but one row in 256 is as `Long`.
+    Bimodal,
     /// All of one width. Its name is `width-N`.
     Uniform(NonZeroUsize),
 }
 
+/// Each multiplies, and then mixes in the bits from so far up.
+pub(super) const SPLITMIX_STEPS: [(u64, u64); 3] =
+    [(0x9E37_79B9_7F4A_7C15, 30), (0xBF58_476D_1CE4_E5B9, 27), (0x94D0_49BB_1331_11EB, 31)];
+
 /// Output number `index` of SplitMix64, seeded with 0.
 pub(super) fn splitmix64(index: u64) -> u64 {
-    let z = index.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let z = (z ^ (z >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-    z ^ (z >> 31)
+    SPLITMIX_STEPS.iter().fold(index.wrapping_add(1), |z, &(factor, shift)| {
+        let z = z.wrapping_mul(factor);
+        z ^ z >> shift
+    })
 }
 
 impl Shape {
@@ -51,11 +61,23 @@ impl Shape {
         Self::Few,
     ];
 
+    /// Three more, that the kernels were not tuned on.
+    pub const FURTHER: &[Self] = &[Self::Geometric, Self::Lognormal, Self::Bimodal];
+
     /// The length of a row, in an array of `elements` elements.
     pub(super) fn length(self, row: usize, elements: usize) -> usize {
         let hash = (splitmix64(row as u64) >> 32) as usize;
         match self {
-            Self::Tiny => hash % 9,
+            Self::Bimodal if hash.is_multiple_of(256) => 4000 + hash / 256 % 8001,
+            Self::Tiny | Self::Bimodal => hash % 9,
+            Self::Geometric => iter::successors(Some(3 << 30), |bound| Some(bound * 3 / 4))
+                .take_while(|&bound| hash < bound)
+                .count(),
+            // The count of set bits is close to normal.
+            Self::Lognormal => {
+                let eighths = (hash & 0xFFFF_FF00).count_ones() as usize * 5 + hash % 5;
+                ((8 + eighths % 8) << (eighths / 8)) >> 5
+            }
             Self::Giant if row == 1000 => elements / 2,
             Self::Short | Self::Giant => 16 + hash % 33,
             Self::Medium => 1 + hash % 512,
@@ -84,9 +106,9 @@ impl FromStr for Shape {
     fn from_str(name: &str) -> Result<Self, UnknownName> {
         let uniform =
             name.strip_prefix("width-").and_then(|width| width.parse().ok()).map(Self::Uniform);
-        let standard = Self::STANDARD.iter().copied().find(|shape| shape.to_string() == name);
-        standard.or(uniform).ok_or_else(|| {
-            let choices: String = Self::STANDARD.iter().map(|shape| format!("{shape}, ")).collect();
+        let named = || Self::STANDARD.iter().chain(Self::FURTHER).copied();
+        named().find(|shape| shape.to_string() == name).or(uniform).ok_or_else(|| {
+            let choices: String = named().map(|shape| format!("{shape}, ")).collect();
             UnknownName { name: name.into(), choices: choices + "width-N" }
         })
     }

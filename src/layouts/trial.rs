@@ -5,7 +5,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::limits::{Limits, per_second};
-use crate::{Device, Error, Result};
+use crate::{DType, Device, Error, Result};
 
 /// The least that a case must move, and the rate that bounds it.
 #[derive(Clone, Copy)]
@@ -135,6 +135,25 @@ pub(super) struct Expected {
 impl Expected {
     pub fn exactly(value: impl Into<f64>) -> Self {
         Self { value: value.into(), tolerance: 0.0 }
+    }
+
+    pub fn within(value: f64, tolerance: f64) -> Self {
+        Self { value, tolerance }
+    }
+
+    /// With the rounding to a type, or the overflow of one.
+    pub fn stored_as(self, dtype: DType) -> Self {
+        let (vanishing, greatest, step) = match dtype {
+            _ if self.tolerance == 0.0 => return self,
+            DType::F16 => (1.2e-7, 65_504.0, 1.0 / 1024.0),
+            DType::Bf16 => (f32::MIN_POSITIVE, f32::MAX, 1.0 / 128.0),
+            DType::F32 => (f32::MIN_POSITIVE, f32::MAX, 0.0),
+            _ => return self,
+        };
+        match self.value.abs() {
+            size if size > greatest.into() => Self::exactly(f64::INFINITY),
+            size => Self { tolerance: self.tolerance + size * step + f64::from(vanishing), ..self },
+        }
     }
 
     /// A sum, made so that no term goes through more than `roundings` additions in `f32`.

@@ -9,7 +9,7 @@ mod group;
 mod listed;
 mod locate;
 mod normalize;
-mod number;
+pub(crate) mod number;
 mod order;
 mod pool;
 mod position;

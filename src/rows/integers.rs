@@ -182,7 +182,17 @@ twin! {
 impl<'a> Integers<'a> {
     /// `0, 1, 2` and so on.
     pub fn counting(device: &'a Device, len: usize) -> Self {
-        Self { device, raw: RawIntegers { step: 1, ..RawIntegers::default() }, len, _upload: None }
+        Self::stepping(device, 1, len)
+    }
+
+    /// The multiples of `step`, from zero.
+    pub fn stepping(device: &'a Device, step: usize, len: usize) -> Self {
+        Self {
+            device,
+            raw: RawIntegers { step: step as u64, ..RawIntegers::default() },
+            len,
+            _upload: None,
+        }
     }
 
     pub fn repeating(device: &'a Device, value: usize, len: usize) -> Self {

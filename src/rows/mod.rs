@@ -27,7 +27,7 @@ pub(crate) use raw::{RawRows, RawShape};
 pub(crate) use shape::Shape;
 pub(crate) use window::Window;
 
-use crate::device::{Address, Buffer, Device};
+use crate::device::{Address, Buffer, Device, Word};
 use crate::{Error, Result};
 
 /// A shape, and where each of its rows starts. It owns none of the values.
@@ -118,6 +118,11 @@ impl Rows {
             }
             _ => None,
         }
+    }
+
+    /// The same, if each element is also one word of the kernels that move values.
+    pub fn contiguous_words(&self) -> Option<Address> {
+        self.contiguous().filter(|_| Word::WIDEST_BYTES.is_multiple_of(self.element_bytes))
     }
 
     /// Some neighbouring rows. Waits if they are ragged.

@@ -285,8 +285,12 @@ impl Offsets {
     ///
     /// # Safety
     /// Once the queued work is done, `bounds` holds valid offsets.
-    pub(crate) unsafe fn adopt(gpu: &Gpu, bounds: Buffer) -> Result<Self> {
-        Self::checked(scan::in_place(gpu, bounds)?)
+    pub(crate) unsafe fn adopt(bounds: Buffer) -> Result<Self> {
+        let device = bounds.device().clone();
+        match device.gpu() {
+            Some(gpu) => Self::checked(scan::in_place(gpu, bounds)?),
+            None => Self::new(&device, bounds.on_host::<u64>()),
+        }
     }
 
     fn checked(Unchecked { offsets: bounds, ends, summary }: Unchecked) -> Result<Self> {

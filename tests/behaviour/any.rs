@@ -45,6 +45,18 @@ fn a_function_takes_only_its_own_types_and_number_of_operands() {
 }
 
 #[test]
+fn a_number_fills_a_shape_in_any_type() {
+    let shape = AnyArray::from(ragged(&[&[1u8; 20], &[], &[2]]));
+    for number in [AnyNumber::from(7u8), 7i16.into(), 7f32.into(), 7u64.into()] {
+        let sevens = shape.full_like(number).unwrap().cast(ValueType::Number(DType::U8)).unwrap();
+        assert_eq!(
+            sevens.view::<RaggedView<u8>>().unwrap().to_rows().unwrap(),
+            [vec![7; 20], vec![], vec![7]]
+        );
+    }
+}
+
+#[test]
 fn a_foreign_owner_lives_as_long_as_any_part() {
     let owner = Arc::new(vector(&[1u16, 2, 3, 4, 5]));
     let address = owner.as_device_ptr().address();

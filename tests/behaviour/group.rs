@@ -21,6 +21,22 @@ fn groups_keep_their_values_in_order() {
 }
 
 #[test]
+fn values_of_each_size_move_with_keys_of_one_to_three_digits() {
+    fn check<T: Number, K: Number + Index>(groups: usize) {
+        let keys: Vec<usize> = (0..2 * TILE + 9).map(|i| hash(i) as usize % groups).collect();
+        let items: Vec<T> = (0..keys.len()).map(|i| num_traits::cast(i % 251).unwrap()).collect();
+        let expected = grouped(keys.iter().copied().zip(items.iter().copied()), groups);
+        let keys: Vec<K> = keys.iter().map(|&key| num_traits::cast(key).unwrap()).collect();
+        assert!(vector(&items).group_by(&keys, groups).unwrap().to_rows().unwrap() == expected);
+    }
+    check::<u8, u16>(256);
+    check::<i16, i16>(257);
+    check::<f32, u32>(70_000);
+    check::<f64, i64>(1);
+    assert_eq!(vector::<f32>(&[]).group_by(&[0u32; 0], 2).unwrap().to_rows().unwrap(), [[], []]);
+}
+
+#[test]
 fn bad_keys_are_named() {
     let items = vector(&[1.0, 2.0, 3.0]);
     assert_eq!(

@@ -3,7 +3,7 @@ use serrate::layouts::*;
 use crate::support::*;
 
 /// Rows, longest row and the sum of all offsets at 2^22 elements, from `benches/peers/shapes.py`.
-const REFERENCE: [(&str, usize, usize, usize); 8] = [
+const REFERENCE: [(&str, usize, usize, usize); 11] = [
     ("tiny", 1_047_847, 8, 2_196_137_620_109),
     ("short", 130_982, 48, 274_657_942_240),
     ("medium", 16_280, 512, 34_119_232_032),
@@ -12,11 +12,16 @@ const REFERENCE: [(&str, usize, usize, usize); 8] = [
     ("giant", 65_486, 2_097_152, 203_946_209_877),
     ("sparse", 1_290_160, 64, 2_714_783_814_574),
     ("few", 8, 525_068, 18_883_895),
+    ("geometric", 1_399_247, 51, 2_935_716_727_575),
+    ("lognormal", 42_576, 4608, 89_551_130_441),
+    ("bimodal", 124_789, 11_988, 261_118_155_461),
 ];
 
 #[test]
 fn the_shapes_are_those_of_the_peer_scripts() {
-    for (shape, (name, rows, longest, checksum)) in Shape::STANDARD.iter().zip(REFERENCE) {
+    for (shape, (name, rows, longest, checksum)) in
+        Shape::STANDARD.iter().chain(Shape::FURTHER).zip(REFERENCE)
+    {
         assert_eq!(name.parse(), Ok(*shape));
         let data = Dataset::generate(*shape, 1 << 22).unwrap();
         assert_eq!(
@@ -74,6 +79,12 @@ fn a_wrong_result_is_caught() {
     assert_eq!(
         message(checked),
         "sum of a as ragged, balanced gave a wrong result: result 0 is 3.5, not 3"
+    );
+    let checked =
+        bench.trial(&mut stored, Op::Reverse, Pattern::Balanced).unwrap().unwrap().check();
+    assert_eq!(
+        message(checked),
+        "reverse of a as ragged, balanced gave a wrong result: row 0 has 2.5 in place of 2"
     );
 }
 

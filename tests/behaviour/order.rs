@@ -185,6 +185,29 @@ fn top_k_on_each_side_of_a_batch_a_leaf_and_a_node() {
 }
 
 #[test]
+fn top_k_of_long_rows_up_to_a_block_of_them() {
+    fn check<T: Number>(k: usize) {
+        // The longest has sections, of which the last is shorter than `k`.
+        let mut rows = rows_of(&[3, 8 * TILE + 7, 0, 40, 3 * TILE + 1, TILE], wild::<T>);
+        check_top(&upload(&rows), &rows, k, Order::Descending);
+        // In one order every value beats the bound, and in the other none.
+        rows.iter_mut().for_each(|row| row.sort_by(compare));
+        for order in [Order::Ascending, Order::Descending] {
+            check_top(&upload(&rows), &rows, k, order);
+        }
+    }
+    check::<u8>(50);
+    check::<i16>(256);
+    check::<f32>(1);
+    check::<f32>(255);
+    check::<f64>(9);
+    let rows = rows_of(&[700, 2 * TILE, 10], wild::<f32>);
+    in_every_placement(&rows, |array| check_top(array, &rows, 33, Order::Ascending));
+    let equal = [vec![7u32; 5 * TILE]];
+    check_top(&upload(&equal), &equal, 200, Order::Descending);
+}
+
+#[test]
 fn top_k_keeps_the_bits_of_zeros_and_nans() {
     let tied = |pair: [f32; 2]| rows_of(&[5, 40, 1100], |hash| pair[hash as usize % 2]);
     let rows = [tied([0.0, -0.0]), tied([NAN, -NAN])].concat();
@@ -201,6 +224,25 @@ fn long_rows_take_different_numbers_of_merges() {
     let array = upload(&rows);
     check_sort(&array, &rows, Order::Descending);
     check_top(&array, &rows, 8, Order::Ascending);
+}
+
+#[test]
+fn long_rows_of_bytes_are_counted_whole_or_in_sections() {
+    let lengths = [70, 0, 4 * TILE, 1, 4 * TILE + 1, 9 * TILE + 3, 31];
+    let mut rows = rows_of(&lengths, wild::<i8>);
+    rows[4].fill(i8::MAX);
+    in_every_placement(&rows, |array| check_sort(array, &rows, Order::Ascending));
+    let rows = rows_of(&[100; 9], wild::<u8>);
+    let array = PitchedDeviceArray::from_slice(&device(), &rows.concat(), 9, 100).unwrap();
+    check_sort(&array, &rows, Order::Descending);
+}
+
+#[test]
+fn a_narrow_key_and_its_position_may_just_fill_32_bits_or_just_not() {
+    for longest in [1 << 16, (1 << 16) + 1] {
+        let rows = rows_of(&[3, longest], wild::<i16>);
+        check_argsort(&upload(&rows), &rows, Order::Descending);
+    }
 }
 
 #[test]
@@ -298,6 +340,33 @@ fn quantiles_interpolate() {
     assert_eq!(values(vector(&[i32::MAX, i32::MAX - 1]).row_median()), [2_147_483_646.5]);
     assert_eq!(message(array.row_quantile(1.5)), "a quantile must be from 0 to 1, not 1.5");
     assert!(array.row_quantiles(&[0.5, f64::NAN]).is_err());
+}
+
+#[test]
+fn quantiles_of_long_rows_are_those_of_a_sort() {
+    fn check<T: Number>(value: fn(u64) -> T) {
+        let rows = rows_of(&[1, 5 * TILE + 2, 0, 2, TILE + 1, 900], value);
+        let array = upload(&rows);
+        // So many are always read from a sorted copy.
+        let quantiles = [0.0, 0.37, 0.5, 1.0];
+        let expected =
+            array.row_quantiles(&quantiles).unwrap().transpose().unwrap().to_rows().unwrap();
+        for (quantile, expected) in quantiles.into_iter().zip(expected) {
+            assert_eq!(
+                format!("{:?}", values(array.row_quantile(quantile))),
+                format!("{expected:?}")
+            );
+        }
+    }
+    check(wild::<u8>);
+    check(wild::<i16>);
+    check(wild::<i64>);
+    check(wild::<f32>);
+    check(small::<f32>);
+    check(|hash| (hash as i64) as f64);
+    // The two middle values differ in their first digit.
+    let apart = vector(&[[-3.0f32; 3 * TILE], [5.0; 3 * TILE]].concat());
+    assert_eq!(values(apart.row_median()), [1.0]);
 }
 
 #[test]

@@ -28,6 +28,29 @@ fn check_lengths(lengths: &[usize]) {
     assert!(offsets.to_lengths().unwrap() == lengths);
 }
 
+/// Rows that are long on the whole, with every short length and some crowds of empty rows among them.
+fn narrow_values_move_in_segments<T: Number>() {
+    let mixed: Vec<_> = (0..40).chain([0; 50]).chain([TILE + 5, 1, 1, 0, 2, 2 * TILE, 0]).collect();
+    for lengths in [&mixed[..], &[12], &[0, 35], &[16; 300], &[TILE, TILE]] {
+        let backwards: Vec<_> = lengths.iter().rev().copied().collect();
+        let (rows, others) =
+            (rows_of(lengths, small::<T>), rows_of(&backwards, |bits| small(!bits)));
+        let other = RaggedDeviceArray::<T>::from_rows(&device(), &others).unwrap();
+        for skipped in 0..3 {
+            let flat = vector(&[vec![T::zero(); skipped], rows.concat()].concat());
+            let flat = flat.slice(skipped..).unwrap();
+            let array = flat.with_lengths(lengths).unwrap();
+            assert_rows(
+                array.row_reverse(),
+                &map_rows(&rows, |_, row| row.iter().rev().copied().collect()),
+            );
+            let joined = DeviceArray::row_concat(&device(), &[&array, &other]);
+            assert_rows(joined, &map_rows(&rows, |i, row| [row, &others[i]].concat()));
+        }
+    }
+}
+for_types!([u8 i16 f32] narrow_values_move_in_segments);
+
 #[test]
 fn ragged_rows_match_plain_loops() {
     awkward_lengths().iter().for_each(|lengths| check_lengths(lengths));

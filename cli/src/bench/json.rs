@@ -11,9 +11,13 @@ use super::{Section, microseconds, verdict};
 use crate::device::why_cpu;
 
 pub fn print(out: &mut impl Write, device: &Device, sections: &[Section]) -> Result<()> {
-    let cases = sections
-        .iter()
-        .flat_map(|section| section.measurements.iter().map(|case| describe(&section.name, case)));
+    let cases = sections.iter().flat_map(|section| {
+        section
+            .measurements
+            .iter()
+            .chain(&section.by_type)
+            .map(|case| describe(&section.name, case))
+    });
     let (skipped, results): (Vec<Value>, Vec<Value>) =
         cases.partition(|case| case.get("reason").is_some());
     let report = json!({
@@ -47,6 +51,7 @@ fn describe(shape: &str, case: &Measurement) -> Value {
     let mut fields = json!({
         "shape": shape,
         "op": case.op.name(),
+        "dtype": case.dtype.name(),
         "layout": case.storage.name(),
         "pattern": case.pattern.name(),
     });

@@ -6,15 +6,14 @@ mod table;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use serrate::Device;
-use serrate::layouts::{
-    Bench, Dataset, Limits, Measurement, Op, Pattern, Shape, Storage, UnknownName, Verdict,
-};
+use serrate::layouts::{Bench, Dataset, Limits, Measurement, Op, Pattern, Shape, Storage, Verdict};
 use serrate::num_traits::AsPrimitive;
+use serrate::{DType, Device};
 use serrate_files::{printable, with_values};
 
 use crate::{device, input};
@@ -24,15 +23,19 @@ pub struct Arguments {
     /// Matrix Market, or text with a row per line. Its values are timed as f32
     #[arg(conflicts_with = "shape")]
     file: Option<PathBuf>,
-    /// tiny, short, medium, long, powerlaw, giant, sparse, few, width-N, or all [default: medium]
-    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = parse_shapes)]
-    shape: Vec<Shapes>,
+    /// tiny, short, medium, long, powerlaw, giant, sparse, few, all of those, geometric, lognormal,
+    /// bimodal, or width-N [default: medium]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = |name: &str| parse_several(name, Shape::STANDARD))]
+    shape: Vec<Several<Shape>>,
     /// Elements in all, as 1000000 or 2^20. A file's rows are repeated to that size [default: the
     /// file's own; for a shape, 2^27 on a GPU and 2^24 on the CPU]
     #[arg(long, value_name = "N", value_parser = parse_count)]
     elements: Option<usize>,
-    #[arg(long, value_name = "LIST", value_delimiter = ',', help = choices("Operations", Op::ALL, "sum,write"))]
-    op: Vec<Op>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |name: &str| parse_several(name, Op::ALL), help = choices("Operations, or all", Op::ALL, "sum,write"))]
+    op: Vec<Several<Op>>,
+    /// Compare these element types, or all, in place of layouts and patterns
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |name: &str| parse_several(name, DType::ALL), conflicts_with_all = ["layout", "pattern"])]
+    dtype: Vec<Several<DType>>,
     #[arg(long, value_name = "LIST", value_delimiter = ',', help = choices("Layouts", Storage::ALL, "all of them"))]
     layout: Vec<Storage>,
     #[arg(long, value_name = "LIST", value_delimiter = ',', help = choices("Patterns", Pattern::ALL, "all of them"))]
@@ -50,11 +53,16 @@ pub struct Arguments {
     reading: input::Flags,
 }
 
+/// What one name stands for.
 #[derive(Clone)]
-struct Shapes(Vec<Shape>);
+struct Several<T>(Vec<T>);
 
-fn parse_shapes(name: &str) -> Result<Shapes, UnknownName> {
-    Ok(Shapes(if name == "all" { Shape::STANDARD.to_vec() } else { vec![name.parse()?] }))
+fn parse_several<T: FromStr + Clone>(name: &str, all: &[T]) -> Result<Several<T>, T::Err> {
+    Ok(Several(if name == "all" { all.to_vec() } else { vec![name.parse()?] }))
+}
+
+fn flattened<T: Clone>(lists: &[Several<T>]) -> Vec<T> {
+    lists.iter().flat_map(|list| list.0.clone()).collect()
 }
 
 fn parse_count(text: &str) -> Result<usize, &'static str> {
@@ -81,7 +89,9 @@ struct Section {
     limits: Limits,
     plan_time: Duration,
     fits_cache: bool,
+    /// In `f32`, by layout and pattern.
     measurements: Vec<Measurement>,
+    by_type: Vec<Measurement>,
 }
 
 pub fn run_small(out: &mut impl Write) -> Result<()> {
@@ -96,8 +106,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let sections = if let Some(path) = &arguments.file {
         vec![measure(&device, &load(path, arguments)?, arguments)?]
     } else {
-        let shapes: Vec<Shape> =
-            arguments.shape.iter().flat_map(|shapes| shapes.0.clone()).collect();
+        let shapes = flattened(&arguments.shape);
         let elements =
             arguments.elements.unwrap_or(if device.is_cuda() { 1 << 27 } else { 1 << 24 });
         let measure_shape =
@@ -135,18 +144,24 @@ fn load(path: &Path, arguments: &Arguments) -> Result<Dataset> {
 }
 
 fn measure(device: &Device, data: &Dataset, arguments: &Arguments) -> Result<Section> {
-    let ops = or_else(&arguments.op, &[Op::Sum, Op::Write]);
-    let layouts = or_else(&arguments.layout, Storage::ALL);
+    let (ops, dtypes) = (flattened(&arguments.op), flattened(&arguments.dtype));
+    let ops = or_else(&ops, &[Op::Sum, Op::Write]);
+    let layouts = if dtypes.is_empty() { or_else(&arguments.layout, Storage::ALL) } else { &[] };
     let patterns = or_else(&arguments.pattern, Pattern::ALL);
-    let cases: usize =
-        layouts.iter().map(|&layout| Bench::cases(device, layout, ops, patterns).len()).sum();
-    ensure!(cases > 0, "none of these operations, layouts and patterns go together on {device}");
+    let by_layout = layouts.iter().map(|&layout| Bench::cases(device, layout, ops, patterns).len());
+    let by_type = dtypes.iter().map(|&dtype| ops.iter().filter(|op| op.runs_in(dtype)).count());
+    let cases: usize = by_layout.chain(by_type).sum();
+    let others = if dtypes.is_empty() { ", layouts and patterns" } else { " and types" };
+    ensure!(cases > 0, "none of these operations{others} go together on {device}");
 
     let progress: ProgressBar =
         input::progress_bar("{msg} {wide_bar} {pos}/{len}")?.with_message(data.name().to_owned());
     progress.set_length(cases as u64);
     let bench = Bench::new(device, data)?;
-    let mut measurements = Vec::new();
+    let (mut measurements, mut by_type) = (Vec::new(), Vec::new());
+    for &dtype in &dtypes {
+        by_type.extend(bench.run_as(dtype, ops, |_| progress.inc(1))?);
+    }
     for &layout in layouts {
         measurements.extend(bench.run(layout, ops, patterns, |_| progress.inc(1))?);
     }
@@ -159,6 +174,7 @@ fn measure(device: &Device, data: &Dataset, arguments: &Arguments) -> Result<Sec
         plan_time: bench.plan_time(),
         fits_cache: bench.fits_cache(),
         measurements,
+        by_type,
     })
 }
 
@@ -169,6 +185,9 @@ fn verdict(sections: &[Section]) -> String {
         .filter_map(|section| Some((&*section.name, Verdict::of(&section.measurements)?)))
         .collect();
     match &verdicts[..] {
+        [] if sections.iter().any(|section| !section.by_type.is_empty()) => {
+            "types were compared, and not layouts".into()
+        }
         [] => "no case that visits whole rows was timed".into(),
         [(_, only)] if sections.len() == 1 => only.to_string(),
         several => {

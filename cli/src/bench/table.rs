@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use indicatif::{BinaryBytes, HumanCount};
-use serrate::Device;
 use serrate::layouts::{Measurement, Op, Pattern, Storage, Timing, Verdict};
+use serrate::{DType, Device};
 
 use super::{Section, microseconds, verdict};
 use crate::columns::print_table;
@@ -20,7 +20,8 @@ pub fn print(out: &mut impl Write, device: &Device, sections: &[Section]) -> Res
         for &op in Op::ALL {
             print_table(out, timings(&section.measurements, op))?;
         }
-        let skipped = skipped(&section.measurements);
+        print_table(out, by_type(&section.by_type))?;
+        let skipped = skipped(section);
         if !skipped.is_empty() {
             writeln!(out, "\n{}", skipped.join("\n"))?;
         }
@@ -41,7 +42,8 @@ pub fn where_it_ran(device: &Device) -> String {
 pub fn size(section: &Section) -> String {
     let [rows, elements, longest] =
         [section.rows, section.elements, section.longest].map(|count| HumanCount(count as u64));
-    format!("{elements} f32 in {rows} rows, the longest of {longest}")
+    let values = if section.by_type.is_empty() { "f32" } else { "values" };
+    format!("{elements} {values} in {rows} rows, the longest of {longest}")
 }
 
 /// Sentences on what the timings are held against.
@@ -116,6 +118,28 @@ fn timings(measurements: &[Measurement], op: Op) -> Vec<Vec<String>> {
     [heading.collect()].into_iter().chain(lines).collect()
 }
 
+/// A line for each operation, and a column for each type.
+pub fn by_type(measurements: &[Measurement]) -> Vec<Vec<String>> {
+    let cases = timed(measurements);
+    let dtypes =
+        DType::ALL.iter().filter(|&&dtype| cases.clone().any(|(case, _)| case.dtype == dtype));
+    let heading = ["µs %limit".into()].into_iter().chain(dtypes.clone().map(DType::to_string));
+    let ops = Op::ALL.iter().filter(|&&op| cases.clone().any(|(case, _)| case.op == op));
+    let lines = ops.map(|&op| {
+        let cell = |&dtype| match cases
+            .clone()
+            .find(|(case, _)| (case.op, case.dtype) == (op, dtype))
+        {
+            Some((_, timing)) => {
+                format!("{:.0} {:>3.0}%", microseconds(timing.time), timing.share_of_limit * 100.0)
+            }
+            None => "-".into(),
+        };
+        [op.to_string()].into_iter().chain(dtypes.clone().map(cell)).collect()
+    });
+    [heading.collect()].into_iter().chain(lines).collect()
+}
+
 fn figures(timing: &Timing) -> String {
     let (time, rate, share) =
         (microseconds(timing.time), timing.bytes_per_second / 1e9, timing.share_of_limit * 100.0);
@@ -124,13 +148,16 @@ fn figures(timing: &Timing) -> String {
 }
 
 /// A line for each reason, with the layouts and patterns that it kept from running.
-pub fn skipped(measurements: &[Measurement]) -> Vec<String> {
+pub fn skipped(section: &Section) -> Vec<String> {
+    let measurements =
+        if section.by_type.is_empty() { &section.measurements } else { &section.by_type };
     let skipped = measurements.iter().filter_map(|case| Some((case, case.outcome.as_ref().err()?)));
     let mut lines: Vec<String> = Vec::new();
     for (case, reason) in skipped {
         let layout_ran = timed(measurements).any(|(other, _)| other.storage == case.storage);
         let op_ran = timed(measurements).any(|(other, _)| other.op == case.op);
         let what = match (op_ran, layout_ran) {
+            _ if !section.by_type.is_empty() => format!("{} of {}", case.op, case.dtype),
             (false, _) => format!("{} on {}", case.op, case.storage),
             (true, false) => case.storage.to_string(),
             (true, true) => case.pattern.to_string(),

@@ -59,7 +59,7 @@ class Row:
             for start in (f"{name}.", f"{name}_"):
                 if names := [known for known in longer if known.startswith(start)]:
                     fields = tuple([known.removeprefix(start) for known in names])
-                    return _zipped(Record, fields, [table.column(known) for known in names])
+                    return _zipped(Record, fields, [*map(table.column, names)])
         return _item_of(table.column(name))
 
     def __getattr__(self, name: str) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 from serrate._native import Array, Expr, Term, promoted
 
 _NUMBERS = (int, float, np.number, np.bool)
+_VALUES = (Expr, *_NUMBERS)
 
 
 class Form(NamedTuple):
@@ -22,9 +23,9 @@ class Form(NamedTuple):
     fields: tuple["Form", ...] = ()
 
     def item(self, term: Any) -> Any:
-        kind, names, forms = self
-        if kind is Expr:
+        if self is VALUE:
             return term
+        kind, names, forms = self
         if issubclass(kind, Packed):
             return kind._of(term, self)
         if kind is Constant:
@@ -82,11 +83,15 @@ class Record(Packed):
         number = names.index(name)
         return self._form.fields[number].item(self._term.field(number))
 
+    def _fields(self) -> dict[str, Any]:
+        term, (_, names, forms) = self._term, self._form
+        return {names[at]: form.item(term.field(at)) for at, form in enumerate(forms)}
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._form.names)
 
     def __or__(self, more: dict[str, Any]) -> "Record":
-        return Record(**{name: self[name] for name in self} | more)
+        return Record(**self._fields() | more)
 
     def __dir__(self) -> tuple[str, ...]:
         return self._form.names
@@ -109,12 +114,14 @@ def choose(condition: Expr, if_true: Any, otherwise: Any) -> Any:
 
 def alike(a: Any, b: Any) -> tuple[Any, Any]:
     """Two items with one form and type. Values are promoted, and records keep what both have."""
-    if isinstance(a, (Expr, *_NUMBERS)) and isinstance(b, (Expr, *_NUMBERS)):
+    if isinstance(a, _VALUES) and isinstance(b, _VALUES):
         is_constant = type(a) is type(b) and not isinstance(a, Expr) and a == b
         return (a, b) if is_constant else promoted(a, b)
     if isinstance(a, Record) and isinstance(b, Record):
-        pairs = {name: alike(a[name], b[name]) for name in a if name in b._form.names}
-        first, second = ({name: pair[side] for name, pair in pairs.items()} for side in (0, 1))
+        first, second, theirs = {}, {}, b._fields()
+        for name, ours in a._fields().items():
+            if name in theirs:
+                first[name], second[name] = alike(ours, theirs[name])
         return Record(**first), Record(**second)
     if a is b:
         return a, b
@@ -146,8 +153,12 @@ def _packed(item: Any) -> tuple[Any, Form]:
 
 
 def _packed_all(items: Any) -> tuple[Term, tuple[Form, ...]]:
-    packed = [_packed(item) for item in items]
-    return Term.record([term for term, _ in packed]), tuple([form for _, form in packed])
+    terms, forms = [], []
+    for item in items:
+        term, form = (item, VALUE) if type(item) is Expr else _packed(item)
+        terms.append(term)
+        forms.append(form)
+    return Term.record(terms), tuple(forms)
 
 
 def _parts(item: Any) -> dict[Any, Any] | None:

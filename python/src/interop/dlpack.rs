@@ -74,11 +74,15 @@ pub fn from_dlpack(
             device.0
         )));
     }
+    let value_type = value_type_of(described.dtype())?;
+    // CuPy divides a negative stride in bytes as if it had no sign, which loses its top bits.
+    let size = value_type.dtype().bytes() as i64;
+    let signed = |stride: &i64| stride.wrapping_mul(size) / size;
     let strided = Strided {
-        value_type: value_type_of(described.dtype())?,
+        value_type,
         address: address_of(&described),
         shape: described.shape().iter().map(|&size| size as usize).collect(),
-        strides: described.strides_or_compact().map_err(buffer_error)?.into(),
+        strides: described.strides_or_compact().map_err(buffer_error)?.iter().map(signed).collect(),
     };
     let owner = tensor.into_deleter();
     // SAFETY: by the protocol the memory lives until the deleter runs, and the caller saw to the order.

@@ -34,6 +34,11 @@ impl Gpu {
         }
     }
 
+    /// The size of block that one of our kernels was compiled for.
+    pub fn threads_of(&self, kernel: Kernel) -> Result<usize> {
+        Ok(self.function(kernel)?.1.threads().expect("each of ours has launch bounds"))
+    }
+
     /// Queues one of our kernels on the stream.
     ///
     /// # Safety

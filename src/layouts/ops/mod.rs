@@ -1,58 +1,87 @@
 //! The library's operations as benchmark cases: their inputs, their traffic and their checks.
 
-mod elementwise;
-mod order;
+mod calls;
+mod output;
 mod pitched;
-mod reduce;
+mod reference;
 mod reshape;
-mod running;
 mod sparse;
 
-use super::trial::{Expected, check_each};
+use std::ops::Range;
+
+pub use calls::{Call, converted, of_floats, of_numbers};
+
+use super::shapes::SPLITMIX_STEPS;
 use super::{Dataset, Op, Pattern, Skipped, Stored, Trial, patterns};
-use crate::Result;
+use crate::{DType, DeviceVector, Offsets, RaggedDeviceArray, Result};
 
 /// A case, or why it cannot run on this data.
 type Case<'a> = Result<Result<Trial<'a>, Skipped>>;
 
+/// Which rows of a result are checked.
+#[derive(Clone, Copy)]
+pub enum Coverage {
+    Whole,
+    /// Checking the whole takes fifty times as long as timing it.
+    Sample,
+}
+
+impl Coverage {
+    fn stretches(self, data: &Dataset) -> impl Iterator<Item = Range<usize>> {
+        const ELEMENTS: usize = 1 << 14;
+        let rows = data.rows();
+        let (count, length) = match self {
+            Self::Whole => (1, rows),
+            Self::Sample => {
+                (rows.div_ceil(8).min(3), (rows * ELEMENTS).div_ceil(data.values().len()))
+            }
+        };
+        (1..=count)
+            .map(move |part| (part * rows / count).saturating_sub(length)..part * rows / count)
+    }
+}
+
+/// One in `f32`. Inlined, as are its callers, so that only programs that run cases compile them.
+#[inline]
 pub fn trial<'a>(op: Op, pattern: Pattern, data: &'a Dataset, stored: &'a mut Stored) -> Case<'a> {
-    let rows = &mut *stored.view;
-    Ok(Ok(match op {
-        Op::Sum => patterns::sum(data, rows, pattern),
-        Op::Write => patterns::write(data, rows, pattern)?,
-        Op::Max => reduce::max(data, rows),
-        Op::Mean => reduce::mean(data, rows),
-        Op::Argmax => reduce::argmax(data, rows),
-        Op::Var => reduce::var(data, rows),
-        Op::ShuffledSum => reduce::shuffled_sum(data, rows)?,
-        Op::Scan => running::scan(data, rows),
-        Op::Softmax if stored.storage.is_rectangle() => {
-            return Ok(pitched::rectangle(rows).map(|array| running::softmax(data, array)));
-        }
-        Op::Softmax => running::softmax(data, &*rows),
-        Op::Spmv => sparse::multiply(data, rows)?,
-        Op::Sort => order::sort(data, rows),
-        Op::TopK => order::top_k(data, rows),
-        Op::Filter => reshape::filter(data, rows)?,
+    let (device, rows) = (&stored.view.device().clone(), &mut *stored.view);
+    let call = match op {
+        Op::Sum => return Ok(Ok(patterns::sum(data, rows, pattern))),
+        Op::Write => return patterns::write(data, rows, pattern).map(Ok),
+        Op::ShuffledSum => return reshape::shuffled_sum(data, rows).map(Ok),
+        Op::Spmv => return sparse::multiply(data, rows).map(Ok),
         Op::Pad => return reshape::pad(data, rows),
         Op::Unpad => return reshape::unpad(data, rows),
-        Op::Broadcast => elementwise::broadcast(data, rows)?,
         Op::Pool => return pitched::pool(data, rows),
         Op::ColumnSum => return Ok(pitched::column_sum(data, rows)),
         Op::Transpose => return Ok(pitched::transpose(data, rows)),
-    }))
+        Op::Softmax if stored.storage.is_rectangle() => match pitched::rectangle(rows) {
+            Ok(array) => Call::new(move || array.row_softmax()),
+            Err(skipped) => return Ok(Err(skipped)),
+        },
+        _ => of_floats(op, rows)?,
+    };
+    call.trial::<f32>(op, data, device, Coverage::Whole).map(Ok)
 }
 
 /// The bytes of the values, and of a 32-bit offset for each row: the least that any peer reads.
-fn input_bytes(data: &Dataset) -> usize {
-    4 * (data.values().len() + data.rows())
+fn input_bytes(data: &Dataset, dtype: DType) -> usize {
+    dtype.bytes() * data.values().len() + 4 * data.rows()
 }
 
-/// Checks one result per row against `expected` of the row's values.
-fn check_rows<T: Copy + Sync + Into<f64>>(
-    data: &Dataset,
-    found: &[T],
-    expected: impl Fn(&[f32]) -> Expected + Sync,
-) -> Result<()> {
-    check_each(found, data.rows(), |row| expected(data.row(row)))
+/// Each element's number.
+fn numbered(offsets: &Offsets) -> Result<RaggedDeviceArray<u64>> {
+    let numbers =
+        DeviceVector::<u8>::zeros(offsets.device(), offsets.elements())?.row_positions()?;
+    RaggedDeviceArray::from_parts(numbers, offsets.clone())
+}
+
+/// The `splitmix64` of each element's number, modulo `limit`.
+fn hashed(offsets: &Offsets, limit: usize) -> Result<RaggedDeviceArray<u64>> {
+    let mut z = numbered(offsets)?.add(1)?;
+    for (factor, shift) in SPLITMIX_STEPS {
+        z.mul_in_place(factor)?;
+        z = z.bitxor(&z.shr(shift)?)?;
+    }
+    z.rem(limit as u64)
 }

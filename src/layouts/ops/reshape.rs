@@ -1,32 +1,33 @@
-//! Filtering, padding and unpadding.
+//! Shuffling, padding and unpadding.
+
+use rayon::prelude::*;
 
 use super::{Case, input_bytes};
 use crate::layouts::arrange::refuse;
-use crate::layouts::dataset::tabulate;
 use crate::layouts::shapes::splitmix64;
 use crate::layouts::trial::{Expected, Traffic, check_each, wrong};
 use crate::layouts::{Dataset, Storage, Trial};
-use crate::{Pitch, PitchedDeviceArray, RaggedDeviceArray, RaggedRef, Result};
+use crate::{DType, Pitch, PitchedDeviceArray, RaggedRef, Result};
 
 /// Outside the range of generated values, so that it cannot pass for one.
 const FILL: f32 = -2.0;
 
-pub fn filter<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Result<Trial<'a>> {
-    let keeps = |element: usize| splitmix64(element as u64) % 2 == 1;
-    let flags = tabulate(data.values().len(), |element| u8::from(keeps(element)))?;
-    let mask = RaggedDeviceArray::from_lengths(rows.device(), &flags, rows.offsets())?;
-    let kept = flags.iter().filter(|&&flag| flag != 0).count();
-    let traffic = Traffic::Copies(input_bytes(data) + flags.len() + 4 * (kept + data.rows()));
-
-    let check = move |_: &RaggedDeviceArray<u8>, found: &RaggedDeviceArray<f32>| {
-        let (mut values, mut offsets) = (Vec::with_capacity(kept), vec![0]);
-        for row in data.offsets().windows(2) {
-            values.extend((row[0]..row[1]).filter(|&i| keeps(i)).map(|i| data.values()[i]));
-            offsets.push(values.len());
-        }
-        check_ragged(found, &values, &offsets)
-    };
-    Ok(Trial::new(rows.device(), traffic, mask, |mask| rows.filter(mask), check))
+pub fn shuffled_sum<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Result<Trial<'a>> {
+    let mut order: Vec<usize> = (0..data.rows()).collect();
+    order.par_sort_unstable_by_key(|&row| splitmix64(row as u64));
+    let (view, traffic) = (
+        rows.select_rows(&order)?,
+        Traffic::Reads(input_bytes(data, DType::F32) + 4 * data.rows()),
+    );
+    let expected =
+        move |i: usize| Expected::sum(data.row(order[i]).iter().map(|&value| value.into()), 16);
+    Ok(Trial::new(
+        rows.device(),
+        traffic,
+        view,
+        |view| view.row_sum(),
+        move |_, found| check_each(&found.to_vec()?, data.rows(), &expected),
+    ))
 }
 
 pub fn pad<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Case<'a> {
@@ -39,7 +40,7 @@ pub fn pad<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Case<'a> {
             Expected::exactly(*data.row(cell / width).get(cell % width).unwrap_or(&FILL))
         })
     };
-    let traffic = Traffic::Copies(input_bytes(data) + 4 * cells);
+    let traffic = Traffic::Copies(input_bytes(data, DType::F32) + 4 * cells);
     Ok(Ok(Trial::new(rows.device(), traffic, (), |()| padded(rows), check)))
 }
 
@@ -50,7 +51,7 @@ pub fn unpad<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Case<'a> {
     }
     Ok(Ok(Trial::new(
         rows.device(),
-        Traffic::Copies(input_bytes(data) + size_of_val(data.values())),
+        Traffic::Copies(input_bytes(data, DType::F32) + size_of_val(data.values())),
         padded(rows)?,
         |padded| padded.to_ragged(rows.offsets()),
         |_, found| check_ragged(found, data.values(), data.offsets()),

@@ -6,7 +6,9 @@ use super::input_bytes;
 use crate::layouts::dataset::tabulate;
 use crate::layouts::trial::{Expected, Traffic, check_each};
 use crate::layouts::{Dataset, Trial};
-use crate::{DeviceVector, RaggedDeviceArray, RaggedRef, RaggedViewMut, Result, SparseMatrix};
+use crate::{
+    DType, DeviceVector, RaggedDeviceArray, RaggedRef, RaggedViewMut, Result, SparseMatrix,
+};
 
 const WIDTH: usize = 1 << 20;
 
@@ -29,7 +31,7 @@ pub fn multiply<'a>(data: &'a Dataset, rows: &'a RaggedRef<f32>) -> Result<Trial
     let x = DeviceVector::from_slice(device, &tabulate(WIDTH, factor)?)?;
 
     let traffic = Traffic::Reads(
-        input_bytes(data)
+        input_bytes(data, DType::F32)
             + size_of_val(data.values())
             + 4 * data.rows()
             + 4 * WIDTH.min(data.values().len()),

@@ -1,10 +1,11 @@
-//! The launch of `kernels/common/map.cuh`.
+//! The launch of `kernels/common/map.cuh` and `map_packs.cuh`.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::{Input, Job};
 use crate::Result;
-use crate::device::{Address, Gpu, Grid, kernels, twin};
+use crate::device::tuning::{THREADS, TILE};
+use crate::device::{Address, Gpu, Grid, Word, kernels, twin};
 use crate::rows::{FirstBad, Rows, Shape, Starts};
 
 twin! {
@@ -51,9 +52,30 @@ impl RawOperand {
 pub unsafe fn map(gpu: &Gpu, job: &Job, shape: &Shape, out: &Rows) -> Result<()> {
     let [a, b, c] = job.inputs.each_ref().map(RawOperand::of_input);
     let arguments = (shape.planned(gpu)?, job.option, [a?, b?, c?], RawOperand::of_array(out)?);
+    let arrays = || job.inputs.iter().filter_map(Input::array).chain([out]);
+    let pack = Word::WIDEST_BYTES / arrays().map(|array| array.element_bytes).fold(1, usize::max);
+    // The usual traversal already has enough bytes of the widest types in flight.
+    let is_packed = pack >= Word::WIDEST_BYTES / size_of::<u32>()
+        && arrays().all(|array| has_packs(array, shape, pack));
+    let (kernel, threads) = match (job.by_packs.filter(|_| is_packed), shape) {
+        (Some(kernel), Shape::Uniform { .. }) => (kernel, (TILE / (2 * pack)).min(THREADS)),
+        (by_packs, _) => (by_packs.unwrap_or(job.kernel), THREADS),
+    };
     // SAFETY: the caller's promise. Every elementwise kernel takes these arguments, and reads each
     // place before the same thread writes it.
-    unsafe { gpu.launch(job.kernel, Grid::of(shape.tiles()), arguments) }
+    unsafe { gpu.launch(kernel, Grid { blocks: shape.tiles(), threads }, arguments) }
+}
+
+/// Whether each `pack` elements of a traversal lie together in an array, on a multiple of their size.
+fn has_packs(array: &Rows, traversal: &Shape, pack: usize) -> bool {
+    let steps = match (array.contiguous(), &array.starts, traversal) {
+        (Some(base), ..) => base as usize,
+        (_, &Starts::Pitched { base, pitch_bytes }, Shape::Uniform { width, .. }) => {
+            base as usize | pitch_bytes | (width * array.element_bytes)
+        }
+        _ => return false,
+    };
+    steps.is_multiple_of(pack * array.element_bytes)
 }
 
 /// The first element of `shape` for which an input is zero. Waits.

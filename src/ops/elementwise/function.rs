@@ -2,7 +2,7 @@
 //! `kernels/common/functions.cuh`.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use num_traits::{Float, One};
+use num_traits::Float;
 
 use super::series;
 use crate::device::{ByType, Kernel, kernels};
@@ -66,7 +66,7 @@ impl Function {
         !dtype.is_float() && matches!(self, Self::Div | Self::Rem | Self::RemEuclid)
     }
 
-    pub(crate) fn kernel(self) -> ByType<Kernel> {
+    pub(crate) fn kernel(self) -> ByType<[Kernel; 2]> {
         if self.is_long() { kernels::maths::maths } else { kernels::elementwise::calculate }
     }
 }
@@ -88,7 +88,6 @@ macro_rules! widened {
 pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
     use Function as F;
     let (zero, real) = (T::zero(), cast::<T, T::Real>);
-    let is_single = T::DTYPE == DType::F32;
     let product = widened!(|a, b| a * b, a.wrapping_mul(b));
     let negated = |a| widened!(|a, _b| -a, a.wrapping_neg())(a, a);
     let magnitude = |a| widened!(|a, _b| a.abs(), a)(if a < zero { negated(a) } else { a }, zero);
@@ -128,43 +127,9 @@ pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) 
         F::IsFinite => each!(|a, _| u8::from(real(a).is_finite())),
         F::And => each!(|a: u8, b| u8::from((a != 0) & (b != 0))),
         F::Or => each!(|a: u8, b| u8::from(a | b != 0)),
-        F::Sin if is_single => of_angles(inputs, out, series::sin, f32::sin),
-        F::Cos if is_single => of_angles(inputs, out, series::cos, f32::cos),
-        F::Exp if is_single => each!(|a, _| series::exp(a)),
-        F::Sinh if is_single => each!(|a, _| series::sinh(a)),
-        F::Cosh if is_single => each!(|a, _| series::cosh(a)),
-        F::Pow => long::<T>(inputs, out, Float::powf),
-        F::Atan2 => long::<T>(inputs, out, Float::atan2),
-        F::Recip => long::<T>(inputs, out, |a, _| a.recip()),
-        F::Sqrt => each!(|a, _| cast::<_, T>(real(a).sqrt())),
-        F::Exp => long::<T>(inputs, out, |a, _| a.exp()),
-        F::ExpM1 => long::<T>(inputs, out, |a, _| a.exp_m1()),
-        F::Ln => long::<T>(inputs, out, |a, _| a.ln()),
-        F::Ln1p => long::<T>(inputs, out, |a, _| a.ln_1p()),
-        F::Log2 => long::<T>(inputs, out, |a, _| a.log2()),
-        F::Log10 => long::<T>(inputs, out, |a, _| a.log10()),
-        F::Sin => long::<T>(inputs, out, |a, _| a.sin()),
-        F::Cos => long::<T>(inputs, out, |a, _| a.cos()),
-        F::Tan => long::<T>(inputs, out, |a, _| a.tan()),
-        F::Asin => long::<T>(inputs, out, |a, _| a.asin()),
-        F::Acos => long::<T>(inputs, out, |a, _| a.acos()),
-        F::Atan => long::<T>(inputs, out, |a, _| a.atan()),
-        F::Sinh => long::<T>(inputs, out, |a, _| a.sinh()),
-        F::Cosh => long::<T>(inputs, out, |a, _| a.cosh()),
-        F::Tanh => long::<T>(inputs, out, |a, _| a.tanh()),
-        F::Sigmoid => long::<T>(inputs, out, |a, _| (T::Real::one() + (-a).exp()).recip()),
-        F::Floor => long::<T>(inputs, out, |a, _| a.floor()),
-        F::Ceil => long::<T>(inputs, out, |a, _| a.ceil()),
-        F::Round => long::<T>(inputs, out, |a, _| a.round()),
-        F::Trunc => long::<T>(inputs, out, |a, _| a.trunc()),
-        F::Hypot => long::<T>(inputs, out, Float::hypot),
-        F::MulAdd => {
-            let [a, b, c] = inputs.map(|input| cast_slice(input).iter().copied().map(real));
-            for (result, ((a, b), c)) in cast_slice_mut::<_, T>(out).iter_mut().zip(a.zip(b).zip(c))
-            {
-                *result = cast(a.mul_add(b, c));
-            }
-        }
+        _ if T::DTYPE == DType::F32 => of_singles(function, inputs, out),
+        _ if T::DTYPE == DType::F64 => of_floats::<f64>(function, inputs, out),
+        _ => of_halves::<T>(function, inputs, out),
     }
 }
 
@@ -173,9 +138,66 @@ fn bitwise<T: Number>(formula: impl Fn(i128, i128) -> i128) -> impl Fn(T, T) -> 
     move |a, b| cast(formula(whole(a), whole(b)) as u64)
 }
 
-/// Through a pointer, so that each type has one copy of the loop.
-fn long<T: Number>(inputs: [&[u8]; 3], out: &mut [u8], formula: fn(T::Real, T::Real) -> T::Real) {
-    zip(inputs, out, |a: T, b: T| cast::<_, T>(formula(cast(a), cast(b))));
+/// A long function of halves, which are worked on as `f32`s.
+fn of_halves<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
+    const BATCH: usize = 256;
+    for (batch, out) in cast_slice_mut::<_, T>(out).chunks_mut(BATCH).enumerate() {
+        let (mut singles, mut results) = ([[0f32; BATCH]; 3], [0f32; BATCH]);
+        for (singles, input) in singles.iter_mut().zip(inputs) {
+            let halves = cast_slice::<_, T>(input).iter().skip(batch * BATCH);
+            singles.iter_mut().zip(halves).for_each(|(single, &half)| *single = cast(half));
+        }
+        let singles = singles.each_ref().map(|singles| cast_slice(&singles[..out.len()]));
+        of_singles(function, singles, cast_slice_mut(&mut results[..out.len()]));
+        out.iter_mut().zip(results).for_each(|(half, single)| *half = cast(single));
+    }
+}
+
+fn of_singles(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
+    use Function as F;
+    match function {
+        F::Sin => of_angles(inputs, out, series::sin, f32::sin),
+        F::Cos => of_angles(inputs, out, series::cos, f32::cos),
+        F::Exp => zip(inputs, out, |a, _| series::exp(a)),
+        F::ExpM1 => zip(inputs, out, |a, _| series::exp_m1(a)),
+        F::Ln => zip(inputs, out, |a, _| series::ln(a)),
+        F::Ln1p => zip(inputs, out, |a, _| series::ln_1p(a)),
+        F::Log2 => zip(inputs, out, |a, _| series::log2(a)),
+        F::Log10 => zip(inputs, out, |a, _| series::log10(a)),
+        F::Sinh => zip(inputs, out, |a, _| series::sinh(a)),
+        F::Cosh => zip(inputs, out, |a, _| series::cosh(a)),
+        F::Tanh => zip(inputs, out, |a, _| series::tanh(a)),
+        F::Sigmoid => zip(inputs, out, |a, _| series::sigmoid(a)),
+        _ => of_floats::<f32>(function, inputs, out),
+    }
+}
+
+fn of_floats<T: Float + Pod>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
+    use Function as F;
+    macro_rules! methods {
+        ($($function:ident $method:ident),*; $($others:tt)*) => {
+            match function {
+                $(F::$function => zip(inputs, out, |a: T, _| a.$method()),)*
+                $($others)*
+            }
+        };
+    }
+    methods! {
+        Recip recip, Sqrt sqrt, Exp exp, ExpM1 exp_m1, Ln ln, Ln1p ln_1p, Log2 log2, Log10 log10,
+        Sin sin, Cos cos, Tan tan, Asin asin, Acos acos, Atan atan, Sinh sinh, Cosh cosh, Tanh tanh,
+        Floor floor, Ceil ceil, Round round, Trunc trunc;
+        F::Pow => zip(inputs, out, T::powf),
+        F::Atan2 => zip(inputs, out, T::atan2),
+        F::Hypot => zip(inputs, out, T::hypot),
+        F::Sigmoid => zip(inputs, out, |a: T, _| (T::one() + (-a).exp()).recip()),
+        F::MulAdd => {
+            let [a, b, c] = inputs.map(cast_slice::<_, T>);
+            for (i, result) in cast_slice_mut(out).iter_mut().enumerate() {
+                *result = a[i].mul_add(b[i], c[i]);
+            }
+        }
+        _ => unreachable!("{function:?} is not a long function"),
+    }
 }
 
 fn of_angles(inputs: [&[u8]; 3], out: &mut [u8], small: impl Fn(f32) -> f32, any: fn(f32) -> f32) {

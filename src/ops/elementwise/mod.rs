@@ -81,7 +81,7 @@ pub use operand::sealed::Input;
 pub use operand::{Operand, PerColumn, PerRow};
 pub use step::Step;
 
-use crate::device::{Kernel, kernels};
+use crate::device::Kernel;
 use crate::rows::{Rows, Shape};
 use crate::{ArrayRef, DeviceArray, Element, Layout, Number, Result};
 
@@ -93,6 +93,8 @@ struct Job {
     /// Those that it does not take are scalars.
     inputs: [Input; 3],
     kernel: Kernel,
+    /// A quicker one, for arrays that allow the widest accesses.
+    by_packs: Option<Kernel>,
     /// Tells the kernel what to do.
     option: u32,
     on_cpu: Box<cpu::Apply>,
@@ -103,29 +105,20 @@ struct Job {
 impl Job {
     /// A function of `T`s that gives a `T` or a mask.
     fn of<T: Number>(function: Function, inputs: impl IntoIterator<Item = Input>) -> Self {
-        Self {
-            inputs: padded::<T>(inputs),
-            kernel: function.kernel().of(T::DTYPE),
-            option: function as u32,
-            on_cpu: Box::new(move |inputs, out| function::apply::<T>(function, inputs, out)),
-            divides: function.divides(T::DTYPE),
-        }
+        Step::Apply(function, T::DTYPE).job_with(
+            padded::<T>(inputs),
+            Box::new(move |inputs, out| function::apply::<T>(function, inputs, out)),
+        )
     }
 
     fn cast<T: Number, U: Number>(input: Input) -> Self {
-        Self {
-            inputs: padded::<T>([input]),
-            kernel: kernels::elementwise::convert.of(T::DTYPE),
-            option: U::DTYPE as u32,
-            on_cpu: Box::new(function::convert::<T, U>),
-            divides: false,
-        }
+        Step::Cast { from: T::DTYPE, to: U::DTYPE }
+            .job_with(padded::<T>([input]), Box::new(function::convert::<T, U>))
     }
 
     /// The inputs are a mask, and the `T`s for where it is set and where it is not.
     fn select<T: Number>(inputs: [Input; 3]) -> Self {
-        let kernel = kernels::select::select.of_size(size_of::<T>());
-        Self { inputs, kernel, option: 0, on_cpu: Box::new(function::select::<T>), divides: false }
+        Step::Select(T::DTYPE).job_with(inputs, Box::new(function::select::<T>))
     }
 
     /// # Safety

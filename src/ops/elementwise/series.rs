@@ -1,7 +1,7 @@
 //! The commonest long functions of `f32`s, for the CPU. They have no branches, and so work on several
 //! values at once, which the C library's cannot. Their `f64` series are off by under 10^-10.
 
-use std::f64::consts::{LN_2, PI};
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, LOG10_E, PI};
 
 /// Below this, an angle's whole turns are taken off exactly enough.
 pub const GREATEST_ANGLE: f32 = (1 << 19) as f32;
@@ -42,6 +42,28 @@ fn exponential(power: f32) -> f64 {
 }
 
 #[inline(always)]
+fn logarithm(x: f64) -> f64 {
+    // `x` is a power of two times a factor that is within the root of two of 1.
+    let biased = x.to_bits().wrapping_add(1f64.to_bits() - FRAC_1_SQRT_2.to_bits()) >> 52;
+    let power = f64::from_bits(ROUNDER.to_bits() + biased) - (ROUNDER + 1023.0);
+    let factor =
+        f64::from_bits(x.to_bits().wrapping_sub(biased << 52).wrapping_add(1f64.to_bits()));
+    let ratio = (factor - 1.0) / (factor + 1.0);
+    let terms = (0..7).rev().fold(0.0, |sum, k| 2.0 / f64::from(2 * k + 1) + sum * (ratio * ratio));
+    let at_edges = if x == 0.0 {
+        f64::NEG_INFINITY
+    } else if x < 0.0 {
+        f64::NAN
+    } else {
+        x
+    };
+    if x > 0.0 && x < f64::INFINITY { power * LN_2 + ratio * terms } else { at_edges }
+}
+
+/// Below this, adding 1 would lose bits, and the term in its square is below the last.
+const NEAR_ZERO: f32 = 1e-8;
+
+#[inline(always)]
 pub fn sin(angle: f32) -> f32 {
     sine(angle, 0.0)
 }
@@ -69,6 +91,42 @@ pub fn cosh(x: f32) -> f32 {
     (0.5 * (grown + grown.recip())) as f32
 }
 
+#[inline(always)]
+pub fn tanh(x: f32) -> f32 {
+    let grown = exponential(2.0 * x);
+    if x.abs() < 2e-4 { x } else { ((grown - 1.0) / (grown + 1.0)) as f32 }
+}
+
+#[inline(always)]
+pub fn sigmoid(x: f32) -> f32 {
+    (1.0 + exponential(-x)).recip() as f32
+}
+
+#[inline(always)]
+pub fn exp_m1(x: f32) -> f32 {
+    if x.abs() < NEAR_ZERO { x } else { (exponential(x) - 1.0) as f32 }
+}
+
+#[inline(always)]
+pub fn ln(x: f32) -> f32 {
+    logarithm(x.into()) as f32
+}
+
+#[inline(always)]
+pub fn ln_1p(x: f32) -> f32 {
+    if x.abs() < NEAR_ZERO { x } else { logarithm(1.0 + f64::from(x)) as f32 }
+}
+
+#[inline(always)]
+pub fn log2(x: f32) -> f32 {
+    (logarithm(x.into()) * LOG2_E) as f32
+}
+
+#[inline(always)]
+pub fn log10(x: f32) -> f32 {
+    (logarithm(x.into()) * LOG10_E) as f32
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,7 +134,7 @@ mod tests {
     #[test]
     fn each_is_within_a_bit_of_the_wider_function() {
         let check = |ours: fn(f32) -> f32, wider: fn(f64) -> f64, limit: f32| {
-            let special = [0.0, -0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+            let special = [0.0, -0.0, 1.0, -1.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
             let near_zeros = (1..30_000).map(|k| (f64::from(k * 11) * PI / 2.0) as f32);
             let all =
                 (0..u32::MAX).step_by(40_009).map(f32::from_bits).chain(special).chain(near_zeros);
@@ -91,5 +149,12 @@ mod tests {
         check(exp, f64::exp, f32::INFINITY);
         check(sinh, f64::sinh, f32::INFINITY);
         check(cosh, f64::cosh, f32::INFINITY);
+        check(tanh, f64::tanh, f32::INFINITY);
+        check(sigmoid, |x| (1.0 + (-x).exp()).recip(), f32::INFINITY);
+        check(exp_m1, f64::exp_m1, f32::INFINITY);
+        check(ln, f64::ln, f32::INFINITY);
+        check(ln_1p, f64::ln_1p, f32::INFINITY);
+        check(log2, f64::log2, f32::INFINITY);
+        check(log10, f64::log10, f32::INFINITY);
     }
 }

@@ -1,6 +1,6 @@
 //! Elementwise operations on bare memory whose types are known only at run time.
 
-use super::{Function, Input, Job, cuda, function};
+use super::{Function, Input, Job, cpu, cuda, function};
 use crate::device::{Buffer, host_slice_mut, kernels};
 use crate::ops::with_type;
 use crate::rows::{Rows, Shape, Starts};
@@ -60,14 +60,26 @@ impl Step {
     }
 
     fn job(self, inputs: [Input; 3]) -> Job {
-        let (kernel, option) = match self {
+        self.job_with(inputs, Box::new(move |inputs, out| self.on_cpu(inputs, out)))
+    }
+
+    /// A caller that knows the types gives the CPU's loop, so that no other is compiled.
+    pub(super) fn job_with(self, inputs: [Input; 3], on_cpu: Box<cpu::Apply>) -> Job {
+        let ([kernel, by_packs], option) = match self {
             Self::Apply(function, dtype) => (function.kernel().of(dtype), function as u32),
             Self::Cast { from, to } => (kernels::elementwise::convert.of(from), to as u32),
             Self::Select(dtype) => (kernels::select::select.of_size(dtype.bytes()), 0),
         };
+        let is_unary =
+            matches!(inputs, [Input::Array(_), Input::Scalar { .. }, Input::Scalar { .. }]);
+        let packs_take_any_operands = match self {
+            Self::Apply(function, _) => !function.is_long(),
+            Self::Cast { .. } => false,
+            Self::Select(_) => true,
+        };
+        let by_packs = (is_unary || packs_take_any_operands).then_some(by_packs);
         let divides = matches!(self, Self::Apply(function, dtype) if function.divides(dtype));
-        let on_cpu = Box::new(move |inputs: [&[u8]; 3], out: &mut [u8]| self.on_cpu(inputs, out));
-        Job { inputs, kernel, option, on_cpu, divides }
+        Job { inputs, kernel, by_packs, option, on_cpu, divides }
     }
 
     fn on_cpu(self, inputs: [&[u8]; 3], out: &mut [u8]) {

@@ -1,32 +1,117 @@
-//! Grouping on a GPU: an argsort, and the launches of `kernels/group.cu`.
+//! Grouping on a GPU: a radix sort of only the bits that keys can have. The launches of
+//! `kernels/group.cu` and `kernels/radix.cu`.
 
-use crate::device::tuning::THREADS;
-use crate::device::{Buffer, Gpu, Grid, kernels};
-use crate::ops::order::{Keys, argsort};
-use crate::rows::Shape;
-use crate::rows::sealed::Indices as _;
-use crate::{Index, Offsets, RaggedDeviceArray, Result, VectorRef};
+use bytemuck::{Pod, Zeroable};
 
-/// The entries of each group. Every key is below `groups`, which is at most [`Offsets::MAX_ROWS`].
-pub fn group(
+use crate::device::tuning::{GROUP_DIGIT_BITS, THREADS, TILE};
+use crate::device::{Address, Buffer, Gpu, Grid, kernels, twin};
+use crate::rows::{FirstBad, IndexType, Integers, RawIntegers, Shape};
+use crate::{Error, Offsets, Result, VectorRef};
+
+twin! {
+    "order/radix.cuh", "RadixPass";
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct RadixPass {
+        keys: RawIntegers,
+        count: usize,
+        stretch_tiles: u32,
+        stretches: u32,
+        of_stretches: Address,
+        before_tiles: Address,
+        shift: u32,
+        bits: u32,
+    }
+}
+
+/// Values of 1, 2, 4 or 8 bytes in the order of their keys, and the bounds of the groups. With no
+/// `values`, each key's is its number. `groups` is at most [`Offsets::MAX_ROWS`]. Waits twice.
+///
+/// # Safety
+/// `values` starts a value for each key, on the keys' GPU.
+pub unsafe fn group(
     gpu: &Gpu,
-    keys: &VectorRef<impl Index>,
+    keys: &Integers,
     groups: usize,
-    spare_per_key: usize,
-) -> Result<RaggedDeviceArray<u64>> {
-    let (device, entries) = (keys.device(), keys.allocate_like()?);
-    // SAFETY: `entries` is new, and one row of as many `u64`s.
-    unsafe { argsort(gpu, Keys::small(keys.placement()), entries.placement(), spare_per_key)? };
-    let bounds = Buffer::new::<u64>(device, groups + 1)?;
-    let arguments =
-        (keys.list().on(device)?.raw(), entries.address(), keys.len(), groups, bounds.address());
-    // SAFETY: the kernel takes these arguments, and the entries are positions among the keys. Each
-    // bound counts the keys below a group's.
-    let offsets = unsafe {
-        gpu.launch(kernels::group::bound_groups, Grid::striding(groups, THREADS), arguments)?;
-        Offsets::adopt(gpu, bounds)?
-    };
-    RaggedDeviceArray::from_parts(entries, offsets)
+    values: Option<Address>,
+    value_bytes: usize,
+) -> Result<(Buffer, Offsets)> {
+    let (device, count) = (keys.device(), keys.len());
+    // A stretch's counts have 32 bits, and no GPU has room for 2^32 keys to each.
+    let tiles = count.div_ceil(TILE);
+    let stretch_tiles = tiles.div_ceil(STRETCHES).max(1);
+    let stretches = tiles.div_ceil(stretch_tiles);
+    let of_stretches = Buffer::new::<u64>(device, THREADS * (stretches + 1))?;
+    let before_tiles = Buffer::new::<u32>(device, THREADS * tiles)?;
+    let first_bad = FirstBad::new(device)?;
+
+    let key_bits = groups.next_power_of_two().ilog2() as usize;
+    let passes = key_bits.div_ceil(GROUP_DIGIT_BITS).max(1);
+    let mut sorted: Option<[Buffer; 2]> = None;
+    for number in 0..passes {
+        let [shift, end] =
+            [number, number + 1].map(|number| (number * key_bits).div_ceil(passes) as u32);
+        let (from, values) = match &sorted {
+            // SAFETY: the last pass wrote that many.
+            Some([keys, values]) => (
+                unsafe { Integers::at(device, keys.address(), count, IndexType::of::<u32>()) }
+                    .raw(),
+                values.address(),
+            ),
+            None => (keys.raw(), values.unwrap_or(0)),
+        };
+        let pass = RadixPass {
+            keys: from,
+            count,
+            stretch_tiles: stretch_tiles as u32,
+            stretches: stretches as u32,
+            of_stretches: of_stretches.address(),
+            before_tiles: before_tiles.address(),
+            shift,
+            bits: end - shift,
+        };
+        let to =
+            [Buffer::new::<u32>(device, count)?, Buffer::new::<u8>(device, count * value_bytes)?];
+        let deal = kernels::radix::deal_by_digit.of_size(value_bytes);
+        // SAFETY: the kernels take these arguments. Any key has a digit, and the counts of those give
+        // each its own place.
+        unsafe {
+            gpu.launch(
+                kernels::group::count_digits,
+                Grid::of(stretches),
+                (pass, groups, first_bad.address()),
+            )?;
+            gpu.launch(kernels::group::add_up_digits, Grid::of(THREADS), (pass,))?;
+            gpu.launch(deal, Grid::of(tiles), (pass, values, to[0].address(), to[1].address()))?;
+        }
+        if let Some(entry) = (number == 0).then(|| first_bad.read()).transpose()?.flatten() {
+            return Err(Error::IndexOutOfRange { entry, index: keys.fetch(entry)?, len: groups });
+        }
+        sorted = Some(to);
+    }
+    let [keys, values] = sorted.expect("there is always a pass");
+    // SAFETY: they are sorted, and below `groups`.
+    Ok((values, unsafe { bounds(gpu, &keys, count, groups)? }))
+}
+
+/// Enough for a last wave that is partly empty to cost little.
+const STRETCHES: usize = 4096;
+
+/// # Safety
+/// `keys` holds `count` ascending `u32`s below `groups`.
+unsafe fn bounds(gpu: &Gpu, keys: &Buffer, count: usize, groups: usize) -> Result<Offsets> {
+    let (bounds, blocks) =
+        (Buffer::new::<u64>(keys.device(), groups + 1)?, groups.div_ceil(THREADS));
+    let (keys, to) = (keys.address(), bounds.address());
+    // SAFETY: the kernels take these arguments, and each bound counts the keys below a group's.
+    unsafe {
+        gpu.launch(
+            kernels::group::bound_blocks,
+            Grid::covering(blocks.max(1), THREADS),
+            (keys, count, groups, to),
+        )?;
+        gpu.launch(kernels::group::bound_groups, Grid::of(blocks), (keys, groups, to))?;
+        Offsets::adopt(bounds)
+    }
 }
 
 /// # Safety

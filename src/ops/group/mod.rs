@@ -5,11 +5,12 @@ mod cuda;
 
 use std::fmt;
 
-use super::listed::Listed;
+use super::listed::{Gapless, Listed};
 use super::locate::locate;
 use super::order::take;
 use crate::error::expect_count;
-use crate::rows::Shape;
+use crate::rows::sealed::Indices as _;
+use crate::rows::{IndexType, Shape};
 use crate::{
     ArrayLike, ArrayRef, Device, DeviceVector, Element, Error, Index, Layout, Offsets,
     RaggedDeviceArray, Result, VectorRef, VectorView,
@@ -45,22 +46,27 @@ impl Grouping {
         groups: usize,
     ) -> Result<Self> {
         device.refuse_in_graph("`Grouping::new`")?;
-        Self::of(&*keys.on(device)?, groups, size_of::<u64>())
+        Self::of(&*keys.on(device)?, groups)
     }
 
-    /// On a GPU, the sort may allocate `spare_per_key` bytes for each key.
-    fn of(
-        keys: &ArrayRef<impl Index, impl Layout>,
-        groups: usize,
-        spare_per_key: usize,
-    ) -> Result<Self> {
+    fn of(keys: &ArrayRef<impl Index, impl Layout>, groups: usize) -> Result<Self> {
         Offsets::check_rows(groups)?;
         let entries = flattened(keys, |keys| {
-            Listed::new(&keys).expect_below(groups, "`Grouping::new`")?;
-            match keys.device().gpu() {
-                Some(gpu) => cuda::group(gpu, &keys, groups, spare_per_key),
-                None => cpu::group(&keys, groups),
-            }
+            let Some(gpu) = keys.device().gpu() else {
+                Listed::new(&keys).expect_below(groups, "`Grouping::new`")?;
+                return cpu::group(&keys, groups);
+            };
+            // Narrow numbers are less to move at each pass.
+            let are_narrow = u32::try_from(keys.len()).is_ok();
+            let bytes = if are_narrow { size_of::<u32>() } else { size_of::<u64>() };
+            // SAFETY: there are no values.
+            let (numbers, offsets) =
+                unsafe { cuda::group(gpu, &keys.list().on(keys.device())?, groups, None, bytes)? };
+            let numbers = match are_narrow {
+                true => DeviceVector::<u32>::from_buffer(numbers).cast()?,
+                false => DeviceVector::from_buffer(numbers),
+            };
+            RaggedDeviceArray::from_parts(numbers, offsets)
         })?;
         Ok(Self { entries, source: keys.shape().clone() })
     }
@@ -99,10 +105,7 @@ impl Grouping {
     ) -> Result<RaggedDeviceArray<T>> {
         let entries = self.entries.values();
         let values = &*values.on(entries.device())?;
-        if self.source.rows() > 1 && values.rows() > 1 {
-            self.source.expect_same(values.shape(), values.device())?;
-        }
-        expect_count!(ValueCount, entries.len(), values.elements())?;
+        expect_value_for_each(&self.source, values)?;
         let mut grouped = entries.allocate_like()?;
         // SAFETY: each is one row of as many elements, and the entries are numbers below that.
         flattened(values, |values| unsafe { take(values.placement(), &entries, &mut grouped) })?;
@@ -138,8 +141,20 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         groups: usize,
     ) -> Result<RaggedDeviceArray<T>> {
         self.device().refuse_in_graph("`group_by`")?;
-        // The sort may use the room that the result then takes.
-        Grouping::of(&*keys.on(self.device())?, groups, size_of::<T>())?.apply(self)
+        let keys = &*keys.on(self.device())?;
+        let Some(gpu) =
+            self.device().gpu().filter(|_| size_of::<u64>().is_multiple_of(size_of::<T>()))
+        else {
+            return Grouping::of(keys, groups)?.apply(self);
+        };
+        Offsets::check_rows(groups)?;
+        expect_value_for_each(keys.shape(), self)?;
+        let (keys, values) = (Gapless::new(keys.placement())?, Gapless::new(self.placement())?);
+        let keys = keys.integers(IndexType::of::<I>());
+        // SAFETY: there is a value for each key, on the same device.
+        let (grouped, offsets) =
+            unsafe { cuda::group(gpu, &keys, groups, Some(values.address()), size_of::<T>())? };
+        RaggedDeviceArray::from_parts(DeviceVector::from_buffer(grouped), offsets)
     }
 }
 
@@ -163,7 +178,7 @@ impl<I: Index, L: Layout> ArrayRef<I, L> {
     /// [`Error::ColumnOutOfRange`] for the first that is, or [`Error::TooManyRows`].
     pub fn transpose_pattern(&self, width: usize) -> Result<(RaggedDeviceArray<u64>, Grouping)> {
         self.device().refuse_in_graph("`transpose_pattern`")?;
-        let grouping = match Grouping::of(self, width, size_of::<u64>()) {
+        let grouping = match Grouping::of(self, width) {
             Err(Error::IndexOutOfRange { entry, index: column, .. }) => {
                 let (row, _) = locate(self.shape(), entry)?;
                 return Err(Error::ColumnOutOfRange { row, column, columns: width });
@@ -173,6 +188,13 @@ impl<I: Index, L: Layout> ArrayRef<I, L> {
         let rows = rows_holding(self.shape(), &grouping.entries.values())?;
         Ok((RaggedDeviceArray::from_parts(rows, grouping.offsets().clone())?, grouping))
     }
+}
+
+fn expect_value_for_each(keys: &Shape, values: &ArrayRef<impl Element, impl Layout>) -> Result<()> {
+    if keys.rows() > 1 && values.rows() > 1 {
+        keys.expect_same(values.shape(), values.device())?;
+    }
+    expect_count!(ValueCount, keys.elements(), values.elements())
 }
 
 /// The row of each of some elements of `shape`.

@@ -8,7 +8,7 @@ mod search;
 mod top;
 mod unique;
 
-pub(super) use cuda::{Keys, argsort};
+use cuda::{Keys, argsort};
 use keys::Codec;
 pub use search::Side;
 
@@ -95,10 +95,10 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
         self.expect_same_shape(keys)?;
         if let Some(gpu) = self.device().gpu() {
             // The sort may use the room that the result then takes.
-            let positions = Keys::new(keys, order).positions(gpu, size_of::<T>())?;
+            let (positions, mask) = Keys::new(keys, order).positions(gpu, size_of::<T>())?;
             let (from, sorted) = (self.placement(), self.allocate_like()?);
             // SAFETY: an argsort gives positions within rows as long as these, and `sorted` is new.
-            unsafe { cuda::take(gpu, Some(from), &positions.rows, !0, sorted.placement())? };
+            unsafe { cuda::take(gpu, Some(from), &positions.rows, mask, sorted.placement())? };
             return Ok(sorted);
         }
         let positions = keys.row_argsort(order)?;

@@ -2,14 +2,14 @@
 
 use super::{Codec, Order, cuda};
 use crate::device::tuning::THREADS;
-use crate::device::{Grid, kernels};
+use crate::device::{Buffer, Grid, kernels};
 use crate::ops::number::{cast, in_two_parts, is_nan, whole};
 use crate::rows::Shape;
 use crate::{
     ArrayRef, DeviceVector, Error, Layout, Number, PitchedDeviceArray, PitchedRef, Result,
 };
 
-/// Each sorts a copy of the rows, and interpolates in `f64`. A row that is empty or holds a NaN
+/// Each interpolates in `f64`. A GPU selects from long rows, and otherwise a copy is sorted. A row that is empty or holds a NaN
 /// gives NaN.
 impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// The middle value of each row, or the mean of the middle two.
@@ -74,11 +74,20 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
             });
             return Ok(());
         };
-        let sorted = cuda::sorted_copy(gpu, self.placement(), Codec::new::<T>(Order::Ascending))?;
+        let (rows, codec) = (self.placement(), Codec::new::<T>(Order::Ascending));
+        let is_sorted = !cuda::suits_picking(self.shape(), quantiles.len());
+        let sorted = is_sorted.then(|| cuda::sorted_copy(gpu, rows, codec)).transpose()?;
         let kernel = kernels::quantile::quantile.of(T::DTYPE);
-        let (shape, rows, out) = (self.shape().raw(), sorted.rows.raw(), out.placement().raw());
+        let (sorted, out) = (
+            sorted.as_ref().map(|sorted| sorted.rows.raw()).unwrap_or_default(),
+            out.placement().raw(),
+        );
         for (column, &quantile) in quantiles.iter().enumerate() {
-            let arguments = (shape, rows, quantile, out, quantiles.len(), column);
+            let picked =
+                (!is_sorted).then(|| cuda::pick(gpu, rows, codec, quantile)).transpose()?;
+            let picked = picked.as_ref().map_or(0, Buffer::address);
+            let arguments =
+                (self.shape().raw(), sorted, picked, quantile, out, quantiles.len(), column);
             // SAFETY: the kernel takes these arguments, and writes one of the columns of `out`.
             unsafe { gpu.launch(kernel, Grid::striding(self.rows(), THREADS), arguments)? };
         }

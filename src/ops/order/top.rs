@@ -1,7 +1,8 @@
 //! The greatest or the least few of each row.
 
 use super::{Codec, Keys, Order, cpu, cuda, take};
-use crate::device::tuning::SELECTED;
+use crate::device::tuning::{SELECTED, THREADS};
+use crate::device::{Grid, kernels};
 use crate::rows::{Integers, Rows, Shape, Window};
 use crate::{ArrayRef, DeviceArray, Layout, Number, Result};
 
@@ -10,8 +11,8 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// descending [`row_argsort`](Self::row_argsort). A short row comes whole, NaNs come first, and
     /// of equal values the first wins.
     ///
-    /// Up to 8 are selected in one reading of the values; more take a sort. Waits if ragged rows
-    /// are cut short, to learn the result's size.
+    /// Up to 8 are selected in one reading of the values, and on a GPU up to 256 of long rows. More
+    /// take a sort. Waits if ragged rows are cut short, to learn the result's size.
     ///
     /// ```
     /// # use serrate::*;
@@ -40,12 +41,42 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
 
     fn first_k(&self, k: usize, order: Order) -> Result<(DeviceArray<T, L>, DeviceArray<u64, L>)> {
         let (rows, codec) = (self.placement(), Codec::new::<T>(order));
+        if (SELECTED + 1..=k).contains(&rows.shape.longest()) {
+            let (mut values, positions) = (self.allocate_like()?, self.row_argsort(order)?);
+            // SAFETY: these are positions within these rows, in their shape.
+            unsafe { take(rows, &positions, &mut values)? };
+            return Ok((values, positions));
+        }
         let call = if order == Order::Descending { "`row_top_k`" } else { "`row_bottom_k`" };
         let kept = cut_to(rows, k, call)?;
         let selectable = kept.longest() <= SELECTED && rows.shape.longest() < cuda::SELECTABLE;
         let mut values = DeviceArray::allocate(self.device(), kept)?;
         let mut positions = values.allocate_like()?;
         match (self.device().gpu(), selectable) {
+            // An argmin would put NaNs first.
+            (Some(gpu), _) if k == 1 && order == Order::Descending => {
+                let (found, kernel) =
+                    (self.row_argmax()?, kernels::top_k::keep_one.of_size(size_of::<T>()));
+                let (to, at) = (values.placement(), positions.placement());
+                let arguments = (
+                    rows.shape.raw(),
+                    rows.raw(),
+                    found.address(),
+                    to.shape.raw(),
+                    to.raw(),
+                    at.raw(),
+                );
+                // SAFETY: the kernel takes these arguments. Both results are new, with a place for each row that has a position.
+                unsafe { gpu.launch(kernel, Grid::covering(self.rows(), THREADS), arguments)? };
+                return Ok((values, positions));
+            }
+            (Some(gpu), _) if cuda::suits_shortlist(&rows.shape, values.shape().longest()) => {
+                // SAFETY: both are new, in the shape of these rows cut short.
+                unsafe {
+                    cuda::shortlist(gpu, rows, codec, values.placement(), positions.placement())?
+                };
+                return Ok((values, positions));
+            }
             (Some(gpu), true) => {
                 // SAFETY: both are new, in the shape of these rows cut short.
                 unsafe {
@@ -57,9 +88,9 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
                 // A narrow key shares a word with its position, which leaves its own room spare.
                 let spare_per_key =
                     if size_of::<T>() < size_of::<u64>() { size_of::<T>() } else { 0 };
-                let all = Keys::new(self, order).positions(gpu, spare_per_key)?;
+                let (all, mask) = Keys::new(self, order).positions(gpu, spare_per_key)?;
                 // SAFETY: `positions` is new, and its rows are no longer.
-                unsafe { cuda::take(gpu, None, &all.rows, !0, positions.placement())? }
+                unsafe { cuda::take(gpu, None, &all.rows, mask, positions.placement())? }
             }
             (None, true) => cpu::select(self.on_host(), codec, positions.on_host_mut()),
             (None, false) => {

@@ -93,7 +93,11 @@ pub unsafe fn reduce_into(
     let arguments = (shape.planned(gpu)?, source, option, edges, results);
     // SAFETY: the caller's promise.
     unsafe {
-        gpu.launch(kernel, tile_grid(shape), arguments)?;
+        gpu.launch(
+            kernel,
+            Grid { threads: gpu.threads_of(kernel)?, ..tile_grid(shape) },
+            arguments,
+        )?;
         join(gpu, joining, shape, edges, option, results)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Measure;
-use crate::device::Buffer;
+use super::{Measure, suits_segments};
+use crate::device::{Buffer, Grid, kernels};
 use crate::error::expect_count;
 use crate::rows::{Integers, Rows, Shape, Starts};
 use crate::{ArrayRef, Device, DeviceArray, Element, Error, Layout, Offsets, Result, ViewMut};
@@ -79,6 +79,11 @@ impl<T: Element, L: Layout> DeviceArray<T, L> {
             widen_ragged(device, rows, &shapes)?
         };
         let mut joined = Self::allocate(device, shape)?;
+        if let [first, second] = parts
+            && join_gapless(first.placement(), second.placement(), joined.placement())?
+        {
+            return Ok(joined);
+        }
         let mut starts = match joined.shape() {
             Shape::Ragged(_) => joined.placement().through_table()?.starts,
             Shape::Uniform { .. } => joined.placement().starts.clone(),
@@ -139,16 +144,44 @@ fn stack_ragged(device: &Device, shapes: &[&Shape]) -> Result<Offsets> {
     Ok(unsafe { Offsets::unchecked(bounds, elements, longest) })
 }
 
-/// Adds up the lengths of each row. Waits.
+/// Adds up the offsets of each row. Waits.
 fn widen_ragged(device: &Device, rows: usize, shapes: &[&Shape]) -> Result<Shape> {
     device.refuse_in_graph("`row_concat` of ragged rows")?;
-    // If this fits, then so does each row.
+    // If this fits, then so does each offset.
     total(shapes, Shape::elements)?;
-    let mut lengths = Buffer::new::<u64>(device, rows)?.zeroed()?;
-    for shape in shapes {
-        lengths = Measure::Length.added_to(&Integers::of_buffer(&lengths, 0, rows), shape, 1)?;
+    let Some((first, rest)) = shapes.split_first() else {
+        return Offsets::new(device, &[0]).map(Shape::Ragged);
+    };
+    let first = match first {
+        Shape::Ragged(offsets) => Integers::of_buffer(offsets.bounds(), 0, rows + 1),
+        Shape::Uniform { width, .. } => Integers::stepping(device, *width, rows + 1),
+    };
+    let mut bounds = None;
+    for shape in rest {
+        let before = bounds.as_ref().map(|bounds| Integers::of_buffer(bounds, 0, rows + 1));
+        bounds = Some(Measure::Begin.added_to(before.as_ref().unwrap_or(&first), shape, 1)?);
     }
-    Offsets::scan(&Integers::of_buffer(&lengths, 0, rows)).map(Shape::Ragged)
+    let Some(bounds) = bounds else { return Ok(shapes[0].clone()) };
+    // SAFETY: a sum of valid offsets is valid.
+    unsafe { Offsets::adopt(bounds) }.map(Shape::Ragged)
+}
+
+/// Fills the result of two parts in one pass, if all are on a GPU and have no gaps. Says whether it did.
+fn join_gapless(first: &Rows, second: &Rows, joined: &Rows) -> Result<bool> {
+    let (Some(gpu), [Some(a), Some(b), Some(to)]) =
+        (joined.device.gpu(), [first, second, joined].map(Rows::contiguous_words))
+    else {
+        return Ok(false);
+    };
+    let kernel = if suits_segments(joined) {
+        kernels::segments::join_segments
+    } else {
+        kernels::take::join_gapless
+    };
+    let (kernel, shape) = (kernel.of_size(joined.element_bytes), &joined.shape);
+    let arguments = (shape.planned(gpu)?, first.shape.raw(), a, second.shape.raw(), b, to);
+    // SAFETY: the kernel takes these arguments. Each row of `joined`, which is new, is as long as both parts'.
+    unsafe { gpu.launch(kernel, Grid::of(shape.tiles()), arguments) }.map(|()| true)
 }
 
 /// Moves the start of each row on, past that row of `part`.

@@ -13,9 +13,9 @@ use std::ops::Range;
 use measure::Measure;
 use rule::Rule;
 
-use crate::device::tuning::THREADS;
+use crate::device::tuning::{THREADS, TILE};
 use crate::device::{Grid, kernels};
-use crate::rows::{IndexType, Integers, Shape};
+use crate::rows::{IndexType, Integers, Rows, Shape};
 use crate::{ArrayRef, Device, DeviceArray, DeviceVector, Element, Index, Layout, Result};
 
 impl<T: Element, L: Layout> ArrayRef<T, L> {
@@ -100,4 +100,13 @@ impl<I: Index> DeviceVector<I> {
         }
         Ok(numbers)
     }
+}
+
+/// Whether to fill these rows by `kernels/segments.cu`, which takes a step for each row in a pack.
+fn suits_segments(Rows { shape, element_bytes, .. }: &Rows) -> bool {
+    /// With a mean of 4 it takes half as long again, and with one of 32 half the time.
+    const LEAST_MEAN_LENGTH: usize = 12;
+    // Four bytes are as quick one at a time, unless rows are too long to be fetched ahead.
+    let is_narrow = *element_bytes < 4 || (*element_bytes == 4 && shape.longest() > TILE);
+    is_narrow && shape.elements() / LEAST_MEAN_LENGTH >= shape.rows()
 }

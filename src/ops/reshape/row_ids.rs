@@ -36,11 +36,8 @@ fn from_row_ids(ids: &Integers, rows: usize) -> Result<Offsets> {
         None => bounds_on_host(ids, bounds.on_host_mut()),
     };
     let Some(entry) = first_bad else {
-        return match ids.device().gpu() {
-            // SAFETY: the ids are in order and in range, so their bounds are valid.
-            Some(gpu) => unsafe { Offsets::adopt(gpu, bounds) },
-            None => Offsets::new(ids.device(), bounds.on_host::<u64>()),
-        };
+        // SAFETY: the ids are in order and in range, so their bounds are valid.
+        return unsafe { Offsets::adopt(bounds) };
     };
     let index = ids.fetch(entry)?;
     Err(match usize::try_from(index) {

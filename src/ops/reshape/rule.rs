@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::suits_segments;
 use crate::device::{Grid, kernels, twin};
 use crate::rows::{RawShape, Shape};
 use crate::{ArrayRef, Device, DeviceArray, Element, Layout, Result};
@@ -66,7 +67,7 @@ impl Rule {
     /// For each cell of `shape`, the element of its row of `from` that has its number as a position.
     ///
     /// # Safety
-    /// All three have as many rows and one device, and every such element exists.
+    /// All three have as many rows and one device, and every such element exists. For `Reversed`, they have one shape.
     pub unsafe fn take<T: Element, L: Layout>(
         self,
         shape: &Shape,
@@ -78,6 +79,26 @@ impl Rule {
             _ if shape.elements() == 0 => {}
             Some(gpu) => {
                 let (from, to) = (from.placement(), out.placement());
+                if let (Self::Reversed, Some(values), Some(to)) =
+                    (self, from.contiguous_words(), to.contiguous())
+                {
+                    let kernel = if suits_segments(from) {
+                        kernels::segments::reverse_segments
+                    } else {
+                        kernels::take::reverse_gapless
+                    }
+                    .of_size(from.element_bytes);
+                    // SAFETY: the kernel takes these arguments. Only a row's own length reverses it, so the
+                    // two have this shape, and `out` is new.
+                    unsafe {
+                        gpu.launch(
+                            kernel,
+                            Grid::of(shape.tiles()),
+                            (shape.planned(gpu)?, values, to),
+                        )?
+                    };
+                    return Ok(out);
+                }
                 let (kernel, words) = kernels::take::rearrange.with_words(from.element_bytes);
                 let (planned, rule) = (shape.planned(gpu)?, self.raw(lengths));
                 let arguments = (planned, rule, from.shape.raw(), from.raw(), to.raw(), words);

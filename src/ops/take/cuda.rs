@@ -39,24 +39,34 @@ pub unsafe fn take(
         return Ok(None);
     }
     let shape = if scope == Scope::OnlyRow { listed.flattened(to) } else { to.shape.clone() };
-    let (kernel, words) = kernels::take::take.with_words(from.element_bytes);
     let are_known = match scope {
         Scope::OnlyRow => listed.rows.known_below(from.shape.elements()),
         _ => listed.rows.known_within(&from.shape),
     };
     let first_bad = (!are_known).then(|| FirstBad::new(&to.device)).transpose()?;
-    let arguments = (
-        shape.planned(gpu)?,
-        listed.raw(),
-        scope as u64,
-        from.shape.raw(),
-        from.raw(),
-        to.raw(),
-        words,
-        first_bad.as_ref().map_or(0, FirstBad::address),
-    );
-    // SAFETY: the kernel takes these arguments and reports only a position that is out of range. The rest is promised.
-    unsafe { gpu.launch(kernel, Grid::of(shape.tiles()), arguments)? };
+    let (planned, grid) = (shape.planned(gpu)?, Grid::of(shape.tiles()));
+    let (report, source) = (first_bad.as_ref().map_or(0, FirstBad::address), from.shape.raw());
+    // SAFETY: the kernels take these arguments, and report only a position that is out of range. The
+    // rest is promised.
+    unsafe {
+        if let (Some(from), Some(out), Some(_)) =
+            (from.contiguous_words(), to.contiguous(), listed.rows.contiguous())
+        {
+            let kernel = kernels::take::take_gapless.of_size(to.element_bytes);
+            gpu.launch(
+                kernel,
+                grid,
+                (planned, listed.raw(), scope as u64, source, from, out, report),
+            )?;
+        } else {
+            let (kernel, words) = kernels::take::take.with_words(from.element_bytes);
+            gpu.launch(
+                kernel,
+                grid,
+                (planned, listed.raw(), scope as u64, source, from.raw(), to.raw(), words, report),
+            )?;
+        }
+    }
     first_bad.map_or(Ok(None), |first_bad| first_bad.read())
 }
 

@@ -33,6 +33,10 @@ inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
   return stand_in::join(low, high) << shift % 32 >> 32;
 }
 
+inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
+  return shift < 32 ? __funnelshift_l(low, high, shift) : low;
+}
+
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return stand_in::join(low, high) >> shift % 32;
 }
@@ -44,6 +48,17 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
     result |= (stand_in::join(low, high) >> 8 * source & 0xff) << 8 * byte;
   }
   return result;
+}
+
+inline unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
+  for (int bit = 0; bit < 32; bit += 8) sum += (a >> bit & 0xff) * (b >> bit & 0xff);
+  return sum;
+}
+
+inline int __dp4a(int a, int b, int sum) {
+  using Byte = signed char;
+  for (int bit = 0; bit < 32; bit += 8) sum += Byte(a >> bit) * Byte(b >> bit);
+  return sum;
 }
 
 inline unsigned __float_as_uint(float x) { return __builtin_bit_cast(unsigned, x); }

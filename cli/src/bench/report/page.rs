@@ -64,12 +64,16 @@ fn describe(device: &Device, section: &Section, with_verdict: bool) -> Result<Ma
                 }
             }
         }
-        (grid(&table::footprints(cases)))
-        details open[cases.iter().any(|case| !matches!(case.op, Op::Sum | Op::Write))] {
-            summary { "Every timing" }
-            (grid(&timings(cases)))
+        @if section.by_type.is_empty() {
+            (grid(&table::footprints(cases)))
+            details open[cases.iter().any(|case| !matches!(case.op, Op::Sum | Op::Write))] {
+                summary { "Every timing" }
+                (grid(&timings(cases)))
+            }
+        } @else {
+            (grid(&table::by_type(&section.by_type)))
         }
-        @for line in table::skipped(cases) { p.note { (line) } }
+        @for line in table::skipped(section) { p.note { (line) } }
     })
 }
 

@@ -52,7 +52,7 @@ impl<'a> Heads<'a> {
             let (grid, arguments) =
                 (Grid::striding(shape.rows(), THREADS), (planned, self.count(), bounds.address()));
             gpu.launch(kernels::unique::bound_empty_rows.of_size(size), grid, arguments)?;
-            Offsets::adopt(gpu, bounds)
+            Offsets::adopt(bounds)
         }
     }
 }

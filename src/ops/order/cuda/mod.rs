@@ -5,13 +5,19 @@
 //! reads, and of the element size and the shape that it names.
 
 mod argsort;
+mod counting;
 mod heads;
+mod ranks;
+mod sections;
 mod select;
+mod shortlist;
 mod sort;
 
 pub use argsort::{Keys, argsort};
 pub use heads::Heads;
+pub use ranks::{pick, suits_picking};
 pub use select::{SELECTABLE, kept_offsets, select};
+pub use shortlist::{shortlist, suits_shortlist};
 pub use sort::{sort, sorted_copy};
 
 use super::keys::Codec;
@@ -47,7 +53,7 @@ impl Packed {
 
 /// Sets `out[row][i] = from[row][order[row][i] & mask]`, or with no `from` to that position itself.
 /// The positions are within the rows of `from`. `out` has rows no longer than those of `order`, and
-/// may be `order`.
+/// may be `order`. That holds `u32`s or `u64`s.
 pub unsafe fn take(
     gpu: &Gpu,
     from: Option<&Rows>,
@@ -61,8 +67,17 @@ pub unsafe fn take(
     let shape = out.shape.planned(gpu)?;
     let (kernel, words) = kernels::order::take_in_order.with_words(out.element_bytes);
     let from_shape = from.unwrap_or(order).shape.raw();
-    let arguments =
-        (shape, from_shape, optional(from), order.shape.raw(), order.raw(), mask, words, out.raw());
+    let arguments = (
+        shape,
+        from_shape,
+        optional(from),
+        order.shape.raw(),
+        order.raw(),
+        order.element_bytes,
+        mask,
+        words,
+        out.raw(),
+    );
     // SAFETY: the kernel takes these arguments, and the rest is the caller's promise.
     unsafe { gpu.launch(kernel, Grid::of(out.shape.tiles()), arguments) }
 }

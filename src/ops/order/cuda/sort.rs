@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::counting::{sort_by_counting, suits_counting};
 use super::{Codec, Packed, levels};
 use crate::Result;
 use crate::device::tuning::{MERGE_WAYS, THREADS, TILE};
@@ -31,6 +32,10 @@ type Stretch = [u64; 2 + MERGE_WAYS];
 
 /// `out` is like `rows`. Takes as much again in spare room.
 pub unsafe fn sort(gpu: &Gpu, rows: &Rows, codec: Codec, out: &Rows) -> Result<()> {
+    if suits_counting(rows) {
+        // SAFETY: the caller's promise, and these are bytes.
+        return unsafe { sort_by_counting(gpu, rows, codec, out) };
+    }
     // SAFETY: the caller's promise, and with no limit there is one portion.
     unsafe { sort_within(gpu, rows, codec, out, usize::MAX, |_| Ok(())) }
 }

@@ -57,7 +57,8 @@ pub fn reduce<T: Float>(
     let Kernels { by_tiles, by_runs, joining, columns, state_bytes } =
         Kernels::new::<T>(reduction, from.pack_columns::<T>(width / heads));
     let whole_runs = by_runs.filter(|_| are_alike(runs));
-    let lanes = lanes(width / columns, columns > 1, whole_runs.is_some());
+    let lanes =
+        lanes(width / columns, columns > 1, whole_runs.map(|_| runs.elements() / runs.rows()));
     let (planned, band) = (runs.planned(gpu)?, lanes * columns);
     let job = |first_column: usize, seams, cover| Bagging {
         members: Members {
@@ -80,15 +81,13 @@ pub fn reduce<T: Float>(
         // One band at a time, so that the cache holds as many of its rows as it can.
         let strips = THREADS / lanes;
         let most_parts = strips.min(runs.elements() / runs.rows() / (4 * lanes)).max(1);
-        let parts = 1 << (RESIDENT_THREADS / (runs.rows() * lanes)).clamp(1, most_parts).ilog2();
-        let launch_width = 1 * band;
-        return (0..width).step_by(launch_width).try_for_each(|first_column| {
-            let width = launch_width.min(width - first_column);
-            let (seams, cover) = (
-                RawSeams { width, ..RawSeams::zeroed() },
-                Cover::new(width.div_ceil(band), lanes, parts)?,
-            );
-            let grid = Grid::of(runs.rows().div_ceil(strips / parts) * width.div_ceil(band));
+        // Halves take more arithmetic for their bytes.
+        let threads = RESIDENT_THREADS << usize::from(T::DTYPE.is_half());
+        let parts = 1 << (threads / (runs.rows() * lanes)).clamp(1, most_parts).ilog2();
+        return (0..width).step_by(band).try_for_each(|first_column| {
+            let seams = RawSeams { width: band.min(width - first_column), ..RawSeams::zeroed() };
+            let cover = Cover::new(1, lanes, parts)?;
+            let grid = Grid::of(runs.rows().div_ceil(strips / parts));
             // SAFETY: as below, and no run is too long for it.
             unsafe { gpu.launch(kernel, grid, (planned, job(first_column, seams, cover))) }
         });
@@ -126,10 +125,11 @@ fn are_alike(runs: &Shape) -> bool {
 }
 
 /// The threads across a block. Wider bands read memory better, and narrower ones reuse more of the cache.
-fn lanes(accesses: usize, is_packed: bool, are_runs_whole: bool) -> usize {
-    let most = match accesses {
-        _ if are_runs_whole => 8,
-        _ if is_packed && accesses.is_multiple_of(WARP / 2) => WARP / 2,
+fn lanes(accesses: usize, is_packed: bool, whole_run_length: Option<usize>) -> usize {
+    let most = match whole_run_length {
+        // Only long runs go down the matrix closely enough to share its rows.
+        Some(128..) => WARP / 4,
+        None if is_packed && accesses.is_multiple_of(WARP / 2) => WARP / 2,
         _ => WARP,
     };
     // With two batches of rows in flight, a strip needs two lanes to read them.

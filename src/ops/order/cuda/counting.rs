@@ -1,0 +1,36 @@
+//! The launches of `kernels/counting_sort.cu`.
+
+use super::Codec;
+use super::sections::have_mean_length;
+use crate::Result;
+use crate::device::tuning::{THREADS, WARP};
+use crate::device::{Buffer, Gpu, Grid, kernels};
+use crate::rows::Rows;
+
+/// A warp takes rows of up to two to this power whole.
+const SPAN_BITS: usize = 14;
+
+/// Each row costs a pass over every key's count. Shorter ones are quicker to sort.
+pub fn suits_counting(Rows { shape, element_bytes, .. }: &Rows) -> bool {
+    *element_bytes == 1 && have_mean_length(shape, 64)
+}
+
+/// `rows` hold bytes, and `out` is like them.
+pub unsafe fn sort_by_counting(gpu: &Gpu, rows: &Rows, codec: Codec, out: &Rows) -> Result<()> {
+    let (shape, span) = (&rows.shape, 1 << SPAN_BITS);
+    let multiples = if shape.longest() > span { shape.elements().div_ceil(span) } else { 0 };
+    let counts = Buffer::new::<[u64; 1 << u8::BITS]>(&rows.device, multiples)?.zeroed()?;
+    let (planned, from, of_rows) = (shape.planned(gpu)?, rows.raw(), counts.address());
+    let warps = |count| Grid::covering(count * WARP, THREADS);
+    // SAFETY: the kernels take these arguments, and each multiple has room for a row's counts.
+    unsafe {
+        let arguments = (planned, from, codec, SPAN_BITS, multiples, of_rows);
+        gpu.launch(kernels::counting_sort::count_bytes, warps(multiples), arguments)?;
+        let arguments = (planned, from, codec, SPAN_BITS, multiples, of_rows, out.raw());
+        gpu.launch(
+            kernels::counting_sort::write_counted,
+            warps(multiples + shape.rows()),
+            arguments,
+        )
+    }
+}
