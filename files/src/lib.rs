@@ -36,7 +36,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use monitor::Monitor;
 pub use printable::{name_of, printable};
 pub use read::{
-    DecimalMark, HostRows, Outline, Reader, RowBatches, SparseMatrix, Tables, Thousands,
+    DecimalMark, GroupSize, HostRows, Outline, Reader, Remote, RowBatches, SparseMatrix, Tables,
+    Thousands,
 };
 pub use serrate::arrow_60::Nulls;
 pub use values::Values;

@@ -12,8 +12,8 @@ use super::format::Binary;
 use super::padding::Padding;
 use super::source::Source;
 use super::{
-    DType, DecimalMark, HostRows, Nulls, Options, RowBatches, SparseMatrix, Tables, Thousands,
-    matrix,
+    DType, DecimalMark, HostRows, Nulls, Options, Remote, RowBatches, SparseMatrix, Tables,
+    Thousands, matrix,
 };
 use crate::{Error, Monitor, Result};
 
@@ -37,6 +37,7 @@ const BATCH_BYTES: u64 = 32 << 20;
 #[must_use]
 pub struct Reader {
     pub(super) path: PathBuf,
+    pub(super) remote: Option<Arc<dyn Remote>>,
     pub(super) dtype: Option<DType>,
     pub(super) options: Options,
     pub(super) batch_bytes: u64,
@@ -53,17 +54,35 @@ pub struct Outline {
     pub row_groups: Vec<u64>,
 }
 
+/// How much of some columns a row group holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GroupSize {
+    /// Its number of rows.
+    pub rows: u64,
+    /// In Parquet, about what the columns' values take once decoded. In Arrow, the whole batch as stored.
+    pub bytes: u64,
+}
+
 impl Reader {
     /// The path `-` is standard input. Nothing is opened yet.
     pub fn new(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref().to_owned();
         Self {
             path,
+            remote: None,
             dtype: None,
             options: Options::default(),
             batch_bytes: BATCH_BYTES,
             monitor: Arc::new(()),
         }
+    }
+
+    /// Reads through `remote`, and uses the path only as the file's name. Of Parquet it fetches the
+    /// first 4 KiB, the footer, and with one request each the chosen columns of the chosen row groups.
+    pub fn remote(mut self, remote: impl Remote + 'static) -> Self {
+        self.remote = Some(Arc::new(remote));
+        self
     }
 
     /// The type to read numbers as, from [`Values::DTYPES`](crate::Values::DTYPES). One that does not
@@ -212,22 +231,40 @@ impl Reader {
     /// # Errors
     /// If the file cannot be opened, or its schema is damaged.
     pub fn outline(&self) -> Result<Option<Outline>> {
-        let outline = || {
+        self.described(|file| {
+            Ok(Outline {
+                columns: arrow_60::columns(&file.schema()),
+                row_groups: file.group_rows(),
+            })
+        })
+    }
+
+    /// The size of these columns in each row group, for cutting a file into pieces. `None` as for
+    /// [`outline`](Self::outline).
+    ///
+    /// # Errors
+    /// If the file cannot be opened, its schema is damaged, or it lacks a column.
+    pub fn group_sizes(&self, columns: &[&str]) -> Result<Option<Vec<GroupSize>>> {
+        self.described(|file| file.group_sizes(columns, self))
+    }
+
+    fn described<T>(
+        &self,
+        describe: impl FnOnce(&ColumnarFile) -> anyhow::Result<T>,
+    ) -> Result<Option<T>> {
+        let description = || {
             let Source::Binary(Binary::Columnar(format), file) = Source::open(self)? else {
                 return Ok(None);
             };
-            let file = ColumnarFile::open(format, file, self)?;
-            Ok(Some(Outline {
-                columns: arrow_60::columns(&file.schema()),
-                row_groups: file.group_rows(),
-            }))
+            describe(&ColumnarFile::open(format, file, self)?).map(Some)
         };
-        if self.can_be_reread() { self.naming_file(outline()) } else { Ok(None) }
+        if self.can_be_reread() { self.naming_file(description()) } else { Ok(None) }
     }
 
     /// Whether it is no pipe or device. A file that is not there counts, so that reading it says so.
     pub fn can_be_reread(&self) -> bool {
-        self.path != Path::new("-") && self.path.metadata().map_or(true, |it| it.is_file())
+        self.remote.is_some()
+            || self.path != Path::new("-") && self.path.metadata().map_or(true, |it| it.is_file())
     }
 
     pub(super) fn of_column(&self, column: Option<&str>) -> Self {

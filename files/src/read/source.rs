@@ -1,7 +1,7 @@
 //! Opens a file or standard input, as bytes of text or as a binary file that can be sought in.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufReader, Cursor, Read, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +10,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::format::{self, Binary, Text};
 use super::padding::Padding;
 use super::progress::Counted;
+use super::remote::RemoteCursor;
+use super::seekable::Seekable;
 use super::{Reader, Values, expansion};
 
 pub enum Source<'a> {
@@ -19,7 +21,7 @@ pub enum Source<'a> {
 }
 
 pub struct BinaryFile {
-    pub file: File,
+    pub file: Seekable,
     pub bytes: u64,
     /// The most bytes that one array from it may take.
     pub limit: u64,
@@ -27,21 +29,25 @@ pub struct BinaryFile {
 
 impl<'a> Source<'a> {
     pub fn open(reader: &Reader) -> Result<Self> {
+        if let Some(remote) = &reader.remote {
+            let cursor = RemoteCursor::new(remote.clone());
+            return Self::of(cursor.clone(), Some(Seekable::Remote(cursor)), reader);
+        }
         if reader.path == Path::new("-") {
             return Self::of(io::stdin().lock(), None, reader);
         }
         let file = File::open(&reader.path)?;
         let seekable = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
-        Self::of(file, seekable, reader)
+        Self::of(file, seekable.map(Seekable::Local), reader)
     }
 
     /// `seekable` is the file behind the stream, unless that is a pipe.
-    pub fn of(bytes: impl Read + 'a, seekable: Option<File>, reader: &Reader) -> Result<Self> {
+    pub fn of(bytes: impl Read + 'a, seekable: Option<Seekable>, reader: &Reader) -> Result<Self> {
         if let Some(dtype) = reader.dtype {
             ensure!(Values::DTYPES.contains(&dtype), "read it as f32, and cast that to {dtype}");
         }
         reader.options.padding.iter().try_for_each(Padding::check)?;
-        let total = seekable.as_ref().map(File::metadata).transpose()?.map(|file| file.len());
+        let total = seekable.as_ref().map(Seekable::size).transpose()?;
         let mut bytes = Counted::new(bytes, total, &reader.monitor);
         let head = format::head(&mut bytes)?;
         if format::is_gzip(&head, &reader.path)? {
@@ -55,12 +61,11 @@ impl<'a> Source<'a> {
         if !matches!(format, Binary::Columnar(_)) {
             reader.options.expect_no_row_groups()?;
         }
-        let mut file = match seekable {
+        let file = match seekable {
             Some(file) => file,
-            None => spool(whole).context("cannot copy it to a temporary file")?,
+            None => Seekable::Local(spool(whole).context("cannot copy it to a temporary file")?),
         };
-        file.rewind()?;
-        let bytes = file.metadata()?.len();
+        let bytes = file.size()?;
         let limit = expansion::array_limit(bytes, &reader.options);
         Ok(Self::Binary(format, BinaryFile { file, bytes, limit }))
     }
@@ -85,10 +90,8 @@ impl<'a> Source<'a> {
 
 impl BinaryFile {
     /// Its bytes from the start, whose reading the monitor hears of.
-    pub fn counted(&self, reader: &Reader) -> io::Result<Counted<File>> {
-        let mut file = self.file.try_clone()?;
-        file.rewind()?;
-        Ok(Counted::new(file, Some(self.bytes), &reader.monitor))
+    pub fn counted(&self, reader: &Reader) -> io::Result<Counted<Seekable>> {
+        Ok(Counted::new(self.file.at(SeekFrom::Start(0))?, Some(self.bytes), &reader.monitor))
     }
 }
 

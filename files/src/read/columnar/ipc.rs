@@ -2,7 +2,6 @@
 //!
 //! Arrow's readers allocate whatever a message claims, so the messages are found and checked here.
 
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::Arc;
@@ -16,6 +15,7 @@ use serrate::arrow_60::arrow_schema::SchemaRef;
 use serrate::bytemuck::cast_slice_mut;
 
 use super::{DAMAGED, Decoder, Index, expect_no_overlap, ipc_buffers};
+use crate::read::seekable::Seekable;
 use crate::read::source::BinaryFile;
 use crate::read::{Reader, memory};
 
@@ -117,6 +117,12 @@ impl Index for Messages {
         self.parts.iter().filter_map(|part| part.rows).collect()
     }
 
+    /// A batch is read whole, whichever columns are decoded.
+    fn group_bytes(&self, _: &[&str]) -> Result<Vec<u64>> {
+        let batches = self.parts.iter().filter(|part| part.rows.is_some());
+        Ok(batches.map(|part| size_of_block(&part.block) as u64).collect())
+    }
+
     fn decoder(
         &self,
         file: &BinaryFile,
@@ -170,23 +176,23 @@ fn parse(head: &[u8]) -> Result<Message<'_>> {
 }
 
 /// The message at `offset` in a stream, without its body. `None` for the end marker.
-fn read_head(file: &File, offset: u64) -> Result<Option<Vec<u8>>> {
+fn read_head(file: &Seekable, offset: u64) -> Result<Option<Vec<u8>>> {
     let prefix = read_at(file, offset, 8)?;
     let length = prefix.strip_prefix(&CONTINUATION).context("a message lacks its marker")?;
     let length = u64::from(u32::from_le_bytes(length.try_into()?));
     (length > 0).then(|| read_at(file, offset, 8 + length)).transpose()
 }
 
-fn read_footer(file: &File, file_bytes: u64) -> Result<Vec<u8>> {
+fn read_footer(file: &Seekable, file_bytes: u64) -> Result<Vec<u8>> {
     let end = file_bytes.checked_sub(10).context(CUT_SHORT)?;
     let length = read_footer_length(read_at(file, end, 10)?[..].try_into()?)? as u64;
     read_at(file, end.checked_sub(length).context(CUT_SHORT)?, length)
 }
 
 /// Allocates for the bytes that are there, not for the `count` that the file claims.
-fn read_at(mut file: &File, offset: u64, count: u64) -> Result<Vec<u8>> {
+fn read_at(file: &Seekable, offset: u64, count: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.seek(SeekFrom::Start(offset))?;
+    let file = file.at(SeekFrom::Start(offset))?;
     ensure!(file.take(count).read_to_end(&mut bytes)? as u64 == count, CUT_SHORT);
     Ok(bytes)
 }

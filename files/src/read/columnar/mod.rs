@@ -4,6 +4,7 @@ mod ipc;
 mod ipc_buffers;
 mod lists;
 mod parquet;
+mod parquet_bytes;
 mod parquet_schema;
 mod size;
 
@@ -12,11 +13,12 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use serrate::arrow_60::arrow_array::RecordBatch;
 use serrate::arrow_60::arrow_schema::{DataType, Fields, SchemaRef};
+use serrate::arrow_60::matching_columns;
 
 use super::column::MAX_NAME_BYTES;
 use super::format::Columnar;
 use super::source::BinaryFile;
-use super::{Reader, contain};
+use super::{GroupSize, Reader, contain};
 use crate::ErrorKind;
 pub use lists::{Lists, in_file};
 
@@ -30,6 +32,9 @@ trait Index {
 
     /// The rows of each row group, which Arrow calls a batch.
     fn group_rows(&self) -> Vec<u64>;
+
+    /// About how many bytes the columns with these dotted names take in each.
+    fn group_bytes(&self, names: &[&str]) -> Result<Vec<u64>>;
 
     /// Decodes the columns with these dotted names, and as little else as the format allows.
     fn decoder(
@@ -77,6 +82,15 @@ impl ColumnarFile {
 
     pub fn group_rows(&self) -> Vec<u64> {
         self.index.group_rows()
+    }
+
+    pub fn group_sizes(&self, patterns: &[&str], reader: &Reader) -> Result<Vec<GroupSize>> {
+        contain::run(&*reader.monitor, self.limit(), || {
+            let columns = matching_columns(&self.schema(), patterns)?;
+            let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
+            let sizes = self.group_rows().into_iter().zip(self.index.group_bytes(&names)?);
+            Ok(sizes.map(|(rows, bytes)| GroupSize { rows, bytes }).collect())
+        })
     }
 
     pub fn batches(&self, names: &[&str], reader: &Reader) -> Result<Batches> {

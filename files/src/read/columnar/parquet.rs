@@ -1,6 +1,7 @@
 //! Parquet files. Only the chosen columns are read.
 
 use std::collections::HashSet;
+use std::io::SeekFrom;
 use std::iter::from_fn;
 use std::ops::Range;
 
@@ -9,11 +10,15 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
+use parquet::basic::Type;
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use serrate::arrow_60::arrow_schema::SchemaRef;
 
 use super::{DAMAGED, Decoder, Index, expect_no_overlap, leaf_names, parquet_schema};
 use crate::ErrorKind;
 use crate::read::Reader;
+use crate::read::remote::Chunk;
+use crate::read::seekable::Seekable;
 use crate::read::source::BinaryFile;
 
 /// About how many values are decoded at once, however long the rows are.
@@ -23,15 +28,32 @@ pub struct Footer(ArrowReaderMetadata);
 
 impl Footer {
     pub fn read(file: &BinaryFile, reader: &Reader) -> Result<Self> {
-        let schema = parquet_schema::read(&file.file, file.limit, reader)?;
+        let mut source = file.file.at(SeekFrom::Start(0))?;
+        if let Seekable::Remote(cursor) = &mut source {
+            // It is read twice below, and a wide file's is large.
+            let start = parquet_schema::footer_start(&file.file).context(DAMAGED)?;
+            cursor.expect(vec![Chunk { range: start..file.bytes, column: 0 }]);
+        }
+        let schema = parquet_schema::read(&source, file.limit, reader)?;
         let options = ArrowReaderOptions::new().with_parquet_schema(schema);
-        ArrowReaderMetadata::load(&file.file, options).map(Self).context(DAMAGED)
+        ArrowReaderMetadata::load(&source, options).map(Self).context(DAMAGED)
     }
 
     fn leaves(&self, names: &[&str]) -> Result<Vec<usize>> {
         let (all, names) = (leaf_names(self.0.schema().fields()), HashSet::<_>::from_iter(names));
         ensure!(all.len() == self.0.parquet_schema().num_columns(), DAMAGED);
         Ok((0..all.len()).filter(|&leaf| names.contains(&all[leaf].as_str())).collect())
+    }
+
+    fn chunks(&self, leaves: &[usize], groups: Range<usize>) -> Vec<Chunk> {
+        let mut chunks = Vec::new();
+        for group in &self.0.metadata().row_groups()[groups] {
+            for (column, &leaf) in leaves.iter().enumerate() {
+                let (start, length) = group.column(leaf).byte_range();
+                chunks.push(Chunk { range: start..start + length, column });
+            }
+        }
+        chunks
     }
 }
 
@@ -42,6 +64,17 @@ impl Index for Footer {
 
     fn group_rows(&self) -> Vec<u64> {
         self.0.metadata().row_groups().iter().map(|group| group.num_rows().max(0) as u64).collect()
+    }
+
+    fn group_bytes(&self, names: &[&str]) -> Result<Vec<u64>> {
+        let leaves = self.leaves(names)?;
+        let of_group = |group: &RowGroupMetaData| {
+            leaves
+                .iter()
+                .map(|&leaf| decoded_bytes(group.column(leaf)))
+                .fold(0, u64::saturating_add)
+        };
+        Ok(self.0.metadata().row_groups().iter().map(of_group).collect())
     }
 
     fn decoder(
@@ -69,15 +102,17 @@ impl Index for Footer {
         expect_no_overlap(stored_bytes, bytes)?;
         ensure!(least_bytes <= limit.into(), ErrorKind::Expansion { limit });
 
-        let mut batches = ParquetRecordBatchReaderBuilder::new_with_metadata(
-            file.file.try_clone()?,
-            self.0.clone(),
-        )
-        .with_projection(ProjectionMask::leaves(self.0.parquet_schema(), leaves))
-        .with_row_groups(groups.collect())
-        .with_batch_size(rows_at_once.max(1) as usize)
-        .build()
-        .context(DAMAGED)?;
+        let mut source = file.file.at(SeekFrom::Start(0))?;
+        if let Seekable::Remote(cursor) = &mut source {
+            cursor.expect(self.chunks(&leaves, groups.clone()));
+        }
+        let mut batches =
+            ParquetRecordBatchReaderBuilder::new_with_metadata(source, self.0.clone())
+                .with_projection(ProjectionMask::leaves(self.0.parquet_schema(), leaves))
+                .with_row_groups(groups.collect())
+                .with_batch_size(rows_at_once.max(1) as usize)
+                .build()
+                .context(DAMAGED)?;
         let (monitor, mut rows) = (reader.monitor.clone(), 0);
         let mut next = move || {
             let Some(batch) = batches.next().transpose().context(DAMAGED)? else {
@@ -93,4 +128,14 @@ impl Index for Footer {
         };
         Ok(Box::new(from_fn(move || next().transpose())))
     }
+}
+
+/// The footer counts an empty list as a value, and does not count offsets.
+fn decoded_bytes(chunk: &ColumnChunkMetaData) -> u64 {
+    let each = match chunk.column_type() {
+        Type::BOOLEAN => 1,
+        Type::INT32 | Type::FLOAT => 4,
+        _ => 8,
+    };
+    (chunk.num_values().max(0) as u64).saturating_mul(each)
 }

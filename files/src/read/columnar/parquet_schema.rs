@@ -4,7 +4,6 @@
 //! Nor can the depth be measured ahead: the crate ignores the types that fields declare, so it may
 //! see another schema in the same bytes than we would. But no schema is deeper than it is long.
 
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::thread;
 
@@ -15,6 +14,7 @@ use thrift::protocol::{TCompactInputProtocol, TInputProtocol, TType};
 
 use super::DAMAGED;
 use crate::ErrorKind;
+use crate::read::seekable::Seekable;
 use crate::read::{Reader, contain};
 
 const MAX_DEPTH: usize = 64;
@@ -26,7 +26,7 @@ const STACK_BYTES_PER_ELEMENT: usize = 8 << 10;
 const STACK_BYTES_TO_START: usize = 1 << 20;
 
 /// The whole schema may take `limit` bytes. The crate copies a group's name for each leaf below it.
-pub fn read(file: &File, limit: u64, reader: &Reader) -> Result<SchemaDescPtr> {
+pub fn read(file: &Seekable, limit: u64, reader: &Reader) -> Result<SchemaDescPtr> {
     let (footer, elements) = footer_from_schema(file).context(DAMAGED)?;
     let decode = || {
         let schema = ParquetMetaDataReader::decode_schema(&footer).context(DAMAGED)?;
@@ -46,7 +46,7 @@ pub fn read(file: &File, limit: u64, reader: &Reader) -> Result<SchemaDescPtr> {
 }
 
 /// The footer without the fields before the schema, and the number of the schema's elements.
-fn footer_from_schema(file: &File) -> Result<(Vec<u8>, usize)> {
+fn footer_from_schema(file: &Seekable) -> Result<(Vec<u8>, usize)> {
     let footer = read_footer(file)?;
     let mut list = &footer[..];
     skip_to_schema(&mut TCompactInputProtocol::new(&mut list))?;
@@ -55,12 +55,20 @@ fn footer_from_schema(file: &File) -> Result<(Vec<u8>, usize)> {
     Ok(([&[SCHEMA_FIELD_HEADER], list].concat(), elements))
 }
 
-fn read_footer(mut file: &File) -> Result<Vec<u8>> {
+/// A handle at the footer's start, and the footer's length.
+fn at_footer(file: &Seekable) -> Result<(Seekable, usize)> {
     let mut tail = [0; 8];
-    file.seek(SeekFrom::End(-8))?;
-    file.read_exact(&mut tail)?;
+    file.at(SeekFrom::End(-8))?.read_exact(&mut tail)?;
     let footer_bytes = FooterTail::try_new(&tail)?.metadata_length();
-    file.seek(SeekFrom::End(-8 - footer_bytes as i64))?;
+    Ok((file.at(SeekFrom::End(-8 - footer_bytes as i64))?, footer_bytes))
+}
+
+pub fn footer_start(file: &Seekable) -> Result<u64> {
+    Ok(at_footer(file)?.0.stream_position()?)
+}
+
+fn read_footer(file: &Seekable) -> Result<Vec<u8>> {
+    let (mut file, footer_bytes) = at_footer(file)?;
     let mut footer = vec![0; footer_bytes];
     file.read_exact(&mut footer)?;
     Ok(footer)

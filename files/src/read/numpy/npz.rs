@@ -1,6 +1,5 @@
 //! Sparse matrices in a `.npz`: as `scipy.sparse.save_npz` writes them, or several with a prefix each.
 
-use std::fs::File;
 use std::io::{BufReader, Read};
 use std::iter::zip;
 
@@ -11,6 +10,7 @@ use super::array::{Array, read_header};
 use super::entries::{self, Visit};
 use crate::read::lines::quote;
 use crate::read::progress::Counted;
+use crate::read::seekable::Seekable;
 use crate::read::source::BinaryFile;
 use crate::read::sparse::{self, Cells, MAX_COLUMNS, MAX_ROWS, Matrix};
 use crate::read::{DType, Reader, Values, column};
@@ -39,7 +39,7 @@ pub fn read_npz(file: &BinaryFile, reader: &Reader, keeps_columns: bool) -> Resu
 
 /// The arrays of one matrix.
 struct Members<'a> {
-    zip: ZipArchive<BufReader<Counted<File>>>,
+    zip: ZipArchive<BufReader<Counted<Seekable>>>,
     prefix: &'a str,
 }
 
