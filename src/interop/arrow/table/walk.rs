@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, RecordBatch};
+use arrow_array::{Array, OffsetSizeTrait, RecordBatch};
 use arrow_buffer::{BooleanBufferBuilder, Buffer, NullBuffer};
 use arrow_schema::DataType;
 
@@ -87,7 +87,15 @@ impl Entries {
     }
 
     /// These are lists. Gives their offsets and their items.
-    fn opened(&self, span_of: &SpanOf) -> Result<(Vec<usize>, Self)> {
+    fn opened(&self, lists: &dyn Array, span_of: &SpanOf) -> Result<(Vec<usize>, Self)> {
+        if let [Run::Of(Range { start, end })] = self.runs[..] {
+            if let Some(lists) = lists.as_list_opt::<i32>() {
+                return Self::opened_in_order(&lists.value_offsets()[start..=end]);
+            }
+            if let Some(lists) = lists.as_list_opt::<i64>() {
+                return Self::opened_in_order(&lists.value_offsets()[start..=end]);
+            }
+        }
         let (mut offsets, mut items) = (host_vec(self.count.saturating_add(1))?, Self::default());
         let mut ends = offsets[1..].iter_mut();
         for run in &self.runs {
@@ -101,6 +109,18 @@ impl Entries {
                 }
             }
         }
+        Ok((offsets, items))
+    }
+
+    /// As `opened`, in one sweep, for neighbouring lists whose items lie end to end.
+    fn opened_in_order<O: OffsetSizeTrait>(bounds: &[O]) -> Result<(Vec<usize>, Self)> {
+        let (first, last) = (bounds[0].as_usize(), bounds[bounds.len() - 1].as_usize());
+        let (mut offsets, mut items) = (host_vec(bounds.len())?, Self::default());
+        for (offset, bound) in offsets.iter_mut().zip(bounds) {
+            // `Offsets::new` refuses any that go backwards.
+            *offset = bound.as_usize().wrapping_sub(first);
+        }
+        items.push(Run::Of(first..last))?;
         Ok((offsets, items))
     }
 
@@ -174,7 +194,7 @@ impl HostColumn {
                 entries = entries.widened(*width.insert(fixed.value_length() as usize))?;
             } else {
                 let offsets;
-                (offsets, entries) = entries.opened(&span_of)?;
+                (offsets, entries) = entries.opened(array, &span_of)?;
                 levels.push(offsets);
                 items = entries.count;
             }
