@@ -23,6 +23,53 @@ impl AnyHistogram {
         Ok(Self { axes, dtype, tallies: DeviceVector::zeros(device, words)? })
     }
 
+    /// One with what [`to_stored`](Self::to_stored) gave, in this release or an earlier one. Waits.
+    ///
+    /// # Errors
+    /// [`Error::BadBins`] or [`Error::ItemType`], unless the words could be those of such a histogram.
+    pub fn from_stored(
+        device: &Device,
+        axes: &[Bins],
+        dtype: DType,
+        words: &[u64],
+    ) -> Result<Self> {
+        let bad = |reason| Err(Error::BadBins { reason });
+        let words_per_cell = match (Format::of(dtype), dtype) {
+            (Some(format), _) => format.words(),
+            (None, DType::U64) => 1,
+            _ => {
+                let (expected, found) = ("u64, f32 or f64".into(), dtype.to_string());
+                return Err(Error::ItemType { expected, found });
+            }
+        };
+        if !(1..=2).contains(&axes.len()) {
+            return bad("a histogram has them along one axis or two");
+        }
+        if words.len() != checked_size(cells(axes), words_per_cell)? {
+            return bad("a stored histogram has another number of them than its contents");
+        }
+        Ok(Self { axes: axes.to_vec(), dtype, tallies: DeviceVector::from_slice(device, words)? })
+    }
+
+    /// Downloads its exact state, in a form that every later release reads. Waits.
+    ///
+    /// First comes one word for each of the [cells](Self::cell_totals), then a second for each, and so
+    /// on. A count has one word. A sum has signed digits, 12 for `f32` and 89 for `f64`, of which the
+    /// first counts the type's least value and each next one 2^24 times more. Three more words count
+    /// its plus infinities, minus infinities and NaNs.
+    ///
+    /// # Errors
+    /// [`Error::OutOfMemory`].
+    pub fn to_stored(&self) -> Result<Vec<u64>> {
+        // Should the tallies change their meaning, this and `from_stored` must convert.
+        self.tallies.to_vec()
+    }
+
+    /// The memory that it takes on its device.
+    pub fn memory_bytes(&self) -> usize {
+        self.tallies.len() * size_of::<u64>()
+    }
+
     /// The bins along each axis.
     pub fn axes(&self) -> &[Bins] {
         &self.axes

@@ -62,6 +62,14 @@ impl Bins {
         }
     }
 
+    /// The range that [`uniform`](Self::uniform) was given, if that made them.
+    pub fn uniform_range(&self) -> Option<Range<f64>> {
+        match self.0 {
+            Edges::Uniform { low, high, .. } => Some(low..high),
+            Edges::Given(_) => None,
+        }
+    }
+
     /// Their edges, which are one more.
     pub fn edges(&self) -> Result<Vec<f64>> {
         let edge = |number: usize| match self.0 {
