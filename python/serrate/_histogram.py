@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from serrate._native import Bins, Tallies
+from serrate._native import Bins, Device, Tallies
+from serrate._tokens import token_of
 
 
 class Traits(NamedTuple):
@@ -60,6 +61,11 @@ class Histogram:
         self._totals = totals
         self._squares = squares
 
+    @property
+    def device(self) -> Device:
+        """The device that holds it."""
+        return self._totals.device
+
     def values(self, flow: bool = False) -> NDArray[Any]:
         """What each bin has. With `flow`, each axis starts and ends with what fell outside it."""
         return self._binned(self._cells, flow)
@@ -99,6 +105,24 @@ class Histogram:
     def __repr__(self) -> str:
         axes = " by ".join(map(repr, self.axes))
         return f"<serrate.Histogram of {self.values().sum()} in {axes}>"
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        from serrate._pickling import of_histogram
+
+        return of_histogram(self, int(protocol))
+
+    # Through a pickle, a copy could change its device.
+    def __copy__(self) -> "Histogram":
+        return Histogram(self.axes, self._totals, self._squares)
+
+    def __deepcopy__(self, memo: object) -> "Histogram":
+        return self.__copy__()
+
+    def __sizeof__(self) -> int:
+        return sum(it.__sizeof__() for it in (self._totals, self._squares) if it)
+
+    def __dask_tokenize__(self) -> str:
+        return token_of(self)
 
     def _to_uhi_(self) -> dict[str, Any]:
         """The form from which `hist.Hist` and `boost_histogram.Histogram` make their own."""

@@ -1,10 +1,13 @@
 //! Reading and writing files.
 
+use std::io;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use pyo3::prelude::*;
-use serrate_files::{DecimalMark, Nulls, Thousands, Writer};
+use pyo3::types::PyBytes;
+use serrate_files::{DecimalMark, Nulls, Remote, Thousands, Writer};
 
 use crate::array::Array;
 use crate::device::named_or_best;
@@ -47,6 +50,25 @@ fn one_of<T: Copy>(
     given.map(find).transpose()
 }
 
+/// A file whose bytes `fetch(start, stop)` gives.
+struct Fetched {
+    size: u64,
+    fetch: Py<PyAny>,
+}
+
+impl Remote for Fetched {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn fetch(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        Ok(Python::attach(|py| {
+            let bytes = self.fetch.bind(py).call1((range.start, range.end))?;
+            PyResult::Ok(bytes.cast::<PyBytes>()?.as_bytes().to_vec())
+        })?)
+    }
+}
+
 #[pyclass(frozen, module = "serrate._native")]
 pub struct Reader {
     reader: serrate_files::Reader,
@@ -59,7 +81,7 @@ impl Reader {
     #[pyo3(signature = (
         path, *, device = None, dtype = None, nulls = None, padding = None, skip_lines = None,
         skip_columns = None, decimal = None, thousands = None, row_groups = None, max_expansion = None,
-        batch_bytes = None
+        batch_bytes = None, remote = None
     ))]
     #[allow(clippy::too_many_arguments, reason = "they are keywords")]
     fn new(
@@ -76,6 +98,7 @@ impl Reader {
         row_groups: Option<(usize, usize)>,
         max_expansion: Option<u64>,
         batch_bytes: Option<u64>,
+        remote: Option<(u64, Py<PyAny>)>,
     ) -> Result<Self> {
         let mut reader = serrate_files::Reader::new(path)
             .dtype(dtype.map(dtype::from_python).transpose()?.map(|it| it.dtype()))
@@ -101,6 +124,9 @@ impl Reader {
         }
         if let Some(bytes) = batch_bytes {
             reader = reader.batch_bytes(bytes);
+        }
+        if let Some((size, fetch)) = remote {
+            reader = reader.remote(Fetched { size, fetch });
         }
         Ok(Self { reader, device: named_or_best(py, device)? })
     }
@@ -131,6 +157,12 @@ impl Reader {
                 Ok((Array(matrix.values.into()), Array(matrix.columns.into()), matrix.width))
             }, "float32 or float64"] f32 F32, f64 F64,)
         })
+    }
+
+    /// The rows of each group, and about how many bytes these columns have in it.
+    fn group_sizes(&self, py: Python<'_>, columns: Names) -> Result<Option<Vec<(u64, u64)>>> {
+        let sizes = work(py, || self.reader.group_sizes(&columns.as_strs()))?;
+        Ok(sizes.map(|sizes| sizes.iter().map(|size| (size.rows, size.bytes)).collect()))
     }
 
     /// The names of the columns that a table can hold, and the rows of each group.

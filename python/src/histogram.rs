@@ -1,9 +1,10 @@
 //! Bins, and what has fallen in them.
 
 use pyo3::prelude::*;
-use serrate::{AnyHistogram, DeviceVector};
+use serrate::{AnyHistogram, DType, DeviceVector, VectorView};
 
 use crate::array::{Array, floats_on_host};
+use crate::device::Device;
 use crate::error::Result;
 use crate::python::work;
 
@@ -31,6 +32,16 @@ impl Bins {
         Ok(self.0.edges()?)
     }
 
+    /// The range of those that `uniform` made.
+    #[getter]
+    fn uniform_range(&self) -> Option<(f64, f64)> {
+        self.0.uniform_range().map(|range| (range.start, range.end))
+    }
+
+    fn __reduce_ex__<'py>(slf: &Bound<'py, Self>, protocol: i32) -> PyResult<Bound<'py, PyAny>> {
+        imported!(slf.py(), "serrate._pickling", "of_bins").call1((slf, protocol))
+    }
+
     fn __len__(&self) -> usize {
         self.0.count()
     }
@@ -51,6 +62,38 @@ pub struct Tallies(pub AnyHistogram);
 
 #[pymethods]
 impl Tallies {
+    /// `words` is a vector of `uint64` on the CPU. Python's weights are always `float64`.
+    #[staticmethod]
+    fn from_stored(
+        py: Python<'_>,
+        axes: Vec<PyRef<'_, Bins>>,
+        is_weighted: bool,
+        words: &Array,
+        device: &Device,
+    ) -> Result<Self> {
+        let axes: Vec<_> = axes.iter().map(|bins| bins.0.clone()).collect();
+        let dtype = if is_weighted { DType::F64 } else { DType::U64 };
+        work(py, || {
+            let words = words.0.view::<VectorView<u64>>()?.to_vec()?;
+            Ok(Self(AnyHistogram::from_stored(&device.0, &axes, dtype, &words)?))
+        })
+    }
+
+    /// On the CPU.
+    fn to_stored(&self, py: Python<'_>) -> Result<Array> {
+        let cpu = serrate::Device::cpu();
+        work(py, || Ok(Array(DeviceVector::from_slice(&cpu, &self.0.to_stored()?)?.into())))
+    }
+
+    #[getter]
+    fn device(&self) -> Device {
+        Device(self.0.device().clone())
+    }
+
+    fn __sizeof__(&self) -> usize {
+        size_of::<Self>() + self.0.memory_bytes()
+    }
+
     /// On the CPU. Along each axis come the underflow, the bins, the overflow and NaN.
     fn cells(&self, py: Python<'_>) -> Result<Array> {
         let cpu = serrate::Device::cpu();

@@ -4,7 +4,7 @@ use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
 use serrate::VectorView;
 
-use crate::array::{Array, as_indices, as_mask, on_device};
+use crate::array::{Array, as_indices, as_mask, memory_bytes, on_device};
 use crate::device::{Device, named_or_best};
 use crate::error::{Result, value_error};
 use crate::python::{Names, work};
@@ -13,10 +13,16 @@ use crate::selection::Selection;
 type Object<'py> = Bound<'py, PyAny>;
 
 /// Named columns with one number of rows. `serrate.table` and `serrate.read` make one.
-#[pyclass(mapping, module = "serrate")]
+#[pyclass(mapping, weakref, module = "serrate")]
 pub struct Table(pub serrate::Table);
 
 impl Table {
+    /// Dask must not take it for the table that it was.
+    fn to_change<'py>(slf: &Bound<'py, Self>) -> PyResult<PyRefMut<'py, Self>> {
+        imported!(slf.py(), "serrate._tokens", "forget").call1((slf,))?;
+        Ok(slf.try_borrow_mut()?)
+    }
+
     fn mapped(
         &self,
         py: Python<'_>,
@@ -142,20 +148,38 @@ impl Table {
         imported!(slf.py(), "serrate._indexing", "of_table").call1((slf, key))
     }
 
-    fn __setitem__(&mut self, name: &str, column: &Object<'_>) -> Result<()> {
-        let (py, column) = (column.py(), on_device(column, self.0.device())?);
-        Ok(work(py, || self.0.insert(name, column))?)
+    fn __setitem__(slf: &Bound<'_, Self>, name: &str, column: &Object<'_>) -> Result<()> {
+        let table = &mut Self::to_change(slf)?.0;
+        let column = on_device(column, table.device())?;
+        Ok(work(slf.py(), || table.insert(name, column))?)
     }
 
-    fn __delitem__(&mut self, name: &str) -> Result<()> {
-        Ok(self.0.remove(name).map(drop)?)
+    fn __delitem__(slf: &Bound<'_, Self>, name: &str) -> Result<()> {
+        Ok(Self::to_change(slf)?.0.remove(name).map(drop)?)
     }
 
     fn __repr__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
         imported!(slf.py(), "serrate._display", "of_table").call1((slf,))
     }
 
-    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
-        imported!(slf.py(), "serrate._pickling", "of_table").call1((slf,))
+    fn __reduce_ex__<'py>(slf: &Bound<'py, Self>, protocol: i32) -> PyResult<Object<'py>> {
+        imported!(slf.py(), "serrate._pickling", "of_table").call1((slf, protocol))
+    }
+
+    fn __dask_tokenize__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
+        imported!(slf.py(), "serrate._tokens", "token_of").call1((slf,))
+    }
+
+    fn __sizeof__(&self) -> usize {
+        size_of::<Self>() + memory_bytes(self.0.iter().map(|(_, column)| column))
+    }
+
+    // Through a pickle, a copy could change its device.
+    fn __copy__(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn __deepcopy__(&self, py: Python<'_>, _memo: &Object<'_>) -> Result<Self> {
+        self.mapped(py, |table| Ok(table.to_device(table.device())?))
     }
 }

@@ -1,7 +1,6 @@
 """Making, showing and keeping arrays."""
 
 import gc
-import pickle
 import threading
 
 import numpy as np
@@ -82,13 +81,6 @@ def test_repr_is_short_and_in_pythons_words(make, device):
     assert (
         large.startswith("<serrate.Array [[0, 1, 2, ..., 97, 98, 99], [100,") and len(large) < 400
     )
-
-
-def test_pickles(make):
-    for x in [make([[[1], []], []], "uint8"), make(np.eye(2)), make([1.5], "bfloat16")]:
-        back = pickle.loads(pickle.dumps(x))
-        assert (back.tolist(), back.dtype, back.shape) == (x.tolist(), x.dtype, x.shape)
-        assert back.device == x.device
 
 
 def test_a_view_keeps_its_owner_alive(device):

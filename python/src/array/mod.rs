@@ -6,6 +6,8 @@ mod rearrange;
 mod reduce;
 mod vectors;
 
+use std::collections::HashSet;
+
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use serrate::{AnyArray, DType, Offsets, ValueType};
@@ -82,6 +84,17 @@ pub fn as_indices(array: &AnyArray) -> Result<AnyArray> {
 /// Booleans, or else numbers that are set where they are not zero, as plain bytes.
 pub fn as_mask(array: &AnyArray) -> Result<AnyArray> {
     as_words(&array.cast(ValueType::Mask)?)
+}
+
+/// What some arrays take on their device, with padding, and with shared offsets counted once.
+pub fn memory_bytes<'a>(arrays: impl IntoIterator<Item = &'a AnyArray>) -> usize {
+    let (mut seen, mut bytes) = (HashSet::new(), 0);
+    for array in arrays {
+        let is_new = |level: &&Offsets| seen.insert(level.as_device_ptr().address());
+        bytes += array.levels().iter().filter(is_new).map(Offsets::memory_bytes).sum::<usize>();
+        bytes += array.raw_parts().rows * array.raw_parts().pitch_bytes;
+    }
+    bytes
 }
 
 pub fn is_empty(array: &AnyArray) -> bool {
@@ -267,8 +280,25 @@ impl Array {
         imported!(slf.py(), "serrate._display", "of_array").call1((slf,))
     }
 
-    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
-        imported!(slf.py(), "serrate._pickling", "of_array").call1((slf,))
+    fn __reduce_ex__<'py>(slf: &Bound<'py, Self>, protocol: i32) -> PyResult<Object<'py>> {
+        imported!(slf.py(), "serrate._pickling", "of_array").call1((slf, protocol))
+    }
+
+    fn __dask_tokenize__<'py>(slf: &Bound<'py, Self>) -> PyResult<Object<'py>> {
+        imported!(slf.py(), "serrate._tokens", "token_of").call1((slf,))
+    }
+
+    fn __sizeof__(&self) -> usize {
+        size_of::<Self>() + memory_bytes([&self.0])
+    }
+
+    // Through a pickle, a copy could change its device.
+    fn __copy__(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn __deepcopy__(&self, py: Python<'_>, _memo: &Object<'_>) -> Result<Self> {
+        self.to_array(py)
     }
 
     /// Counts all its values by their bins, or adds up their weights.
