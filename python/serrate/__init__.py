@@ -22,6 +22,7 @@ from serrate._convert import (
 )
 from serrate._files import Outline, outline, read, read_batches, read_sparse, write
 from serrate._histogram import Axis, Histogram
+from serrate._mapping import Progress, map_files
 from serrate._native import (
     VERSION,
     Array,
@@ -56,6 +57,7 @@ __all__ = [
     "Histogram",
     "Offsets",
     "Outline",
+    "Progress",
     "Selection",
     "SparseMatrix",
     "Table",
@@ -69,6 +71,7 @@ __all__ = [
     "from_lengths",
     "from_offsets",
     "full",
+    "map_files",
     "outline",
     "program",
     "read",

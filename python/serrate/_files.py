@@ -17,10 +17,9 @@ from serrate._native import SparseMatrix, Table
 Path: TypeAlias = str | PathLike[str]
 
 
-class Options(TypedDict, total=False):
+class Decoding(TypedDict, total=False):
     """Each is the option of that name of the Rust `Reader`."""
 
-    device: DeviceLike | None
     dtype: DTypeLike
     nulls: Nulls
     padding: float
@@ -28,8 +27,14 @@ class Options(TypedDict, total=False):
     skip_columns: int
     decimal: Literal["point", "comma"]
     thousands: Literal["space", "none"]
-    row_groups: tuple[int, int]
     max_expansion: int
+
+
+class Options(Decoding, total=False):
+    """Those, and which rows go where."""
+
+    device: DeviceLike | None
+    row_groups: tuple[int, int]
     batch_bytes: int
 
 

@@ -68,3 +68,12 @@ def test_mplhep_draws_two_axes(draws, make):
     ours = p.eval(p.histogram((p.per_row(make(draws[0])), p.per_row(make(draws[1]))), BINS, EDGES))
     drawn = mplhep.hist2dplot(ours, ax=matplotlib.figure.Figure().subplots(), cbar=False, flow=None)
     assert drawn.pcolormesh.get_array().T.tolist() == ours.values().tolist()
+
+
+def test_map_files_adds_another_librarys_histograms(tmp_path):
+    def filled(table):
+        return hist.Hist.new.Reg(2, 0, 2).Double().fill(table.x.to_numpy())
+
+    serrate.write(serrate.table({"x": [0.5, 1.5, 1.5]}), tmp_path / "x.parquet")
+    total = serrate.map_files(filled, [tmp_path / "x.parquet"] * 2, piece_bytes=1)
+    assert total.values().tolist() == [2, 4]
