@@ -14,13 +14,15 @@ BLOCKS = [
     for page in ("README.md", "docs/python.md")
     for number, code in enumerate(re.findall(r"(?s)```python\n(.*?)```", (ROOT / page).read_text()))
 ]
+# Its blocks build on each other.
+CLUSTER = "".join(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/cluster.md").read_text()))
 
 
-@pytest.mark.parametrize("code", BLOCKS)
+@pytest.mark.parametrize("code", [*BLOCKS, pytest.param(CLUSTER, id="docs/cluster.md")])
 def test_code(code, tmp_path, monkeypatch):
     assert "assert" in code
     monkeypatch.chdir(tmp_path)
-    exec(code, {})  # noqa: S102
+    exec(code, {"__name__": "__main__"})  # noqa: S102
 
 
 @pytest.mark.parametrize("module", [serrate, serrate.program])
