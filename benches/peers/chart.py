@@ -2,19 +2,25 @@
 
 pip install matplotlib
 python3 benches/peers/chart.py peers docs/performance.md docs/peers.svg
-python3 benches/peers/chart.py sweep sweep.csv sweep.svg
+python3 benches/peers/chart.py sweep sweep.csv docs/sweep.svg
+python3 benches/peers/chart.py matrix ours.json peers.json docs/matrix.svg
 """
 
 import csv
+import json
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+import numpy as np
 
 import shapes
 
 CHARTED = {"row_sum": "Row sum", "row_softmax": "Softmax", "row_sort": "Sort"}
+# An operation, a type and a shape.
+Cell = tuple[str, str, str]
 
 
 def ours_and_peers(page: str, method: str) -> list[list[float]]:
@@ -46,8 +52,8 @@ def draw_peers(source: Path) -> None:
 def draw_sweep(source: Path) -> None:
     curves: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     for sweep, point, op, rate in list(csv.reader(source.read_text().splitlines()))[1:]:
-        curves[sweep][op][point.removeprefix("half::")] = float(rate)
-    figure, panels = plt.subplots(2, 2, figsize=(10, 7), layout="constrained")
+        curves[sweep][op][point] = float(rate)
+    figure, panels = plt.subplots(1, 3, figsize=(11, 4), layout="constrained")
     for panel, (sweep, ops) in zip(panels.flat, curves.items(), strict=True):
         for op, rates in sorted(ops.items()):
             points = [int(point) if point.isdigit() else point for point in rates]
@@ -55,11 +61,49 @@ def draw_sweep(source: Path) -> None:
         panel.set(xlabel=sweep, ylabel="elements a nanosecond", yscale="log")
         if sweep in ("length", "size"):
             panel.set_xscale("log", base=2)
-    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=7)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=7)
+
+
+def times_in(report: Path) -> dict[Cell, dict[str, float]]:
+    results = json.loads(report.read_text())["results"]
+    return {(it["op"], it["dtype"], it["shape"]): it for it in results}
+
+
+def draw_matrix(our_report: Path, peers_report: Path) -> None:
+    """A panel for each type. A cell's colour is its share of the limit, and a dot marks a peer's win."""
+    ours, peers = times_in(our_report), times_in(peers_report)
+    ops, dtypes = (list(dict.fromkeys(cell[axis] for cell in ours)) for axis in (0, 1))
+    in_order = shapes.NAMES + shapes.FURTHER
+    timed = {(dtype, shape) for _, dtype, shape in ours}
+    columns = {dtype: [it for it in in_order if (dtype, it) in timed] for dtype in dtypes}
+    widths = [len(names) for names in columns.values()]
+    figure, panels = plt.subplots(
+        1, len(dtypes), figsize=(15, 8.5), sharey=True, width_ratios=widths, layout="constrained"
+    )
+    for panel, (dtype, names) in zip(panels, columns.items(), strict=True):
+        shares = np.full((len(ops), len(names)), np.nan)
+        for row, column in np.ndindex(shares.shape):
+            cell = (ops[row], dtype, names[column])
+            if cell not in ours:
+                continue
+            shares[row, column] = 100 * ours[cell]["share_of_limit"]
+            if cell in peers and ours[cell]["microseconds"] > 1.03 * peers[cell]["microseconds"]:
+                panel.plot(column, row, "o", color="black", markeredgecolor="white", markersize=6)
+        image = panel.imshow(shares, cmap="RdYlBu", vmin=0, vmax=100, aspect="auto")
+        panel.set_title(dtype)
+        panel.set_xticks(range(len(names)), names, rotation=90)
+    panels[0].set_yticks(range(len(ops)), ops)
+    figure.colorbar(image, ax=panels, label="Share of the limit, in percent", aspect=50, pad=0.01)
+    figure.supxlabel("A dot marks where PyTorch or CUB is over 3% quicker", fontsize="medium")
 
 
 if __name__ == "__main__":
-    kind, source, target = sys.argv[1:]
+    kind, *sources, target = sys.argv[1:]
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "serrate"})
-    {"peers": draw_peers, "sweep": draw_sweep}[kind](Path(source))
+    charts: dict[str, Callable[..., None]] = {
+        "peers": draw_peers,
+        "sweep": draw_sweep,
+        "matrix": draw_matrix,
+    }
+    charts[kind](*map(Path, sources))
     plt.savefig(target, metadata={"Date": None})

@@ -11,9 +11,11 @@ use crate::{
     DType, Device, DeviceVector, Float, Number, Order, RaggedDeviceArray, RaggedRef, Result,
 };
 
+type Outputs = Vec<Box<dyn Output>>;
+
 /// A call, ready to be made again and again, and the bytes that it reads beside the values.
 pub struct Call<'a> {
-    run: Box<dyn Fn() -> Result<Vec<Box<dyn Output>>> + 'a>,
+    run: Box<dyn Fn() -> Result<Outputs> + 'a>,
     other_input_bytes: usize,
 }
 

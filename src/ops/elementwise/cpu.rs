@@ -1,5 +1,5 @@
-//! The elementwise traversal on the CPU. It brings each input into a block of its own, so that a
-//! function is one plain loop however short the rows are.
+//! The elementwise traversal on the CPU. It brings each input that has gaps into a block of its own,
+//! so that a function is one plain loop however short the rows are.
 
 use std::ops::Range;
 
@@ -59,17 +59,36 @@ impl Traversal<'_> {
         for first in elements.clone().step_by(BLOCK) {
             let block = first..elements.end.min(first + BLOCK);
             let mut filled = self.job.inputs.iter().zip(&mut inputs).map(|(input, values)| {
-                let bytes = self.gather(input, &block, values);
-                &values[..bytes]
+                self.borrowed(input, &block).unwrap_or_else(|| {
+                    let bytes = self.gather(input, &block, values);
+                    &values[..bytes]
+                })
             });
             let values = std::array::from_fn(|_| filled.next().expect("there are three"));
-            let size = self.out.element_bytes;
-            (self.job.on_cpu)(values, &mut results[..block.len() * size]);
+            let bytes = block.len() * self.out.element_bytes;
+            if let Some(base) = self.out.contiguous() {
+                // SAFETY: `out` may be written, no other task has these elements, and no input borrows them.
+                (self.job.on_cpu)(values, unsafe {
+                    host_slice_mut(self.out.advance(base, first), bytes)
+                });
+                continue;
+            }
+            (self.job.on_cpu)(values, &mut results[..bytes]);
             self.runs_of(self.out, &block, |address, bytes| {
                 // SAFETY: `out` may be written, and no other task has these elements.
                 unsafe { host_slice_mut(address, bytes.len()) }.copy_from_slice(&results[bytes]);
             });
         }
+    }
+
+    /// An input's values for a block, if they lie together and are not the output's.
+    fn borrowed(&self, input: &Input, block: &Range<usize>) -> Option<&[u8]> {
+        let array = input.array()?;
+        let base = array.contiguous().filter(|&base| self.out.contiguous() != Some(base))?;
+        // SAFETY: these are the array's own values, and an input that shares any with `out` is `out`.
+        Some(unsafe {
+            host_slice(array.advance(base, block.start), block.len() * array.element_bytes)
+        })
     }
 
     /// Copies an input's values for a block, and says how many bytes they take.
