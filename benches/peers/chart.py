@@ -2,7 +2,7 @@
 
 pip install matplotlib
 python3 benches/peers/chart.py peers docs/performance.md docs/peers.svg
-python3 benches/peers/chart.py sweep sweep.csv docs/sweep.svg
+python3 benches/peers/chart.py sweep sweep.csv sweep.svg
 python3 benches/peers/chart.py matrix ours.json peers.json docs/matrix.svg
 """
 

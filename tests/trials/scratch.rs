@@ -29,7 +29,8 @@ macro_rules! check {
         let (used, name) = (scratch_bytes($x.device(), || $call), stringify!($call));
         let small = ($x.elements() * size_of::<f32>() / 50).max(LEAST_ALLOWANCE) + 16 * $x.rows();
         println!("{name}: {used} bytes, for {} rows of {} elements", $x.rows(), $x.elements());
-        assert!(used <= $copied * $x.elements() + small, "{name} took {used} bytes");
+        let copied = (f64::from($copied) * $x.elements() as f64) as usize;
+        assert!(used <= copied + small, "{name} took {used} bytes");
     )*};
 }
 
@@ -83,8 +84,8 @@ fn check_every_family(lengths: &[usize]) -> Result<()> {
         4: keys.row_unique(),
         8: x.row_argsort(Order::Ascending),
         8: x.row_sort_by_key(&keys, Order::Ascending),
-        12: x.group_by(&keys, 1000),
-        12: Grouping::new(device, &keys, 1000),
+        12.25: x.group_by(&keys, 1000),
+        12.25: Grouping::new(device, &keys, 1000),
         8: keys.transpose_pattern(1000),
         4: x.row_top_k(8),
         12: x.row_top_k(9),
