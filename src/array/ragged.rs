@@ -209,6 +209,26 @@ impl<T: Element> RaggedDeviceArray<T> {
     }
 }
 
+impl<T: Element> DeviceVector<T> {
+    /// As [`with_lengths`](crate::ArrayRef::with_lengths), but the rows own the values, which are not
+    /// copied. Waits, unless given [`Offsets`].
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let words = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3], vec![4]])?;
+    /// let sums_by_sentence = words.row_sum()?.into_ragged(&[2, 1])?;
+    /// assert_eq!(sums_by_sentence.to_rows()?, [vec![3, 3], vec![4]]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`ValueCount`](crate::Error::ValueCount) unless the rows take all the values.
+    pub fn into_ragged(self, lengths: &(impl Lengths + ?Sized)) -> Result<RaggedDeviceArray<T>> {
+        let offsets = Offsets::from_lengths(self.device(), lengths)?;
+        RaggedDeviceArray::from_parts(self, offsets)
+    }
+}
+
 impl<T: Element> RaggedRef<T> {
     /// The row boundaries. A view has its own, which start at zero and leave no gaps.
     ///

@@ -60,6 +60,18 @@ impl Limits {
     }
 }
 
+impl Trial<'_> {
+    /// What its bytes take at the limit, over `time`. It is capped at 1.
+    pub fn share_of_limit(&self, limits: &Limits, time: Duration) -> f64 {
+        let limit = match self.traffic() {
+            Traffic::Reads(_) => limits.read_bytes_per_second,
+            Traffic::Writes(_) => limits.write_bytes_per_second,
+            Traffic::Copies(_) => limits.copy_bytes_per_second,
+        };
+        (per_second(self.bytes(), time) / limit).min(1.0)
+    }
+}
+
 pub(super) fn per_second(bytes: usize, time: Duration) -> f64 {
     bytes as f64 / time.max(Duration::from_nanos(1)).as_secs_f64()
 }

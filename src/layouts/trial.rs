@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::limits::{Limits, per_second};
 use crate::{DType, Device, Error, Result};
 
 /// The least that a case must move, and the rate that bounds it.
@@ -83,14 +82,8 @@ impl<'a> Trial<'a> {
         self.traffic.bytes()
     }
 
-    /// What those bytes take at the limit, over `time`. It is capped at 1.
-    pub fn share_of_limit(&self, limits: &Limits, time: Duration) -> f64 {
-        let limit = match self.traffic {
-            Traffic::Reads(_) => limits.read_bytes_per_second,
-            Traffic::Writes(_) => limits.write_bytes_per_second,
-            Traffic::Copies(_) => limits.copy_bytes_per_second,
-        };
-        (per_second(self.bytes(), time) / limit).min(1.0)
+    pub(super) fn traffic(&self) -> Traffic {
+        self.traffic
     }
 
     /// Runs once, and gives the device's time. That includes allocating the result.

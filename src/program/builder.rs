@@ -7,9 +7,9 @@ use std::rc::{Rc, Weak};
 use rustc_hash::FxHashMap;
 
 use super::dag::{Dag, Domain, Id, Op};
-use super::inputs::Extent;
 use crate::device::Buffer;
 use crate::ops::{Function, bits_of};
+use crate::rows::Shape;
 use crate::{DType, Device, Error, Number, Result};
 
 /// The longest chain of operations. Graphs are walked by recursion.
@@ -19,6 +19,16 @@ thread_local! {
     /// An `Expr` holds only its builder's number, so that it can be `Copy` and needs no lifetime.
     static BUILDERS: RefCell<Vec<(u64, Weak<Builder>)>> = const { RefCell::new(Vec::new()) };
     static NEXT_NUMBER: Cell<u64> = const { Cell::new(0) };
+}
+
+/// The nodes that say where each row of a shape lies among its elements.
+#[derive(Clone)]
+pub struct Extent {
+    pub begin: Id,
+    pub length: Id,
+    pub longest: usize,
+    /// A listing has none until it has run, and then `longest` is only a bound.
+    pub shape: Option<Shape>,
 }
 
 pub struct Builder {

@@ -1,22 +1,12 @@
 //! Where the rows of a program's inputs lie, as nodes.
 
-use super::builder::Builder;
+use super::builder::{Builder, Extent};
 use super::dag::{Dag, Id, Op};
 use crate::device::Address;
 use crate::error::expect_count;
 use crate::ops::Function;
 use crate::rows::{Rows, Shape, Starts};
 use crate::{DType, Result};
-
-/// The nodes that say where each row of a shape lies among its elements.
-#[derive(Clone)]
-pub struct Extent {
-    pub begin: Id,
-    pub length: Id,
-    pub longest: usize,
-    /// A listing has none until it has run, and then `longest` is only a bound.
-    pub shape: Option<Shape>,
-}
 
 impl Builder {
     /// Admits an input of this many rows, if it has rows.

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::builder::{Builder, Cause, Items, Slot};
+use super::builder::{Builder, Cause, Extent, Items, Slot};
 use super::dag::{Action, Domain, Id};
-use super::inputs::Extent;
 use super::pass::{Manner, Pass};
 use crate::device::{Address, Buffer};
 use crate::error::checked_size;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::builder::{Builder, Items, Listing, Slot};
+use super::builder::{Builder, Extent, Items, Listing, Slot};
 use super::dag::{DEEPEST, Domain, Id, Op, Reduction};
-use super::inputs::{Extent, Reader};
+use super::inputs::Reader;
 use crate::DType;
 
 /// Up to this many positions, searching them for each item beats a pass that lists them.

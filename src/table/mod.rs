@@ -8,6 +8,7 @@ pub(crate) mod names;
 mod number;
 mod pipeline;
 pub(crate) mod rearrange;
+mod sharing;
 mod views;
 
 use std::fmt;
@@ -17,9 +18,9 @@ use std::rc::Rc;
 pub use self::any::AnyArray;
 pub(crate) use self::any::{Values, expect_supported};
 pub use self::elementwise::AnyOperand;
-pub use self::memory::RawParts;
 pub use self::number::{AnyNumber, ValueType};
 use self::rearrange::{Descent, Memo, Selecting};
+pub use self::sharing::RawParts;
 pub use self::views::TypedView;
 use crate::error::expect_count;
 use crate::ops::Picks;

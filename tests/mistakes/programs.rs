@@ -1,6 +1,11 @@
-//! Ordinary mistakes in row programs. `scripts/try-mistakes` looks for each `Says` in the compiler's errors.
+//! Ordinary mistakes. `scripts/try-mistakes` looks for each `Says` in the compiler's errors.
 
 use serrate::*;
+
+pub fn scale_floats_by_an_integer(x: RaggedDeviceArray<f32>) {
+    // Says: expected a `f32` or an array of them, found `{integer}`
+    let _ = x.mul(2);
+}
 
 pub fn compare_with_an_operator(x: Expr<f32>) {
     // Says: binary operation `>` cannot be applied to type `serrate::Expr<f32>`

@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
 use libloading::Library;
 
-use super::status::{INSUFFICIENT_DRIVER, driver_error};
 use crate::{Error, Result};
 
 const NAME: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
@@ -47,7 +46,8 @@ impl Symbol {
         self.name.trim_end_matches("_v2")
     }
 
-    pub fn address(&self) -> Result<*mut c_void> {
+    /// `None` if the driver is too old to have it.
+    pub fn address(&self) -> Result<Option<*mut c_void>> {
         if IS_FORKED.load(Relaxed) {
             return Err(Error::Forked);
         }
@@ -55,9 +55,9 @@ impl Symbol {
             let driver = DRIVER.as_ref().map_err(Error::clone)?;
             // SAFETY: any symbol's address is a pointer.
             let found = unsafe { driver.get::<*mut c_void>(self.name.as_bytes()) };
-            let found = found.map_err(|_| driver_error(self.name(), INSUFFICIENT_DRIVER))?;
+            let Ok(found) = found else { return Ok(None) };
             self.address.store(*found, Relaxed);
         }
-        Ok(self.address.load(Relaxed))
+        Ok(Some(self.address.load(Relaxed)))
     }
 }

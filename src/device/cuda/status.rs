@@ -58,8 +58,10 @@ plain_status!(A B C D E F G H I J K);
 /// # Safety
 /// It would give cust's declaration of this symbol.
 pub unsafe fn typed<F: PlainStatus>(symbol: &Symbol, _: impl FnOnce() -> F) -> Result<F::Function> {
+    let address =
+        symbol.address()?.ok_or_else(|| driver_error(symbol.name(), INSUFFICIENT_DRIVER))?;
     // SAFETY: the caller's promise, and the C function returns an `int`, whatever cust calls it.
-    symbol.address().map(|address| unsafe { mem::transmute_copy(&address) })
+    Ok(unsafe { mem::transmute_copy(&address) })
 }
 
 pub fn check(call: &Symbol, code: u32) -> Result<()> {

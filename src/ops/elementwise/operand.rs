@@ -6,8 +6,8 @@ use crate::error::expect_count;
 use crate::rows::{Rows, Shape, Starts};
 use crate::{ArrayRef, DeviceArray, Element, Layout, Number, Result, VectorRef, View, ViewMut};
 
-/// The other side of an elementwise operation: a scalar, a [`PerRow`], a [`PerColumn`], or a reference to an array or
-/// view of any layout that has the same row lengths.
+/// The other side of an elementwise operation: a scalar, a [`PerRow`], a [`PerColumn`], or an array or
+/// view of any layout that has the same row lengths, borrowed or not.
 ///
 /// An operation waits only if it must compare row lengths: see
 /// [`Offsets::same_as`](crate::Offsets::same_as). It fails with
@@ -21,8 +21,13 @@ use crate::{ArrayRef, DeviceArray, Element, Layout, Number, Result, VectorRef, V
 /// assert_eq!(rows.mul(2)?.to_vec()?, [2, 10, 8]);
 /// assert_eq!(rows.sub(rows.row_min()?.per_row())?.to_vec()?, [0, 4, 0]);
 /// assert_eq!(rows.add(&rows)?.to_vec()?, [2, 10, 8]);
+/// assert_eq!(rows.add(rows.square()?)?.to_vec()?, [2, 30, 20]);
 /// # Ok::<(), Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "expected a `{T}` or an array of them, found `{Self}`",
+    note = "types never change by themselves: write the number as a `{T}`, or use `.cast::<{T}>()`"
+)]
 pub trait Operand<T>: sealed::Operand<T> {}
 
 /// A vector as an [`Operand`]: its first value goes with every element of the first row, and so on.
@@ -135,12 +140,14 @@ impl<T: Number> sealed::Operand<T> for PerColumn<'_, T> {
 
 macro_rules! arrays {
     ($($holder:ty),*) => {$(
-        impl<T: Number, L: Layout> Operand<T> for &$holder {}
-        impl<T: Number, L: Layout> sealed::Operand<T> for &$holder {
+        impl<T: Number, L: Layout> Operand<T> for $holder {}
+        impl<T: Number, L: Layout> sealed::Operand<T> for $holder {
             fn input_for(&self, _: usize) -> Input {
                 Input::Array(self.placement().clone())
             }
         }
     )*};
 }
-arrays!(ArrayRef<T, L>, DeviceArray<T, L>, View<'_, T, L>, ViewMut<'_, T, L>);
+arrays!(&ArrayRef<T, L>, &DeviceArray<T, L>, &View<'_, T, L>, &ViewMut<'_, T, L>);
+// A method keeps its operands until its work is queued, so these are freed after it.
+arrays!(DeviceArray<T, L>, View<'_, T, L>);

@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Expr, Sequence};
 use crate::error::expect_count;
-use crate::program::builder::{Builder, Cause};
+use crate::program::builder::{Builder, Cause, Extent};
 use crate::program::dag::Id;
-use crate::program::inputs::{Extent, RowAt};
+use crate::program::inputs::RowAt;
 use crate::program::walk::Walk;
 use crate::rows::{Rows, Shape};
 use crate::{

@@ -3,7 +3,8 @@
 use std::ffi::CString;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::source::{Needs, Source};
+use super::sharing::Needs;
+use super::source::Source;
 use crate::Result;
 use crate::device::{Function, Gpu, LoadedModule};
 use crate::program::dag::Job;

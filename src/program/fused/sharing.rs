@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::source::Needs;
 use crate::device::tuning::WARP;
 use crate::device::{Address, Gpu, twin};
 use crate::program::dag::Cost;
@@ -32,6 +31,21 @@ const TURNS_PER_WARP: usize = 576;
 const LISTED_PER_WARP: usize = 256;
 /// To keep a multiprocessor busy.
 const ENOUGH_WARPS: usize = 64;
+
+/// What a kernel's launches depend on.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    /// In a block.
+    pub threads: usize,
+    /// For a program with no loops: the rows that a thread takes together.
+    pub batch: usize,
+    /// For pieces: how many launches it takes, and how many folds each piece keeps.
+    pub stages: usize,
+    pub folds: usize,
+    pub has_tallies: bool,
+    /// How many values of each ragged result a warp can gather, if it gathers any.
+    pub window: Option<usize>,
+}
 
 /// The greatest size of a row that a thread, a small team and a warp take, and that of a piece.
 pub struct Limits {

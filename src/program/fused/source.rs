@@ -1,6 +1,6 @@
 //! A job as a struct for `kernels/programs/program.cuh` to run.
 
-use super::sharing::{Limits, MOST_DEALT, MOST_PIECES};
+use super::sharing::{Limits, MOST_DEALT, MOST_PIECES, Needs};
 use super::weight::{batch_of, weight_of_row};
 use super::writer::{Ragged, Writer};
 use crate::Result;
@@ -21,21 +21,6 @@ const HEAVIEST_COPIED: usize = 400;
 pub struct Source {
     pub text: String,
     pub needs: Needs,
-}
-
-/// What a kernel's launches depend on.
-#[derive(Clone, Copy)]
-pub struct Needs {
-    /// In a block.
-    pub threads: usize,
-    /// For a program with no loops: the rows that a thread takes together.
-    pub batch: usize,
-    /// For pieces: how many launches it takes, and how many folds each piece keeps.
-    pub stages: usize,
-    pub folds: usize,
-    pub has_tallies: bool,
-    /// How many values of each ragged result a warp can gather, if it gathers any.
-    pub window: Option<usize>,
 }
 
 /// What happens in each row, for people to read.

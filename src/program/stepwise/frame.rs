@@ -6,9 +6,20 @@ use rustc_hash::FxHashMap;
 
 use super::Evaluator;
 use super::columns::Column;
-use super::loops::Loop;
 use crate::Result;
 use crate::program::dag::{Id, Op};
+
+/// What a loop's batches share.
+pub struct Loop {
+    pub index: Id,
+    /// For each outer lane: the number of its first turn, and its variable less a turn's number.
+    pub firsts: Column,
+    pub shifts: Column,
+    /// For an outer value: its sum with the variable less a turn's number, if that is always the same.
+    pub common_shifts: RefCell<FxHashMap<Id, Option<u64>>>,
+    /// For each [`Op::Before`], the sum over all lanes so far, and what that was as each loop began.
+    pub sums: RefCell<FxHashMap<Id, (u64, Column)>>,
+}
 
 /// Some lanes, and the values that they have so far.
 pub struct Frame<'f> {

@@ -1,28 +1,12 @@
 //! Making a lane of each turn of a loop. The turns of all of a frame's lanes are numbered in one run.
 
-use std::cell::RefCell;
-
-use rustc_hash::FxHashMap;
-
 use super::Evaluator;
 use super::columns::Column;
-use super::frame::Frame;
+use super::frame::{Frame, Loop};
 use super::lives::Life;
 use crate::ops::Function;
 use crate::program::dag::{Action, Id, Op};
 use crate::{DType, Result};
-
-/// What a loop's batches share.
-pub struct Loop {
-    pub index: Id,
-    /// For each outer lane: the number of its first turn, and its variable less a turn's number.
-    firsts: Column,
-    shifts: Column,
-    /// For an outer value: its sum with the variable less a turn's number, if that is always the same.
-    common_shifts: RefCell<FxHashMap<Id, Option<u64>>>,
-    /// For each [`Op::Before`], the sum over all lanes so far, and what that was as each loop began.
-    sums: RefCell<FxHashMap<Id, (u64, Column)>>,
-}
 
 impl<'f> Frame<'f> {
     /// Of a loop's frame: the loop, the first turn, the outer frame, and each lane's number there.

@@ -8,56 +8,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::built::Built;
 use super::inputs::{Place, normalized};
 use super::{Node, Op, Summary, Term};
 use crate::ops::with_type;
 use crate::program::Value;
 use crate::program::builder::{Builder, Cause};
 use crate::program::dag::{Id, Reduction};
-use crate::{Choice, DType, Expr, Maybe, Number, Program, Sequence};
-
-/// What a term comes to. Its kind was checked, so each use knows which of these it has.
-#[derive(Clone)]
-pub enum Built {
-    Value(Id),
-    /// A field is built only if it is used. Something that may be missing is a record too.
-    Record(Rc<dyn Fn(usize) -> Built>),
-    Sequence(Sequence<'static, Built>),
-}
-
-impl Built {
-    pub fn value(&self) -> Id {
-        let Self::Value(id) = self else { unreachable!("it is a value") };
-        *id
-    }
-
-    pub fn field(&self, number: usize) -> Self {
-        let Self::Record(field) = self else { unreachable!("it is a record") };
-        field(number)
-    }
-
-    pub fn sequence(self) -> Sequence<'static, Self> {
-        let Self::Sequence(sequence) = self else { unreachable!("it is a sequence") };
-        sequence
-    }
-
-    fn record(fields: impl Into<Vec<Self>>) -> Self {
-        let fields = fields.into();
-        Self::Record(Rc::new(move |number| fields[number].clone()))
-    }
-}
-
-impl Choice for Built {
-    fn choose(condition: Expr<bool>, if_true: Self, otherwise: Self) -> Self {
-        let Self::Value(if_true) = if_true else {
-            let field =
-                move |number| condition.choose(if_true.field(number), otherwise.field(number));
-            return Self::Record(Rc::new(field));
-        };
-        let builder = condition.builder().expect("its program is being built");
-        Self::Value(builder.dag.select(condition.id(&builder), if_true, otherwise.value()))
-    }
-}
+use crate::{DType, Expr, Maybe, Number, Program, Sequence};
 
 /// Builds terms while it lives.
 pub struct Replay(Rc<Shared>);

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::build::Built;
-use crate::program::builder::Builder;
+use super::built::Built;
+use crate::program::builder::{Builder, Extent};
 use crate::program::dag::Id;
-use crate::program::inputs::{Extent, RowAt};
+use crate::program::inputs::RowAt;
 use crate::program::walk::Walk;
 use crate::{AnyArray, Error, Sequence};
 

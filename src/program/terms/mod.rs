@@ -4,6 +4,7 @@
 //! changed by then cannot allow that, so a term describes the work once, and `build` replays it there.
 
 mod build;
+mod built;
 mod inputs;
 mod results;
 mod sequences;

@@ -2,7 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::build::{Built, Replay};
+use super::build::Replay;
+use super::built::Built;
 use super::{Kind, Term};
 use crate::device::Buffer;
 use crate::ops::{with_type, with_word};

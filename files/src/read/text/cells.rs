@@ -7,6 +7,10 @@ use std::iter::successors;
 /// The separator of a line that has no other. Any run of spaces and tabs counts as one.
 pub const BLANKS: u8 = b' ';
 
+pub fn counts_from_zero<'a>(cells: impl Iterator<Item = &'a [u8]>) -> bool {
+    (0..).zip(cells).all(|(number, cell): (usize, _)| cell == number.to_string().as_bytes())
+}
+
 /// What follows a quoted first cell, or else the strongest separator outside quotes.
 pub fn separator_of(line: &[u8], commas_separate: bool) -> u8 {
     let line = without_leading_spaces(line);

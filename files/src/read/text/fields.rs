@@ -4,7 +4,6 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::punctuation::PlainLine;
 use crate::read::collector::Collector;
 use crate::read::lines::Place;
 
@@ -17,6 +16,21 @@ pub struct Field<'a> {
     pub after_blank: bool,
     /// How many empty fields stand just before it.
     pub holes_before: usize,
+}
+
+/// A line in which any bare number between separators can be read with no further question.
+pub struct PlainLine<'a> {
+    /// As long as the original.
+    pub text: &'a [u8],
+    pub separators: [u8; 3],
+}
+
+impl PlainLine<'_> {
+    #[inline]
+    fn separates(&self, byte: u8) -> bool {
+        let [first, second, third] = self.separators;
+        (byte == first) | (byte == second) | (byte == third)
+    }
 }
 
 pub struct Fields<'a> {

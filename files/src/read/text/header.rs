@@ -4,8 +4,7 @@ use std::io::Read;
 
 use anyhow::{Result, bail, ensure};
 
-use super::cells::{cells, separator_of};
-use super::numbering::counts_from_zero;
+use super::cells::{cells, counts_from_zero, separator_of};
 use super::words::{has_text, is_blank, is_comment, is_name, words};
 use crate::read::lines::{Lines, quote};
 use crate::read::matrix_market::starts_with_banner;

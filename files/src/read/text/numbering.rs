@@ -4,15 +4,11 @@
 
 use anyhow::{Result, bail};
 
-use super::cells::{BLANKS, cells, separator_of};
+use super::cells::{BLANKS, cells, counts_from_zero, separator_of};
 use super::header::Header;
 use super::words::is_blank;
 use crate::read::lines::quote;
 use crate::read::number::integer;
-
-pub fn counts_from_zero<'a>(cells: impl Iterator<Item = &'a [u8]>) -> bool {
-    (0..).zip(cells).all(|(number, cell): (usize, _)| cell == number.to_string().as_bytes())
-}
 
 /// A first line like `0,1,2`.
 pub struct NumberedColumns {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::fields::Field;
+use super::fields::{Field, PlainLine};
 use super::marks::{could_be_one_number, has_leading_zero, is_grouped, is_mark};
 use super::question::Question;
 use crate::read::lines::{Place, quote};
@@ -10,21 +10,6 @@ use crate::read::number::{is_digits, is_number, without_sign};
 use crate::read::{DecimalMark, memory};
 
 const SPACES_HINT: &str = "if spaces mark thousands, pass --thousands space";
-
-/// A line in which any bare number between separators can be read with no further question.
-pub struct PlainLine<'a> {
-    /// As long as the original.
-    pub text: &'a [u8],
-    separators: [u8; 3],
-}
-
-impl PlainLine<'_> {
-    #[inline]
-    pub fn separates(&self, byte: u8) -> bool {
-        let [first, second, third] = self.separators;
-        (byte == first) | (byte == second) | (byte == third)
-    }
-}
 
 #[derive(Default)]
 pub struct Punctuation {
