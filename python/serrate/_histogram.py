@@ -95,6 +95,8 @@ class Histogram:
     def __add__(self, other: Self) -> "Histogram":
         if not isinstance(other, Histogram):
             return NotImplemented
+        if (self._squares is None) != (other._squares is None):
+            raise TypeError("only one of these histograms has weights: give the other `weight=1`")
         totals = self._totals + other._totals
         squares = self._squares and other._squares and self._squares + other._squares
         return Histogram(self.axes, totals, squares)

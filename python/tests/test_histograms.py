@@ -46,7 +46,7 @@ def test_batches_add_exactly(draws, make):
     assert parts.variances().tolist() == whole.variances().tolist()
     with pytest.raises(ValueError, match="same ones"):
         whole + make(x).histogram(EDGES, w)
-    with pytest.raises(TypeError, match="expected items of f64"):
+    with pytest.raises(TypeError, match="weight=1"):
         whole + make(x).histogram(BINS)
 
 
@@ -77,3 +77,10 @@ def test_map_files_adds_another_librarys_histograms(tmp_path):
     serrate.write(serrate.table({"x": [0.5, 1.5, 1.5]}), tmp_path / "x.parquet")
     total = serrate.map_files(filled, [tmp_path / "x.parquet"] * 2, piece_bytes=1)
     assert total.values().tolist() == [2, 4]
+
+
+def test_one_weight_for_all_and_weights_that_do_not_suit(make):
+    x = make([0.1, 1.9])
+    assert x.histogram(BINS, weight=2.5).values().tolist() == [2.5, 0, 0, 2.5]
+    with pytest.raises(ValueError, match="one weight"):
+        x.histogram(BINS, weight=[[1, 2], []])

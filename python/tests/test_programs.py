@@ -7,6 +7,7 @@ import math
 import threading
 import weakref
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -231,3 +232,29 @@ def test_a_plan(make, device):
     assert plan.is_fused == device.is_cuda and not plan.waits
     assert p.plan(items.filter(lambda x: x > 0)).waits
     assert "asked to" in repr(p.plan(items.sum(), step_by_step=True)) or not device.is_cuda
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (lambda row: row.mu_charge.first() == 1, "is_some_and"),
+        (lambda row: row.mu_charge != 1, "map"),
+        (lambda row: row.mu.cross(row.mu).filter(lambda a, b: a != b).count() > 0, "enumerate"),
+        (lambda row: row.met > np.argmax(row.mu_charge), "own methods"),
+        (lambda row: row.mu_charge.at(-1).is_some(), "from the start"),
+    ],
+)
+def test_what_would_give_every_row_one_answer_is_refused(mistake, advice, device):
+    events = serrate.table({"met": [1, 2], "mu_charge": [[1], [-1, 1]]}, device=device)
+    with pytest.raises((TypeError, ValueError), match=advice):
+        events.eval(lambda row: row.met.only_if(mistake(row)))
+
+
+def test_named_tuples_keep_their_names(make):
+    class Span(NamedTuple):
+        low: object
+        high: object
+
+    items = p.zip(make([[1, 2], []]))
+    assert p.eval(Span(items.count(), items.sum())).high.tolist() == [3, 0]
+    assert p.eval(items.map(lambda x: Span(x, 2 * x))).high.tolist() == [[2, 4], []]

@@ -7,13 +7,13 @@
 [14, 0, 4]
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, overload
 
 from numpy.typing import DTypeLike
 
 from serrate import _native
-from serrate._convert import asarray
 from serrate._histogram import Histogram
 from serrate._native import Array, Bins, Expr, Plan, Table, Term
 from serrate.program._filling import Filling, Weighted, Wish, entry_records
@@ -178,18 +178,22 @@ def _ask(result: Any, wishes: list[Wish]) -> Callable[[tuple[Any, ...]], Any]:
         if item.kind not in (Record, dict, list) and not issubclass(item.kind, tuple):
             raise TypeError(f"a program cannot give {result!r}: `map` to values, tuples or records")
         fields = {name: result.map(lambda it, name=name: it[name]) for name in item.names}
-        return _ask(fields if item.kind in (Record, dict) else tuple(fields.values()), wishes)
+        is_named = item.kind in (Record, dict)
+        return _ask(fields if is_named else _tuple_like(item.kind, fields.values()), wishes)
     if isinstance(result, (dict, Record)):
         by_name = {name: _ask(result[name], wishes) for name in result}
         return lambda outcomes: {name: finish(outcomes) for name, finish in by_name.items()}
     if isinstance(result, (tuple, list)):
-        kind, each = (
-            list if isinstance(result, list) else tuple,
-            [_ask(it, wishes) for it in result],
-        )
-        return lambda outcomes: kind(finish(outcomes) for finish in each)
+        kind, each = type(result), [_ask(it, wishes) for it in result]
+        make = list if isinstance(result, list) else partial(_tuple_like, kind)
+        return lambda outcomes: make(finish(outcomes) for finish in each)
     wishes.append((result._term if isinstance(result, (Sequence, Maybe)) else Term.of(result), []))
     return lambda outcomes: outcomes[first]
+
+
+def _tuple_like(kind: type, parts: Iterable[Any]) -> Any:
+    """A named tuple keeps its names."""
+    return getattr(kind, "_make", tuple)(parts)
 
 
 def _within_sequences(item: Form, levels: int) -> Form:
@@ -215,8 +219,8 @@ def _eval_table(table: Table, function: Callable[[Row], Any], first_row: int, st
 
 def _histogram_of_array(values: Array, bins: Bins, weight: Any) -> Histogram:
     if weight is not None:
-        weights = values.full_like(1, "float64") * asarray(weight, device=values.device)
-        if weights.size != values.size:
+        weights = values.full_like(1, "float64") * weight
+        if (weights.ndim, weights.size) != (values.ndim, values.size):
             raise ValueError("there must be at most one weight for each value")
         weight = per_row(weights.flatten())
     return eval(histogram(per_row(values.flatten()), bins, weight=weight))

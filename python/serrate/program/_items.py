@@ -5,7 +5,7 @@ own that holds those. The library knows it only as a term, so its `Form` says ho
 """
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, NoReturn, Self
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Packed:
 
     _term: Term
     _form: Form
+    _to_compare: ClassVar[str]
 
     # NumPy would otherwise try to make an array of it.
     __array_ufunc__: ClassVar[None] = None
@@ -56,12 +57,24 @@ class Packed:
         packed._term, packed._form = term, form
         return packed
 
+    def __eq__(self, other: object) -> NoReturn:
+        # Python would compare the stand-ins themselves, and give every row that answer.
+        raise TypeError(f"a {type(self).__name__} cannot be compared: {self._to_compare}")
+
+    __hash__ = object.__hash__
+
+    def __array__(self, *_: object, **__: object) -> NoReturn:
+        # NumPy would take it as one object, whose `argmax` is 0.
+        raise TypeError(f"NumPy cannot use a program's {type(self).__name__}: use its own methods")
+
 
 class Record(Packed):
     """Named fields, as in `jet.pt` or `jet["pt"]`. Only those that are used are ever read.
 
     `record | {"name": value}` is a record with one more.
     """
+
+    _to_compare = "compare its fields, or the positions from `enumerate`"
 
     def __init__(self, **fields: Any) -> None:
         self._term, forms = _packed_all(fields.values())
@@ -126,7 +139,8 @@ def alike(a: Any, b: Any) -> tuple[Any, Any]:
     if a is b:
         return a, b
     parts, others = _parts(a), _parts(b)
-    if parts is None and others is None and a == b:
+    is_packed = isinstance(a, Packed) or isinstance(b, Packed)
+    if parts is None and others is None and not is_packed and a == b:
         return a, b
     if parts is None or others is None or type(a) is not type(b) or parts.keys() != others.keys():
         raise TypeError(f"a program cannot choose between {a!r} and {b!r}")

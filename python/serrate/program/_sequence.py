@@ -40,6 +40,8 @@ class Maybe(Packed):
     A histogram leaves the missing out, and so does `eval`. `unwrap_or` keeps every row.
     """
 
+    _to_compare = "write `is_some_and(lambda x: x == y)`, `is_none()` or `unwrap_or(fill) == y`"
+
     def __init__(self, present: Expr, item: Any) -> None:
         term, form = pack(item)
         self._term, self._form = Term.then(_condition(present), term), Form(Maybe, (), (form,))
@@ -119,6 +121,8 @@ class Sequence(Packed):
 
     Each function is called once, at once, with a stand-in for any item.
     """
+
+    _to_compare = "write `map(lambda x: x == y)`, or `filter` or `any` with such a test"
 
     def map(self, function: Function) -> "Sequence":
         """Another item for each."""
@@ -244,13 +248,11 @@ class Sequence(Packed):
 
     def nth(self, position: Expr | int) -> Maybe:
         """The item after this many others, if there are so many."""
-        return self._found(
-            self._term.nth(position if isinstance(position, Expr) else _not_negative(position))
-        )
+        return self._found(self._term.nth(_position(position)))
 
     def at(self, position: Expr | int) -> Maybe:
-        """The item at a position that must exist, unless it is -1, as a missing one is."""
-        return self._found(self._term.at(position))
+        """The item at a position that must exist, unless a row's is -1, as a missing one is."""
+        return self._found(self._term.at(_position(position)))
 
     def histogram(self, *bins: Bins, weight: Expr | float | None = None) -> Filling:
         """A histogram of every item of every row. `weight` is for all the items of a row."""
@@ -313,3 +315,8 @@ def _not_negative(count: Expr | int) -> Expr | int:
     if count < 0:
         raise ValueError(f"a program counts from the start of a sequence, so {count} means nothing")
     return count
+
+
+def _position(position: Expr | int) -> Expr | int:
+    """A plain -1 would be missing in every row, where its writer meant the last."""
+    return position if isinstance(position, Expr) else _not_negative(position)
