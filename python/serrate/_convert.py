@@ -122,13 +122,20 @@ def table(
     shares whatever memory is there already. `columns` takes patterns, and by default is all.
     """
     if isinstance(data, Mapping):
+        if nulls == "drop" and len(data) > 1:
+            raise ValueError(
+                "dropping each column's nulls would put them out of step: "
+                "pass one Arrow table, or a number to fill them"
+            )
         own = (column.device for column in data.values() if isinstance(column, Array))
         result = Table(device or next(own, None))
         for name, column in data.items():
             result[name] = asarray(column, device=result.device, nulls=nulls)
         return result.select_columns(columns) if columns else result
     if not _has_any(data, _ARROW):
-        raise TypeError(f"a table is made of a mapping or of Arrow data, not {type(data).__name__}")
+        advice = ": use `serrate.awkward.table_from_awkward`" if _is_awkward(data) else ""
+        found = type(data).__name__
+        raise TypeError(f"a table is made of a mapping or of Arrow data, not {found}{advice}")
     return _native.from_arrow(data, columns, nulls, Device(device or Device.best()))
 
 
@@ -170,6 +177,10 @@ def _has_any(thing: object, names: tuple[str, ...]) -> bool:
     return any(hasattr(thing, name) for name in names)
 
 
+def _is_awkward(thing: object) -> bool:
+    return type(thing).__module__.partition(".")[0] == "awkward"
+
+
 def _shared(data: Any, dtype: DTypeLike | None, wanted: Device | None, nulls: Nulls) -> Array:
     """Wherever the data is. Only lists take the type here, so that no number is rounded twice."""
     if isinstance(data, Array):
@@ -180,7 +191,7 @@ def _shared(data: Any, dtype: DTypeLike | None, wanted: Device | None, nulls: Nu
         return _from_lists(data, dtype)
     if isinstance(data, np.ndarray):
         return _from_numpy(data)
-    if type(data).__module__.partition(".")[0] == "awkward":
+    if _is_awkward(data):
         from serrate.awkward import from_awkward
 
         return from_awkward(data, nulls=nulls)
@@ -201,6 +212,9 @@ def _shared(data: Any, dtype: DTypeLike | None, wanted: Device | None, nulls: Nu
 
 
 def _through_dlpack(source: Any, wanted: Device | None) -> Array:
+    if hasattr(source, "resolve_neg"):
+        # PyTorch may keep a tensor's sign as a flag, which its capsule leaves out.
+        source = source.resolve_neg()
     kind, ordinal = source.__dlpack_device__()
     if kind in _DLPACK_HOST_MEMORY:
         device = CPU
@@ -246,13 +260,22 @@ def _from_lists(items: Any, dtype: DTypeLike | None) -> Array:
             raise ValueError(f"the lists are more than {_DEEPEST} deep")
         levels.append([len(row) for row in items])
         if all(type(row) in (np.ndarray, Array) and row.ndim == 1 for row in items):
-            items = np.concatenate([row for row in items if len(row)] or items)
+            items = _joined([np.asarray(row) for row in items])
         else:
             items = list(chain.from_iterable(items))
     result = _from_numpy(_numbers(items, numpy_type))
     for lengths in reversed(levels):
         result = result.with_lengths(np.array(lengths, np.int64))
     return result
+
+
+def _joined(rows: list[NDArray[Any]]) -> NDArray[Any] | list[int]:
+    rows = [row for row in rows if len(row)] or rows
+    values = np.concatenate(rows)
+    # NumPy joins `uint64` and signed rows as floats, which rounds them.
+    if values.dtype.kind == "f" and all(row.dtype.kind != "f" for row in rows):
+        return [value for row in rows for value in row.tolist()]
+    return values
 
 
 def _are_rows(items: Any) -> list[bool]:
@@ -264,11 +287,19 @@ def _are_rows(items: Any) -> list[bool]:
 def _numbers(items: Any, dtype: DTypeLike | None) -> NDArray[Any]:
     if isinstance(items, np.ndarray):
         return items
-    for kind in set(map(type, items)):
+    kinds = set(map(type, items))
+    for kind in kinds:
         # NumPy would parse text, and take `None` as NaN.
         if not issubclass(kind, (int, float, np.number, np.bool)):
             raise TypeError(f"arrays hold booleans, integers and floats, not {kind.__name__}")
     values = np.array(items, dtype)
     if values.dtype == object:
         raise OverflowError("an integer does not fit 64 bits: pass `dtype=float` to round it")
+    are_whole = kinds and not any(issubclass(kind, (float, np.floating)) for kind in kinds)
+    if dtype is None and are_whole and values.dtype.kind == "f":
+        # NumPy rounds integers on both sides of 2**63, such as hashes.
+        whole = list(map(int, items))
+        if max(whole) >= 2**63 and min(whole) < 0:
+            raise OverflowError("no type holds all these integers: pass `dtype=float` to round")
+        return np.array(whole, np.uint64 if max(whole) >= 2**63 else np.int64)
     return values

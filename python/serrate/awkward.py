@@ -49,7 +49,22 @@ def _settled(array: ak.Array, nulls: Nulls) -> ak.Array:
         return array
     for axis in range(array.ndim - 1):
         array = ak.fill_none(array, [], axis=axis)
-    return ak.drop_none(array) if nulls == "drop" else ak.fill_none(array, nulls, axis=-1)
+    if nulls == "drop":
+        return ak.drop_none(array)
+    return ak.fill_none(array, _typed_like(nulls, array), axis=-1)
+
+
+def _typed_like(fill: float, array: ak.Array) -> Any:
+    """Awkward takes a Python number as 64 bits, and would widen or round every value to match."""
+    item = array.type
+    while hasattr(item, "content"):
+        item = item.content
+    if not isinstance(item, ak.types.NumpyType):
+        return fill
+    dtype = np.dtype(item.primitive)
+    with np.errstate(all="ignore"):
+        typed = np.array(fill).astype(dtype)[()]
+    return typed if dtype.kind == "f" or typed.item() == fill else fill
 
 
 def _from_layout(layout: Any) -> Array:

@@ -137,3 +137,12 @@ def test_devices():
         serrate.Device("gpu")
     with pytest.raises(RuntimeError, match="GPU"):
         serrate.Device("cuda:99")
+
+
+def test_lists_of_integers_are_never_rounded(make):
+    hashes = [[2**63 + 1], [1]]
+    for rows in [hashes, [np.array(row) for row in hashes]]:
+        assert (make(rows).dtype, make(rows).tolist()) == (np.uint64, hashes)
+    assert make([np.uint64(2**53 + 1), -1]).tolist() == [2**53 + 1, -1]
+    with pytest.raises(OverflowError, match="dtype=float"):
+        make([2**63 + 1, -1])

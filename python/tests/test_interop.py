@@ -220,3 +220,22 @@ def test_scipy_cannot_reorder_or_misdirect_a_matrix(device):
     assert to_scipy(ours).toarray().tolist() == [[2, 5]]
     theirs.indices[:] = 10**9
     assert (ours @ [1, 10]).tolist() == [52] and ours.values.tolist() == [[1, 2, 4]]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "value", "fill"),
+    [("float32", 0.5, 0), ("uint64", 2**63 - 1, 0), ("int8", 5, -1), ("bool", True, 0)],
+)
+def test_filling_awkwards_missing_values_keeps_their_type(dtype, value, fill):
+    holes = ak.values_astype(ak.Array([[value, None], None]), dtype)
+    filled = from_awkward(holes, nulls=fill)
+    assert (filled.dtype, filled.tolist()) == (dtype, [[value, fill], []])
+    assert from_awkward(holes, nulls=0.5)[0, 1] == 0.5
+
+
+def test_dropping_nulls_never_puts_a_tables_rows_out_of_step(device):
+    columns = {"a": pa.array([1, None, 2]), "b": pa.array([None, 5, 6])}
+    kept = serrate.table(pa.table(columns), device=device, nulls="drop")
+    assert kept.to_dict() == {"a": [2], "b": [6]}
+    with pytest.raises(ValueError, match="out of step"):
+        serrate.table(columns, device=device, nulls="drop")
