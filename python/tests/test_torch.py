@@ -205,3 +205,15 @@ def test_the_example_learns_from_neighbours(rng, place, tmp_path):
     papers = attention.load(str(tmp_path / "papers.npz"), place)
     graph = st.Pattern(papers.offsets, papers.neighbours, 700)
     assert attention.accuracy(papers, attention.Attention, graph, seed=0, epochs=15) > 0.9
+
+
+def test_forward_mode_is_refused_rather_than_zero(pattern, draw):
+    values = draw(len(COLUMNS)).detach()
+    with pytest.raises(NotImplementedError, match="forward-mode"):
+        torch.func.jvp(lambda it: st.pool_sum(it, pattern), (values,), (values,))
+
+
+def test_a_sign_that_is_only_a_flag_crosses_too(place):
+    negated = torch.tensor([1 + 2j, 3 - 4j], device=place).conj().imag
+    assert negated.is_neg()
+    assert serrate.asarray(negated).tolist() == [-2, 4]

@@ -8,6 +8,7 @@ import math
 
 import torch
 from torch import Tensor
+from torch.autograd.forward_ad import unpack_dual
 
 from serrate.torch import _gradients, _operators
 from serrate.torch._nested import from_nested, to_nested
@@ -103,6 +104,9 @@ def _runs_of(values: Tensor, runs: Runs | Tensor) -> Runs:
 def _matrix(values: Tensor) -> Tensor:
     if not values.is_floating_point() or values.dim() == 0:
         raise TypeError(f"expected rows of floats, found {values.dtype} of {values.shape}")
+    # PyTorch would take a custom operator's tangent as zero.
+    if unpack_dual(values).tangent is not None:  # type: ignore[no-untyped-call]
+        raise NotImplementedError("serrate has no forward-mode gradients: use `backward`")
     return values.reshape(values.shape[0], math.prod(values.shape[1:]))
 
 
