@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from serrate._convert import CPU, asarray, is_array_like
-from serrate._native import Array, Selection, Table, arange
+from serrate._native import Array, CheckedIndices, Selection, Table, arange
 
 Rows = TypeVar("Rows", Array, Table)
 _LONGEST = 2**62
@@ -215,6 +215,8 @@ def _is_plain(key: Any) -> bool:
 
 
 def _as_key(key: Any, of: Array | Table) -> Array:
+    if isinstance(key, CheckedIndices):
+        return key.to_array()
     if not is_array_like(key) or getattr(key, "ndim", 1) == 0:
         raise IndexError(f"an index is an integer, a slice or an array, not {type(key).__name__}")
     return key if isinstance(key, Array) else asarray(key, device=of.device)

@@ -88,3 +88,8 @@ def test_iteration(rows, make):
 def test_mistakes(key, said, make):
     with pytest.raises(IndexError, match=said):
         make([[1, 2], [3]])[key]
+
+
+def test_checked_indices_serve_as_an_index(make):
+    neighbours = make([[2, 0], [], [1]]).checked_below(3)
+    assert make([10, 20, 30])[neighbours].tolist() == [[30, 10], [], [20]]
