@@ -1,6 +1,7 @@
 //! Patterns, which name the rows of a matrix, and the bags that they make of those.
 
 use pyo3::prelude::*;
+use pyo3::pyclass::CompareOp;
 use serrate::{AnyArray, PitchedView, RaggedView, VectorView};
 
 use crate::array::{Array, as_indices, as_ragged, on_device, signed};
@@ -36,6 +37,16 @@ impl CheckedIndices {
     /// A copy, as `int64`.
     pub fn to_array(&self, py: Python<'_>) -> Result<Array> {
         Ok(Array(work(py, || self.0.cast::<i64>())?.into()))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.rows()
+    }
+
+    /// Python's own would compare the objects, and give one answer for every index.
+    fn __richcmp__<'py>(&self, other: &Object<'py>, comparison: CompareOp) -> Result<Object<'py>> {
+        let py = other.py();
+        Ok(self.to_array(py)?.into_pyobject(py)?.into_any().rich_compare(other, comparison)?)
     }
 }
 

@@ -93,3 +93,24 @@ def test_mistakes(key, said, make):
 def test_checked_indices_serve_as_an_index(make):
     neighbours = make([[2, 0], [], [1]]).checked_below(3)
     assert make([10, 20, 30])[neighbours].tolist() == [[30, 10], [], [20]]
+
+
+def test_checked_indices_compare_as_arrays_do(make):
+    checked = make([[2, 0], [1]]).checked_below(3)
+    assert len(checked) == 2
+    assert (checked == 2).tolist() == [[True, False], [False]]
+    assert (checked < 2).tolist() == [[False, True], [True]]
+
+
+def test_positions_are_checked_once_within_their_rows(make):
+    x = make([[7, 5], [], [9]])
+    assert x.row_take(x.row_argsort().checked_within(x.offsets)).tolist() == [[5, 7], [], [9]]
+    with pytest.raises(IndexError):
+        make([[1], [], [1]]).checked_within(x.offsets)
+
+
+def test_a_search_rounds_no_integer(make):
+    x, needles = make([[2**53, 2**53 + 1]], "uint64"), [[2**53 + 1]]
+    assert x.row_search_sorted(make(needles, "uint64")).tolist() == [[1]]
+    with pytest.raises(TypeError, match="cast the needles"):
+        x.row_search_sorted(needles)

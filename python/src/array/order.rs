@@ -4,8 +4,8 @@ use pyo3::prelude::*;
 use serrate::{AnyArray, Order, RaggedView, Side, VectorView};
 
 use super::{Array, Object, as_ragged, laid_out_like, on_device, signed, typed_like};
-use crate::dtype::{FLOAT64, common};
-use crate::error::{Result, value_error};
+use crate::dtype::{FLOAT64, common, is_float, name_of};
+use crate::error::{Result, type_error, value_error};
 use crate::python::work;
 use crate::selection::sorted_by;
 
@@ -125,6 +125,12 @@ impl Array {
 
 fn as_one_type(a: &AnyArray, b: &AnyArray) -> Result<[AnyArray; 2]> {
     let to = common(a.value_type(), b.value_type());
+    if is_float(to) && !is_float(a.value_type()) && !is_float(b.value_type()) {
+        let (a, b) = (name_of(a.value_type()), name_of(b.value_type()));
+        return Err(type_error(format!(
+            "no integer type holds both {a} and {b}: cast the needles"
+        )));
+    }
     Ok([a.cast(to)?, b.cast(to)?])
 }
 

@@ -98,6 +98,11 @@ impl Array {
 
     /// From each row, the values at that row of `positions`.
     fn row_take(&self, py: Python<'_>, positions: &Object<'_>) -> Result<Self> {
+        if let Ok(checked) = positions.cast::<CheckedIndices>() {
+            let checked = &checked.get().0;
+            return self
+                .moved(py, |rows| Ok(operation!(with_word, rows, view => view.row_take(checked))));
+        }
         let positions = self.argument(positions)?;
         self.moved(py, |rows| {
             let positions = as_indices(&positions.within(self.outer())?)?;
@@ -261,6 +266,14 @@ impl Array {
     /// A copy of these indices that is known to be below `limit`. A vector is one row.
     fn checked_below(&self, py: Python<'_>, limit: usize) -> Result<CheckedIndices> {
         work(py, || CheckedIndices::new(&self.0, limit))
+    }
+
+    /// A copy of these positions that is known to lie in rows of those lengths, for `row_take`.
+    fn checked_within(&self, py: Python<'_>, lengths: &Object<'_>) -> Result<CheckedIndices> {
+        let offsets = from_lengths(lengths, self.0.device())?;
+        work(py, || {
+            Ok(CheckedIndices(CheckedIndices::new(&self.0, 1 << 32)?.0.checked_within(&offsets)?))
+        })
     }
 
     /// A copy of a vector with `values` at `indices`. Where an index repeats, the last value wins.
