@@ -215,7 +215,7 @@ impl<T: Element> DeviceVector<T> {
     ///
     /// ```
     /// # use serrate::*;
-    /// let words = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1, 2], vec![3], vec![4]])?;
+    /// let words = RaggedDeviceArray::from_rows(&Device::best()?, [vec![1i64, 2], vec![3], vec![4]])?;
     /// let sums_by_sentence = words.row_sum()?.into_ragged(&[2, 1])?;
     /// assert_eq!(sums_by_sentence.to_rows()?, [vec![3, 3], vec![4]]);
     /// # Ok::<(), Error>(())
