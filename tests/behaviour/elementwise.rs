@@ -299,10 +299,10 @@ fn a_gap_is_not_data() {
 fn an_operand_that_does_not_fit_changes_nothing() {
     let mut rows = ragged(&[&[1, 2], &[3]]);
     assert_eq!(
-        message(rows.add_in_place(&ragged(&[&[1], &[2, 3]]))),
+        message(rows.add_in_place(ragged(&[&[1], &[2, 3]]))),
         "expected 2 elements in row 0, found 1"
     );
-    assert_eq!(message(rows.add_in_place(&vector(&[1, 2, 3]))), "expected 2 rows, found 1");
+    assert_eq!(message(rows.add_in_place(vector(&[1, 2, 3]))), "expected 2 rows, found 1");
     assert_eq!(message(rows.add_in_place(vector(&[1]).per_row())), "expected 2 rows, found 1");
     if device().is_cuda() {
         let elsewhere = DeviceVector::from_slice(&Device::cpu(), &[1, 2]).unwrap();

@@ -73,12 +73,12 @@ fn a_second_array_may_be_on_the_host_or_in_rows() {
 fn a_value_for_each_row_is_pointed_to_the_call_that_takes_one() {
     let x = ragged(&[&[1i64, 2], &[], &[3]]);
     assert_eq!(
-        message(x.add(&x.row_sum().unwrap())),
+        message(x.add(x.row_sum().unwrap())),
         "expected 3 rows, found 1: to use a vector's values one to a row, pass its `per_row()`"
     );
     assert_eq!(
         message(x.filter(&[true, false, true])),
         "expected 3 rows, found 1: for a mask with an entry for each row, use `filter_rows`"
     );
-    assert_eq!(message(x.add(&vector(&[1, 2]))), "expected 3 rows, found 1");
+    assert_eq!(message(x.add(vector(&[1, 2]))), "expected 3 rows, found 1");
 }

@@ -123,5 +123,5 @@ fn a_width_and_a_pitch_may_be_equally_far_from_alignment() {
 #[test]
 fn with_no_rows_any_widths_match() {
     let none = |width| PitchedDeviceArray::<u8>::zeros(&device(), 0, width).unwrap();
-    assert_eq!(none(3).add(&none(5)).unwrap().width(), 3);
+    assert_eq!(none(3).add(none(5)).unwrap().width(), 3);
 }

@@ -34,5 +34,5 @@ fn do_not_mix_but_can_be_copied() {
     }
     assert!(matches!(here.move_to(&second), Err(Error::NotSiblings { .. })));
     let back = there.row_cumsum().unwrap().to_device(&first).unwrap();
-    assert_eq!(values(back.add(&here.cast::<u64>().unwrap())), [2, 1, 0]);
+    assert_eq!(values(back.add(here.cast::<u64>().unwrap())), [2, 1, 0]);
 }
