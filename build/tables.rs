@@ -41,7 +41,7 @@ pub fn dtypes() -> Result<String> {
 
 pub fn functions() -> Result<String> {
     let mut list = String::new();
-    for [name, domain, gives] in entries("kernels/common/functions.cuh")? {
+    for [name, domain, gives] in entries("kernels/elementwise/functions.cuh")? {
         writeln!(list, "{name} {domain} {gives},")?;
     }
     Ok(format!("functions! {{ {list} }}"))

@@ -1,7 +1,7 @@
-// The greatest or the least of a run.
+// The greatest or the least of a fragment.
 #pragma once
+#include "../common/fragment.cuh"
 #include "../common/number.cuh"
-#include "../common/run.cuh"
 
 namespace serrate {
 
@@ -14,9 +14,9 @@ struct GreatestKey : Greatest<Wider<Bits<T>, u32>> {
   static INLINE Item lift(T value, u64 reverse) { return order_key(value, reverse); }
   static INLINE State identity() { return Number<T>::FLOAT ? lift(T(Number<T>::lowest()), 0) : 0; }
 
-  static INLINE State fold(const Run<Item>& run) {
+  static INLINE State fold(const Fragment<Item>& fragment) {
     State greatest = identity();
-    run.each([&](State key, u32) { greatest = opaque_max(greatest, key); });
+    fragment.each([&](State key, u32) { greatest = opaque_max(greatest, key); });
     return greatest;
   }
 };
@@ -42,16 +42,17 @@ struct FirstGreatestKey {
     return b.key > a.key || i32(a.element[1]) < 0 ? b : a;
   }
 
-  static INLINE State fold(const Run<Item>& run) {
+  static INLINE State fold(const Fragment<Item>& fragment) {
     Item best = 0;
-    run.each([&](Item key, u32) { best = opaque_max(best, key); });
+    fragment.each([&](Item key, u32) { best = opaque_max(best, key); });
     u32 equal = 0;
 #pragma unroll
     for (u32 k = 0; k < CHUNK; k++) {
-      if (k < run.room && run.items[k] == best) equal += 1u << k;
+      if (k < fragment.room && fragment.items[k] == best) equal += 1u << k;
     }
-    equal >>= run.from;
-    return found(best, equal ? run.chunk_begin + (run.from + __ffs(equal) - 1) : NO_POSITION);
+    equal >>= fragment.from;
+    return found(best,
+                 equal ? fragment.chunk_begin + (fragment.from + __ffs(equal) - 1) : NO_POSITION);
   }
 
   static INLINE u64 finish(State state, Span span, u64) {

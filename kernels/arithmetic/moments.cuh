@@ -5,62 +5,62 @@
 
 namespace serrate {
 
-// Integers whose runs have exact sums of squares, and the type of those.
+// Integers whose fragments have exact sums of squares, and the type of those.
 template <class T>
 constexpr bool IS_SMALL_INTEGER = !Number<T>::FLOAT && sizeof(T) <= 2;
 template <class T>
 using SumOfSquares = Either<sizeof(T) == 1, u32, u64>;
 
 // It works in `f64`, where only the powers of an `f64` can leave the range. Converting to that is
-// slow, so a run of a narrow type is first tried without.
+// slow, so a fragment of a narrow type is first tried without.
 template <class T>
 struct Norm : Add<Either<Same<T, f64>, Scaled, f64>> {
   enum Option : u64 { L1 = 1, L2 };
   using Output = Real<T>;
 
   template <class Item>
-  static INLINE auto fold(const Run<Item>& run) {
+  static INLINE auto fold(const Fragment<Item>& fragment) {
     if constexpr (IS_SMALL_INTEGER<T>) {
       return f64(sum_of_powers<SumOfSquares<T>>(
-          run, [](i32 value) { return u32(greater(value, -value)); }));
+          fragment, [](i32 value) { return u32(greater(value, -value)); }));
     } else if constexpr (sizeof(T) == 2) {
-      const f32 sum = sum_of_powers<f32>(run, [](f32 value) { return fabs(value); });
-      return LIKELY((sum > 0x1p-80f && is_finite(sum)) || run.from == run.to)
+      const f32 sum = sum_of_powers<f32>(fragment, [](f32 value) { return fabs(value); });
+      return LIKELY((sum > 0x1p-80f && is_finite(sum)) || fragment.from == fragment.to)
                  ? sum
-                 : fold_doubles(run.again());
+                 : fold_doubles(fragment.again());
     } else {
-      return fold_doubles(run);
+      return fold_doubles(fragment);
     }
   }
 
   template <class Sum, class Item, class Size>
-  static INLINE Sum sum_of_powers(const Run<Item>& run, Size size) {
+  static INLINE Sum sum_of_powers(const Fragment<Item>& fragment, Size size) {
     Sum sum = 0;
-    if (run.option == L2) {
-      run.each([&](Item value, u32) { sum += Sum(size(value)) * size(value); });
+    if (fragment.option == L2) {
+      fragment.each([&](Item value, u32) { sum += Sum(size(value)) * size(value); });
     } else {
-      run.each([&](Item value, u32) { sum += size(value); });
+      fragment.each([&](Item value, u32) { sum += size(value); });
     }
     return sum;
   }
 
   template <class Item>
-  static INLINE auto fold_doubles(const Run<Item>& run) {
-    const auto total = [](const Run<Item>& run, f64 scale) {
+  static INLINE auto fold_doubles(const Fragment<Item>& fragment) {
+    const auto total = [](const Fragment<Item>& fragment, f64 scale) {
       f64 sum = 0;
-      run.each([&](Item value, u32) {
+      fragment.each([&](Item value, u32) {
         const f64 size = f64(fabs(value)) * scale;
-        sum += size * (run.option == L2 ? size : 1);
+        sum += size * (fragment.option == L2 ? size : 1);
       });
       return sum;
     };
-    const f64 sum = total(run, 1);
+    const f64 sum = total(fragment, 1);
     if constexpr (Same<T, f64>) {
-      const bool is_tiny = run.option == L2 && sum < 0x1p-900 && run.from < run.to;
+      const bool is_tiny = fragment.option == L2 && sum < 0x1p-900 && fragment.from < fragment.to;
       if (LIKELY(sum < GREATEST_PLAIN_SUM && !is_tiny)) return Scaled{sum, 0};
       const i32 exponent = is_tiny ? -600 : 600;
-      const f64 scaled = total(run.again(), power_of_two<f64>(-exponent));
-      return Scaled{scaled, scaled == 0 ? 0 : exponent * i32(run.option)};
+      const f64 scaled = total(fragment.again(), power_of_two<f64>(-exponent));
+      return Scaled{scaled, scaled == 0 ? 0 : exponent * i32(fragment.option)};
     } else {
       return sum;
     }
@@ -149,12 +149,12 @@ struct Variance {
   }
 
   template <class Value>
-  static INLINE State fold(const Run<Value>& run) {
-    if (run.from == run.to) return identity();
-    if constexpr (IS_SMALL_INTEGER<Value>) return exact_deviations(run);
-    const State plain = deviations(run, [](Item value) { return value; }, 0);
+  static INLINE State fold(const Fragment<Value>& fragment) {
+    if (fragment.from == fragment.to) return identity();
+    if constexpr (IS_SMALL_INTEGER<Value>) return exact_deviations(fragment);
+    const State plain = deviations(fragment, [](Item value) { return value; }, 0);
     if constexpr (SCALES) {
-      if (!LIKELY(is_moderate(plain))) return rescaled(run.again(), plain);
+      if (!LIKELY(is_moderate(plain))) return rescaled(fragment.again(), plain);
     }
     return plain;
   }
@@ -179,32 +179,32 @@ struct Variance {
   static constexpr i32 BIAS = Format<F>::BIAS;
 
   template <class Value, class Map>
-  static INLINE State deviations(const Run<Value>& run, Map map, i32 exponent) {
-    const Item pivot = map(Work<Value>(run.sample));
+  static INLINE State deviations(const Fragment<Value>& fragment, Map map, i32 exponent) {
+    const Item pivot = map(Work<Value>(fragment.sample));
     F sum = 0, squares = 0;
-    run.each([&](Work<Value> value, u32) {
+    fragment.each([&](Work<Value> value, u32) {
       const F gap = difference<Item>(map(value), pivot);
       sum += gap;
       squares += gap * gap;
     });
-    const F count = run.to - run.from, mean = quick_divide(sum, count);
+    const F count = fragment.to - fragment.from, mean = quick_divide(sum, count);
     return {pivot, {count, exponent}, mean, squares - sum * mean};
   }
 
   template <class Value>
-  static INLINE State exact_deviations(const Run<Value>& run) {
+  static INLINE State exact_deviations(const Fragment<Value>& fragment) {
     using Wide = SumOfSquares<Value>;
     i32 sum = 0;
     Wide squares = 0;
     if constexpr (sizeof(Value) == 1) {
-      sum = add_up_bytes<false>(run), squares = add_up_bytes<true>(run);
+      sum = add_up_bytes<false>(fragment), squares = add_up_bytes<true>(fragment);
     } else {
-      run.each([&](i32 value, u32) { sum += value, squares += Wide(i64(value) * value); });
+      fragment.each([&](i32 value, u32) { sum += value, squares += Wide(i64(value) * value); });
     }
-    const u32 count = run.to - run.from;
+    const u32 count = fragment.to - fragment.from;
     const F share = quick_divide(F(1), F(count));
-    const i32 gaps = sum - i32(count) * run.sample;
-    return {Item(run.sample),
+    const i32 gaps = sum - i32(count) * fragment.sample;
+    return {Item(fragment.sample),
             {F(count), 0},
             gaps * share,
             F(Wide(squares * count - Wide(i64(sum) * sum))) * share};
@@ -219,13 +219,13 @@ struct Variance {
 
   // Exponents come in steps, so that neighbours seldom have to be aligned.
   template <class Value>
-  static INLINE State rescaled(const Run<Value>& run, State plain) {
+  static INLINE State rescaled(const Fragment<Value>& fragment, State plain) {
     F peak = 0;
-    run.each([&](F value, u32) { peak = fmax(peak, fabs(value)); });
+    fragment.each([&](F value, u32) { peak = fmax(peak, fabs(value)); });
     if (peak == 0) return plain;
     const i32 exponent = clamped(exponent_of(peak) & -Size::STEP, Size::GREATEST);
     const F scale = power_of_two<F>(-exponent);
-    return deviations(run, [&](F value) { return value * scale; }, exponent);
+    return deviations(fragment, [&](F value) { return value * scale; }, exponent);
   }
 
   static INLINE void align(State& a, State& b) {
@@ -270,11 +270,11 @@ struct LogSumExp {
                                    : State{a.greatest, b.sum * scale + a.sum};
   }
 
-  static INLINE State fold(const Run<F>& run) {
+  static INLINE State fold(const Fragment<F>& fragment) {
     State state = identity();
-    run.each([&](F value, u32) { state.greatest = fmax(state.greatest, value); });
+    fragment.each([&](F value, u32) { state.greatest = fmax(state.greatest, value); });
     state.greatest = fmin(state.greatest, Format<F>::LARGEST);
-    run.each([&](F value, u32) { state.sum += quick_exp(value - state.greatest); });
+    fragment.each([&](F value, u32) { state.sum += quick_exp(value - state.greatest); });
     return state;
   }
 

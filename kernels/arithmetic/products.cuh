@@ -1,6 +1,6 @@
 // Multiplying out, at any magnitude. The twins of src/ops/reduce/products.rs.
 #pragma once
-#include "../common/run.cuh"
+#include "../common/fragment.cuh"
 #include "scaled.cuh"
 
 namespace serrate {
@@ -11,9 +11,9 @@ struct WrappingMultiplication {
   static INLINE u64 identity() { return 1; }
   static INLINE u64 merge(u64 a, u64 b) { return a * b; }
 
-  static INLINE u64 fold(const Run<T>& run) {
+  static INLINE u64 fold(const Fragment<T>& fragment) {
     u64 product = 1;
-    run.each([&](T value, u32) { product *= value; });
+    fragment.each([&](T value, u32) { product *= value; });
     return product;
   }
 
@@ -33,9 +33,9 @@ struct ExactMultiplication {
     return {a.wrapped * b.wrapped, a.estimate * b.estimate};
   }
 
-  static INLINE State fold(const Run<T>& run) {
+  static INLINE State fold(const Fragment<T>& fragment) {
     State product = identity();
-    run.each([&](T value, u32) { product = merge(product, {u64(value), f32(value)}); });
+    fragment.each([&](T value, u32) { product = merge(product, {u64(value), f32(value)}); });
     return product;
   }
 
@@ -53,7 +53,9 @@ struct FloatMultiplication {
   static INLINE Scaled identity() { return {1, 0}; }
   static INLINE Scaled merge(Scaled a, Scaled b) { return (a * b).renormalized(); }
 
-  static INLINE Scaled fold(const Run<T>& run) { return multiply(run.padded(1), run.room); }
+  static INLINE Scaled fold(const Fragment<T>& fragment) {
+    return multiply(fragment.padded(1), fragment.room);
+  }
 
   static INLINE Work<T> result(Scaled product) {
     if constexpr (Same<T, f64>) return f64(product);

@@ -1,59 +1,59 @@
-// Adding up, at any magnitude. Each monoid folds a run of `T`s. The twins of
+// Adding up, at any magnitude. Each monoid folds a fragment of `T`s. The twins of
 // src/ops/reduce/sums.rs.
 #pragma once
-#include "../common/run.cuh"
+#include "../common/fragment.cuh"
 #include "scaled.cuh"
 
 namespace serrate {
 
 using i128 = __int128;
 
-// The sum of a run of bytes, or of their SQUARES, four at a time.
+// The sum of a fragment of bytes, or of their SQUARES, four at a time.
 template <bool SQUARES, class T>
-INLINE Work<T> add_up_bytes(const Run<T>& run) {
+INLINE Work<T> add_up_bytes(const Fragment<T>& fragment) {
   Work<T> sum = 0;
-  run.each_word([&](u32 word, u32 ones) {
+  fragment.each_word([&](u32 word, u32 ones) {
     sum = __dp4a(Work<T>(word), Work<T>(SQUARES ? word & ones * 0xFF : ones), sum);
   });
   return sum;
 }
 
 template <class Sum, class T>
-INLINE Sum add_up(const Run<T>& run) {
-  if constexpr (sizeof(T) == 1) return add_up_bytes<false>(run);
+INLINE Sum add_up(const Fragment<T>& fragment) {
+  if constexpr (sizeof(T) == 1) return add_up_bytes<false>(fragment);
   Sum sum = 0;
-  run.each([&](Work<T> value, u32) { sum += value; });
+  fragment.each([&](Work<T> value, u32) { sum += value; });
   return sum;
 }
 
 template <class F, class T>
-INLINE F add_up_again(const Run<T>& run, F scale) {
+INLINE F add_up_again(const Fragment<T>& fragment, F scale) {
   F sum = 0;
-  run.again().each([&](F value, u32) { sum += value * scale; });
+  fragment.again().each([&](F value, u32) { sum += value * scale; });
   return sum;
 }
 
 template <class T>
 struct WrappingAddition : Add<u64> {
-  static INLINE u64 fold(const Run<T>& run) { return add_up<Subtotal<T>>(run); }
+  static INLINE u64 fold(const Fragment<T>& fragment) { return add_up<Subtotal<T>>(fragment); }
 };
 
 template <class T>
 struct ExactAddition : Add<i128> {
-  static INLINE i128 fold(const Run<T>& run) {
-    if constexpr (sizeof(T) == 8) return add_up<i128>(run);
-    return Total<T>(add_up<Subtotal<T>>(run));
+  static INLINE i128 fold(const Fragment<T>& fragment) {
+    if constexpr (sizeof(T) == 8) return add_up<i128>(fragment);
+    return Total<T>(add_up<Subtotal<T>>(fragment));
   }
 
   static INLINE bool fits(i128 sum) { return sum == Total<T>(sum); }
 };
 
-// Only the additions within a run round to `f32`, which bounds the error at any row length.
+// Only the additions within a fragment round to `f32`, which bounds the error at any row length.
 template <class T>
 struct SingleAddition : Add<f64> {
-  static INLINE f64 fold(const Run<T>& run) {
-    const f32 sum = add_up<f32>(run);
-    return LIKELY(is_finite(sum)) ? sum : add_up_again(run, 0x1p-5f) * 0x1p5;
+  static INLINE f64 fold(const Fragment<T>& fragment) {
+    const f32 sum = add_up<f32>(fragment);
+    return LIKELY(is_finite(sum)) ? sum : add_up_again(fragment, 0x1p-5f) * 0x1p5;
   }
 };
 
@@ -79,10 +79,10 @@ INLINE Scaled as_scaled(SplitSum sum) {
 }
 
 struct DoubleAddition : Add<SplitSum> {
-  static INLINE SplitSum fold(const Run<f64>& run) {
-    const f64 sum = add_up<f64>(run);
+  static INLINE SplitSum fold(const Fragment<f64>& fragment) {
+    const f64 sum = add_up<f64>(fragment);
     if (LIKELY(fabs(sum) < GREATEST_PLAIN_SUM)) return {sum, 0};
-    return {0, add_up_again(run, power_of_two<f64>(-SplitSum::EXPONENT))};
+    return {0, add_up_again(fragment, power_of_two<f64>(-SplitSum::EXPONENT))};
   }
 };
 

@@ -1,7 +1,8 @@
 // Adding up products of two values, as dots and sparse matrices do.
 //
-// A traversal keeps each term in a word of its own, which may not hold it. The few runs in which
-// one did not are read again, and multiplied in a wider type: see `fold_run` in common/reduce.cuh.
+// A traversal keeps each term in a word of its own, which may not hold it. The few fragments in
+// which one did not are read again, and multiplied in a wider type: see `fold_fragment` in
+// reduce/reduce.cuh.
 #pragma once
 #include "sums.cuh"
 
@@ -14,7 +15,7 @@ struct SingleTerms : Add<f64> {
   static constexpr f32 SCALE = 0x1p40f;
 
   static INLINE f32 term(f32 a, f32 b) { return a * SCALE * b; }
-  static INLINE f64 fold(const Run<f32>& run) { return add_up<f32>(run); }
+  static INLINE f64 fold(const Fragment<f32>& fragment) { return add_up<f32>(fragment); }
   static INLINE bool is_doubtful(f64 sum) { return !is_finite(sum); }
   static INLINE f64 exact_term(f32 a, f32 b) { return f64(a) * SCALE * f64(b); }
   static INLINE f64 total(f64 sum) { return sum * (1 / SCALE); }
@@ -69,10 +70,10 @@ struct ExactLongTerms {
     return product == Wrapping(T(product)) ? T(product) : TOO_LARGE;
   }
 
-  static INLINE State fold(const Run<T>& run) {
+  static INLINE State fold(const Fragment<T>& fragment) {
     bool doubtful = false;
-    run.each([&](T term, u32) { doubtful |= term == TOO_LARGE; });
-    return {Wrapping(add_up<i128>(run)), doubtful ? 1.0 : 0.0};
+    fragment.each([&](T term, u32) { doubtful |= term == TOO_LARGE; });
+    return {Wrapping(add_up<i128>(fragment)), doubtful ? 1.0 : 0.0};
   }
 
   static INLINE bool is_doubtful(State sum) { return sum.estimate != 0; }

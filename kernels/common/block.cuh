@@ -97,7 +97,8 @@ struct Add {
   static INLINE T merge(T a, T b) { return a + b; }
 };
 
-// The compiler cannot fold a condition into this, and so predicates it: one instruction, not five.
+// A maximum that the compiler cannot merge with a condition around it. It then predicates one
+// instruction, where it would have made five.
 INLINE u32 opaque_max(u32 a, u32 b) {
 #ifdef __CUDA_ARCH__
   asm("max.u32 %0, %0, %1;" : "+r"(a) : "r"(b));

@@ -1,4 +1,5 @@
-// What the blocks of one launch tell each other. The twin of src/ops/board.rs.
+// Memory in which the blocks of one launch post results for each other. The twin of
+// src/ops/board.rs.
 #pragma once
 #include "types.cuh"
 
@@ -53,7 +54,8 @@ struct Board {
   u32* tickets;
   void* notices;
 
-  // Work is handed out as blocks start, so that no block waits for one that has yet to run.
+  // Numbers the blocks in the order in which they start, so that a block can safely wait for any
+  // with a lower number.
   INLINE u32 take_ticket() const {
     __shared__ u32 ticket;
     if (threadIdx.x == 0) ticket = atomicAdd(tickets, 1);

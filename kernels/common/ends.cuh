@@ -21,7 +21,9 @@ INLINE void mark_ends(const Tile& tile, Mark mark) {
 }
 
 // Marking is quicker than a search per thread, unless there are a great many rows to go through.
-INLINE bool worth_marking(const Tile& tile) { return tile.shape.ragged && tile.rows <= CROWD; }
+INLINE bool worth_marking(const Tile& tile) {
+  return tile.shape.ragged && tile.rows <= MOST_BLOCK_ROWS;
+}
 
 // How many of each chunk's slots belong to rows that end in it. A block of BLOCK threads makes it
 // together.

@@ -52,9 +52,9 @@ INLINE void write_once(T* address, T value) {
   __stcs((typename Plain<T>::Type*)address, bit_cast<typename Plain<T>::Type>(value));
 }
 
-// Fetches a tile `tiles_ahead` after this one, a line per thread, so that memory stays busy while
-// blocks compute. If that tile's own block gets there first, the tile is read twice, so call it
-// early or for a later tile. Lines would bring padding along, so rows with gaps are left alone.
+// Prefetches the tile `tiles_ahead` after this one, a cache line per thread, so that memory stays
+// busy while blocks compute. Call it early: if that tile's own block gets there first, it is read
+// twice. Rows with gaps are not prefetched, since whole lines would bring their padding too.
 template <class T>
 INLINE void prefetch_values(const Shape& shape, u32 tile, const Rows<T>& rows) {
   const u32 slot = threadIdx.x * (128 / sizeof(T));
@@ -97,7 +97,7 @@ INLINE bool is_wide(const Shape& shape, u32 tile, const Rows<T>& rows) {
 
 // All the loads are issued before the first is used.
 template <class T, bool ONCE = true, class Address>
-INLINE Chunk<T> read_stripe(Address address) {
+INLINE Chunk<T> read_striped(Address address) {
   Chunk<T> values;
 #pragma unroll
   for (u32 k = 0; k < CHUNK; k++) values[k] = ONCE ? read_once(address(k)) : read_only(address(k));
@@ -105,14 +105,14 @@ INLINE Chunk<T> read_stripe(Address address) {
 }
 
 template <class T>
-INLINE void stage_stripe(const Chunk<T>& stripe, Staged<T>& staged) {
+INLINE void stage_striped(const Chunk<T>& striped, Staged<T>& staged) {
 #pragma unroll
-  for (u32 k = 0; k < CHUNK; k++) staged.stripe(k) = stripe[k];
+  for (u32 k = 0; k < CHUNK; k++) staged.striped(k) = striped[k];
   __syncthreads();
 }
 
-// Fetches later rows behind a table, as many as end in this tile. That comes late in a block's
-// life, so it looks twice as far ahead.
+// Prefetches later rows of a row-pointer table, as many as end in this tile. It is called late in a
+// block's work, so it looks twice as far ahead as `prefetch_values`.
 template <class T>
 INLINE void prefetch_rows(const Tile& tile, const Rows<const T>& rows) {
   constexpr u32 TEAM = 16, PER_LINE = 128 / sizeof(T);
@@ -148,7 +148,7 @@ INLINE void stage_long_rows(const Tile& tile, const Rows<const T>& rows, Staged<
   __syncthreads();
 
   const T* origin = origins.cached(row) + first;
-  const Chunk<T> values = read_stripe<T>([&](u32 k) {
+  const Chunk<T> values = read_striped<T>([&](u32 k) {
 #pragma unroll 1
     while (end <= i32(k * WARP)) {
       end = end_of(++row);
@@ -165,15 +165,15 @@ INLINE void stage_long_rows(const Tile& tile, const Rows<const T>& rows, Staged<
 // The general way to load: through the staging area. A module needs only one copy of it.
 template <class T, class Room>
 __device__ __noinline__ void stage_tile(Shape shape, u32 index, Rows<const T> rows) {
-  Chunk<T> stripe = {};
+  Chunk<T> striped = {};
   if (rows.access != Access::BY_ROW && index < shape.full_tiles) {
     const Strided address(shape, index, rows);
-    stripe = read_stripe<T>([&](u32 k) { return address(stripe_slot(k)); });
+    striped = read_striped<T>([&](u32 k) { return address(striped_slot(k)); });
   } else if (const Tile tile(shape, index);
              shape.ragged && rows.access == Access::BY_ROW && tile.size == TILE) {
     if (tile.rows < THREADS) return stage_long_rows(tile, rows, staging<T, Room>());
-    stripe = Scattered(tile, rows, staging<u32, Room>()).simplified([](auto address) {
-      return read_stripe<T>(address);
+    striped = Scattered(tile, rows, staging<u32, Room>()).simplified([](auto address) {
+      return read_striped<T>(address);
     });
     __syncthreads();
   } else {
@@ -186,32 +186,33 @@ __device__ __noinline__ void stage_tile(Shape shape, u32 index, Rows<const T> ro
     __syncthreads();
     return;
   }
-  stage_stripe(stripe, staging<T, Room>());
+  stage_striped(striped, staging<T, Room>());
 }
 
 // The chunk from `slot` on, which can be read sixteen bytes at a time.
 template <class T, class Address>
 INLINE Chunk<T> read_wide_chunk(Address address, u32 slot) {
-  constexpr u32 PIECES = sizeof(Chunk<T>) / sizeof(u128);
-  Array<uint4, PIECES> pieces;
+  constexpr u32 PACKS = sizeof(Chunk<T>) / sizeof(u128);
+  Array<uint4, PACKS> packs;
 #pragma unroll
-  for (u32 k = 0; k < PIECES; k++)
-    pieces[k] = read_once((const uint4*)address(slot + k * (CHUNK / PIECES)));
-  return bit_cast<Chunk<T>>(pieces);
+  for (u32 k = 0; k < PACKS; k++)
+    packs[k] = read_once((const uint4*)address(slot + k * (CHUNK / PACKS)));
+  return bit_cast<Chunk<T>>(packs);
 }
 
-// A chunk of wide values is a whole line, and the cache takes a turn for each line that a load
-// touches. So a warp reads its chunks in order, and deals them out.
+// For 8-byte values. Each thread's chunk is a whole cache line, and a load costs a cycle for each
+// line that it touches. So the warp reads in order, and its threads take their chunks from shared
+// memory.
 template <class T, class Address>
 INLINE void stage_wide_chunks(Address address, Staged<T>& staged) {
   constexpr u32 EACH = sizeof(u128) / sizeof(T);
   const u32 first = warp_id() * WARP * CHUNK + lane_id() * EACH;
-  Array<uint4, CHUNK / EACH> pieces;
+  Array<uint4, CHUNK / EACH> packs;
 #pragma unroll
   for (u32 k = 0; k < CHUNK / EACH; k++)
-    pieces[k] = read_once((const uint4*)address(first + k * WARP * EACH));
+    packs[k] = read_once((const uint4*)address(first + k * WARP * EACH));
 #pragma unroll
-  for (u32 k = 0; k < CHUNK / EACH; k++) *(uint4*)&staged[first + k * WARP * EACH] = pieces[k];
+  for (u32 k = 0; k < CHUNK / EACH; k++) *(uint4*)&staged[first + k * WARP * EACH] = packs[k];
   __syncwarp();
 }
 

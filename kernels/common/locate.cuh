@@ -17,7 +17,8 @@ INLINE auto map_chunk(const Chunk<T>& chunk, Map map) {
   return mapped;
 }
 
-// A value per slot in shared memory, padded so that neither chunks nor stripes clash in a bank.
+// A value per slot in shared memory, padded so that neither blocked nor striped accesses have bank
+// conflicts.
 template <class T, u32 SLOTS = TILE>
 class alignas(16) Staged {
  public:
@@ -27,8 +28,8 @@ class alignas(16) Staged {
   // No padding interrupts a chunk.
   INLINE Chunk<T>& chunk(u32 index = threadIdx.x) { return *(Chunk<T>*)&(*this)[index * CHUNK]; }
 
-  // Slot `stripe_slot(k)`, at a constant distance from the thread's first.
-  INLINE T& stripe(u32 k) { return values[padded(threadIdx.x) + k * padded(THREADS)]; }
+  // Slot `striped_slot(k)`, at a constant distance from the thread's first.
+  INLINE T& striped(u32 k) { return values[padded(threadIdx.x) + k * padded(THREADS)]; }
 
  private:
   static constexpr u32 PER_LINE = 128 / sizeof(T);
@@ -47,15 +48,15 @@ INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
 #pragma unroll 4
     for (u32 k = 0; k < CHUNK; k++) {
 #pragma unroll 1
-      while (end <= stripe_slot(k)) end = ++row < rows ? tile.end_of(row) : TILE;
-      row_of.stripe(k) = row;
+      while (end <= striped_slot(k)) end = ++row < rows ? tile.end_of(row) : TILE;
+      row_of.striped(k) = row;
     }
     __syncthreads();
     return;
   }
-  if (rows > CROWD) {
+  if (rows > MOST_BLOCK_ROWS) {
 #pragma unroll 1
-    for (u32 k = 0; k < CHUNK; k++) row_of.stripe(k) = tile.search(stripe_slot(k));
+    for (u32 k = 0; k < CHUNK; k++) row_of.striped(k) = tile.search(striped_slot(k));
     __syncthreads();
     return;
   }
@@ -126,8 +127,8 @@ class Origins {
     }
   }
 
-  // Where slot 0 would be, if it were in this row. The plan says that in a quarter of the offsets'
-  // bytes.
+  // The address that slot 0 would have if it were in this row. It reads the plan's ends, which are
+  // a quarter of the size of the offsets.
   INLINE T* operator[](u32 row) const {
     const u64 number = tile.first_row + row;
     T* start = offset_bytes(rows.base, number * rows.pitch_bytes);
@@ -159,12 +160,12 @@ class Scattered {
     index_rows(tile, row_of);
   }
 
-  // Calls `use(address)`, where `address(k)` is that of `stripe_slot(k)`.
+  // Calls `use(address)`, where `address(k)` is that of `striped_slot(k)`.
   template <class Use>
   INLINE auto simplified(Use use) const {
     if (few_rows)
-      return use([&](u32 k) { return origins.cached(row_of.stripe(k)) + stripe_slot(k); });
-    return use([&](u32 k) { return origins[row_of.stripe(k)] + stripe_slot(k); });
+      return use([&](u32 k) { return origins.cached(row_of.striped(k)) + striped_slot(k); });
+    return use([&](u32 k) { return origins[row_of.striped(k)] + striped_slot(k); });
   }
 
  private:

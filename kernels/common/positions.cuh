@@ -50,7 +50,8 @@ struct Rule {
   static __device__ __noinline__ u64 of_pair(Kind kind, u64 pair, u64 length) {
     if (kind == QUOTIENT) return pair / length;
     if (kind == REMAINDER) return pair % length;
-    // Counted from the last, pairs come in runs of 1, 2, 3 and so on that share their earlier half.
+    // Counted from the last, pairs come in runs of 1, 2, 3 and so on that have the same earlier
+    // element.
     const u64 from_last = length * (length - 1) / 2 - 1 - pair;
     u64 run = sqrt(2.0 * from_last);
     if (run * (run + 1) / 2 > from_last) run--;

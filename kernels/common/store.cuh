@@ -24,16 +24,16 @@ INLINE void store_chunk(const Shape& shape, u32 tile, const Rows<T>& rows, const
   }
   __syncwarp();
   Strided(shape, tile, rows).simplified([&](auto address) {
-    constexpr u32 PER_PIECE = sizeof(uint4) / sizeof(T);
-    const u32 first = warp_id() * WARP * CHUNK + lane_id() * PER_PIECE;
+    constexpr u32 PER_PACK = sizeof(uint4) / sizeof(T);
+    const u32 first = warp_id() * WARP * CHUNK + lane_id() * PER_PACK;
 #pragma unroll
-    for (u32 k = 0; k < CHUNK / PER_PIECE; k++) {
-      const u32 slot = first + k * WARP * PER_PIECE;
-      const auto piece = (uint4*)address(slot);
-      write_once(piece, *(const uint4*)&staged[slot]);
+    for (u32 k = 0; k < CHUNK / PER_PACK; k++) {
+      const u32 slot = first + k * WARP * PER_PACK;
+      const auto pack = (uint4*)address(slot);
+      write_once(pack, *(const uint4*)&staged[slot]);
       // Memory must read a sector that is only partly written, so padding makes a row's last whole.
-      const bool ends_row = address(slot + PER_PIECE) != (T*)(piece + 1);
-      if (ends_row && u64(piece) % 32 == 0) write_once(piece + 1, uint4{});
+      const bool ends_row = address(slot + PER_PACK) != (T*)(pack + 1);
+      if (ends_row && u64(pack) % 32 == 0) write_once(pack + 1, uint4{});
     }
   });
 }

@@ -68,7 +68,7 @@ struct Tile {
     return shape.ragged ? (shape.ends + first_row)[row] : uniform.end_of(row, shape.span);
   }
 
-  // Both that and `begin_of`, for the price of one address.
+  // A row's `begin_of` and `end_of`, which share one address calculation.
   INLINE uint2 slots_of(u32 row) const {
     if (!shape.ragged) return {begin_of(row), end_of(row)};
     const u16* end = shape.ends + first_row + row;
@@ -106,7 +106,8 @@ struct Tile {
     return rows.gapless() ? rows.base + begin + slot : rows.at(cell(slot));
   }
 
-  // Fetches a later part of the plan, whose blocks then do not wait for memory twice in a row.
+  // Prefetches the plan of a later tile. Its block would otherwise wait for `first_rows`, and then
+  // again for `ends`.
   INLINE void prefetch_plan() const {
     constexpr u32 PER_SECTOR = 32 / sizeof(u16);
     const u32 row = threadIdx.x * PER_SECTOR;
@@ -121,10 +122,10 @@ INLINE Cell cell_of(const Shape& shape, u64 element) {
   return Tile(shape, element / TILE).cell(element % TILE);
 }
 
-// A thread's chunk is the CHUNK neighbouring slots from here on.
+// The blocked arrangement: a thread's chunk is the CHUNK neighbouring slots from here on.
 INLINE u32 chunk_begin() { return threadIdx.x * CHUNK; }
 
-// A thread's stripe is every THREADS-th slot, so that a warp's accesses lie side by side.
-INLINE u32 stripe_slot(u32 k) { return k * THREADS + threadIdx.x; }
+// The striped arrangement: a thread has every THREADS-th slot, so that a warp's accesses coalesce.
+INLINE u32 striped_slot(u32 k) { return k * THREADS + threadIdx.x; }
 
 }  // namespace serrate

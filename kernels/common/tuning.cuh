@@ -15,14 +15,16 @@ constexpr u32 THREADS = 256;
 // Neighbouring elements that one thread works on: enough to hide the cost of the block's scan.
 constexpr u32 CHUNK = 16;
 
-// Elements in a tile. A place within one, its end included, must fit 16 bits.
+// Elements in a tile. Each slot of one, and its end, can be numbered in 16 bits.
 constexpr u32 TILE = THREADS * CHUNK;
 
-// Within one tile, all rows wider than this look alike.
+// A tile finds its uniform rows as if they were at most this wide, which gives the same answer in
+// 32 bits.
 constexpr u32 WIDEST_SPAN = 2 * TILE;
 
-// Only empty rows can put more rows than this in a tile. Beyond it, several blocks share them.
-constexpr u32 CROWD = 16384;
+// The most rows that one block finishes. A tile has more only if most of them are empty, and
+// several blocks then share them.
+constexpr u32 MOST_BLOCK_ROWS = 16384;
 
 // If no row is longer than this, a reduction gives each thread whole rows, and needs no scan.
 constexpr u32 SHORT_ROW = CHUNK / 2;
@@ -31,8 +33,8 @@ constexpr u32 SHORT_ROW = CHUNK / 2;
 // for them takes longer than it saves.
 constexpr u32 SIFTED_ROWS = 2 * THREADS;
 
-// Threads in a block that works on one value per tile or row: few blocks, so few steps between
-// them.
+// Threads in a block that scans one value for each tile or row. The fewer the blocks, the less must
+// be carried between them.
 constexpr u32 WIDE_THREADS = 1024;
 
 // One thread merges the tails of a row of up to this many elements, which is quicker than a scan.
@@ -48,42 +50,43 @@ constexpr u32 CACHE_BYTES_PER_TILE_AHEAD = 256 * 1024;
 // If no row is longer than this, one warp reads all of a row that lies across tiles.
 constexpr u32 WARP_ROW = TILE;
 
-// A normalisation gives each row a team of threads if that comes to at least this many,
+// A normalisation gives each row a team of threads only if teams would have at least this many.
 constexpr u32 LEAST_TEAM = 8;
 
-// and the rows fill at least this much of the teams' chunks. Idle threads cost time: a softmax at
-// 50% beats the tiles by a tenth, and at 26% takes over half as long again.
+// The rows must also fill at least this much of the teams' chunks, since idle threads cost time. At
+// 50% a softmax is a tenth quicker than by tiles, and at 26% it is over 50% slower.
 constexpr u32 TEAM_FILL_PERCENT = 45;
 
-// A normalisation cuts longer rows that fill as much into at most this many pieces. With more, the
-// first would leave the cache before their second reading.
+// A row that is too long for a team is cut into at most this many pieces. With more, the first
+// would leave the cache before it is read again.
 constexpr u32 MOST_PIECES = 256;
 
-// It rescales a piece this many after the row's last is read. With 64, blocks wait for the total
-// and take 7% longer.
+// A piece is rescaled this many blocks after its row's last piece is read. With 64, blocks wait for
+// the row's total and take 7% longer.
 constexpr u32 PIECES_BEHIND = 400;
 
 // Room for the partial result of any reduction.
 constexpr u32 STATE_BYTES = 32;
 
-// Room for that of any scan.
+// Room for the partial result of any scan.
 constexpr u32 RUNNING_STATE_BYTES = 16;
 
-// The most 32-bit keys that a sorting thread holds. Half as many again as a chunk falls between two
-// sizes of team, and still leaves registers for four blocks on a multiprocessor.
-constexpr u32 LARGEST_HAND = 24;
+// The most 32-bit keys that a sorting thread holds. 24 fills the gap between two sizes of team, and
+// still fits four blocks on a multiprocessor.
+constexpr u32 MOST_THREAD_KEYS = 24;
 
 // A pass of a sort merges this many runs into one: 2, 4 or 8.
 constexpr u32 MERGE_WAYS = 8;
 
-// Merging blocks on a multiprocessor, for 32-bit keys. Five spill a little, and beat four or six.
+// Merging blocks on a multiprocessor, for 32-bit keys. Five spill a few registers, and are still
+// quicker than four or six.
 constexpr u32 MERGE_BLOCKS = 5;
 
 // Top-k selects up to this many of a row without sorting it.
 constexpr u32 SELECTED = 8;
 
-// Elements that one thread selects from. The longer a leaf, the less of it has to be merged, but
-// the longer a few rows take.
+// Elements that one thread selects from: a leaf of the row's tree. Longer leaves leave less to
+// merge, but give an array of few rows too few threads.
 constexpr u32 SELECTION_LEAF = 512;
 
 // Threads in a block that selects. With more, the queues of 8-byte keys would not fit.
@@ -95,20 +98,21 @@ constexpr u32 SELECTION_FAN = 8;
 // The most rows whose selections one block finishes.
 constexpr u32 SELECTION_ROWS = 8 * SELECTION_THREADS;
 
-// Top-k gives a block more rows than threads only if that leaves this many blocks. More rows make
-// its warps more alike, but a third as many blocks take up to a tenth longer.
+// Top-k gives a block more rows than threads only if that leaves this many blocks. More rows
+// balance its warps better, but with a third as many blocks it takes up to 10% longer.
 constexpr u32 SELECTION_BLOCKS = 12288;
 
 // A search by rank settles this many bits of a key at each reading: three readings for 32.
 constexpr u32 SEARCH_DIGIT_BITS = 11;
 
-// Grouping sorts by at most this many bits of the keys in a pass, so that a thread has each digit.
+// Grouping sorts by at most this many bits in a pass, so that a block has a thread for each digit.
 constexpr u32 GROUP_DIGIT_BITS = 8;
 
 // The most neighbouring columns that a pooling thread takes.
 constexpr u32 POOL_COLUMNS = 4;
 
-// How much of each column a pooling thread walks down. Less would need over 2% of scratch memory.
+// The bytes of each column in a pooling thread's strip. With fewer, the partial results would take
+// over 2% of the input.
 constexpr u32 STRIP_BYTES = 128;
 
 // Pooling gives a thread whole runs if that never makes its strip over this many times as long.
@@ -116,13 +120,13 @@ constexpr u32 STRIP_BYTES = 128;
 constexpr u32 STRIP_SLACK = 3;
 
 // The pooling blocks that an H100 holds at once. A reduction of many columns lengthens its strips
-// until it needs about so many, and has few seams to join. Fixed, so that sums do not depend on the
-// card.
+// until it needs about so many, and has few boundaries to join. Fixed, so that sums do not depend
+// on the card.
 constexpr u32 POOL_WAVE = 4 * 132;
 
 // Pooling merges the partial results of a long run in two steps, this many at a time in the first.
 // Twice as many take up to 3% longer.
-constexpr u32 SEAMS_PER_GROUP = 32;
+constexpr u32 BOUNDARIES_PER_GROUP = 32;
 
 // The rows of a matrix that one thread has in flight while it gathers them.
 constexpr u32 GATHERED_ROWS = 8;
@@ -130,10 +134,10 @@ constexpr u32 GATHERED_ROWS = 8;
 // The most entries whose dot products one block takes.
 constexpr u32 DOT_ENTRIES = 4 * THREADS;
 
-// A softmax down runs gives each warp one column of a stack of this many rows,
+// A softmax down runs gives each warp one column of a stack of this many rows.
 constexpr u32 SOFTMAX_STACK = WARP * CHUNK;
 
-// and each block at least this much of a row: one sector of memory.
-constexpr u32 SOFTMAX_BAND_BYTES = 32;
+// Its blocks each take at least this much of a row: one sector of memory.
+constexpr u32 SOFTMAX_PANEL_BYTES = 32;
 
 }  // namespace serrate

@@ -2,10 +2,10 @@
 // ELEMENT and RESULT defined as types, and the user's text in a file named `expression`.
 #pragma once
 
-#include "nvrtc.cuh"
+#include "../common/nvrtc.cuh"
 // The rest need what that defines.
-#include "load.cuh"
-#include "number.cuh"
+#include "../common/load.cuh"
+#include "../common/number.cuh"
 
 using namespace serrate;
 using T = ELEMENT;

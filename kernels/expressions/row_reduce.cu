@@ -1,6 +1,6 @@
 // A reduction whose operator is an expression. IDENTITY holds the bits of its identity.
+#include "../reduce/reduce.cuh"
 #include "prelude.cuh"
-#include "reduce.cuh"
 
 struct Custom : Reduction<T> {
   using State = Value;
@@ -15,9 +15,9 @@ struct Custom : Reduction<T> {
     );
   }
 
-  static INLINE State fold(const Run<T>& run) {
+  static INLINE State fold(const Fragment<T>& fragment) {
     State state = identity();
-    run.each([&](T value, u32) { state = merge(state, value); });
+    fragment.each([&](T value, u32) { state = merge(state, value); });
     return state;
   }
 

@@ -1,15 +1,15 @@
 // The second stage of a sort, for rows longer than a tile: passes that each merge groups of
-// MERGE_WAYS runs. A pass cuts its output, from each row's start, into stretches of TILE elements.
-// One kernel finds which piece of each run belongs to a stretch, and the next merges those pieces.
+// MERGE_WAYS runs. A pass cuts its output, from each row's start, into partitions of TILE elements.
+// One kernel finds which part of each run belongs to a partition, and the next merges those parts.
 #pragma once
 #include "merger.cuh"
 
 namespace serrate {
 
-// The stretch that holds a tile's first slot.
-struct Stretch {
+// The partition that holds a tile's first slot.
+struct Partition {
   u64 part_begin, part_length;
-  u64 cuts[MERGE_WAYS];  // how much of each run comes before the stretch's end
+  u64 cuts[MERGE_WAYS];  // how much of each run comes before the partition's end
 };
 
 // The runs that are merged into some position of a row.
@@ -27,9 +27,9 @@ struct Group {
   INLINE u32 levels() const { return ceil_log2(((size - 1) >> ceil_log2(run)) + 1); }
 };
 
-// Finds how many of the group's `wanted` least values each run has, with a lane for each run. Of
-// the runs' next `step` values, those that end lowest are all wanted, as long as `step` from every
-// run would not be too many.
+// Finds how many of the group's `wanted` least values each run has, with a lane for each run. It
+// takes `step` values at a time from the run whose next `step` end lowest, and halves the step
+// before it could take too many.
 template <class T>
 INLINE u64 find_cut(const T* values, const Group& group, u64 wanted, const Codec<T>& codec) {
   const u32 way = lane_id() % MERGE_WAYS, levels = group.levels();
@@ -66,32 +66,32 @@ INLINE u64 find_cut(const T* values, const Group& group, u64 wanted, const Codec
   return group.size_of(way) - left;
 }
 
-// MERGE_WAYS neighbouring lanes find each tile's stretch.
+// MERGE_WAYS neighbouring lanes find each tile's partition.
 template <class T>
-INLINE void find_stretches(const Shape& shape, const Portion<T>& portion, const Codec<T>& codec,
-                           u64 run, Stretch* stretches) {
+INLINE void find_partitions(const Shape& shape, const TileRange<T>& range, const Codec<T>& codec,
+                            u64 run, Partition* partitions) {
   const u64 index = thread_in_grid() / MERGE_WAYS;
-  const Tile tile(shape, portion.first_tile + lesser<u64>(index, portion.tiles - 1));
+  const Tile tile(shape, range.first_tile + lesser<u64>(index, range.tiles - 1));
   const u64 row = tile.first_row + leading_row(tile);
-  const auto [begin, length] = portion.part_of({shape.begin_of(row), shape.length_of(row)});
+  const auto [begin, length] = range.part_of({shape.begin_of(row), shape.length_of(row)});
 
   const u64 first = (tile.begin - begin) / TILE * TILE;
   const Group group(first, length, run);
   const u64 wanted = first + TILE - group.begin;
   const bool is_cut = length > run && wanted < group.size;
-  const T* values = portion.place(row, {begin, length}, run) + group.begin;
+  const T* values = range.place(row, {begin, length}, run) + group.begin;
   const u64 cut = find_cut(values, group, is_cut ? wanted : 0, codec);
-  if (index >= portion.tiles) return;
-  Stretch& stretch = stretches[index];
+  if (index >= range.tiles) return;
+  Partition& partition = partitions[index];
   const u32 way = lane_id() % MERGE_WAYS;
-  stretch.cuts[way] = cut;
-  if (way == 0) stretch.part_begin = begin, stretch.part_length = length;
+  partition.cuts[way] = cut;
+  if (way == 0) partition.part_begin = begin, partition.part_length = length;
 }
 
-// Writes the stretch from position `first` on. `before` and `after` are the cuts at its two ends.
+// Writes the partition from position `first` on. `before` and `after` are the cuts at its two ends.
 template <class T>
-INLINE void merge_stretch(const T* from, T* to, u64 length, u64 first, u64 run, u64 before,
-                          u64 after, const Codec<T>& codec) {
+INLINE void merge_partition(const T* from, T* to, u64 length, u64 first, u64 run, u64 before,
+                            u64 after, const Codec<T>& codec) {
   const Group group(first, length, run);
   if (first == group.begin) before = 0;
   if (first + TILE >= group.begin + group.size) after = group.size_of(lane_id());
@@ -101,28 +101,28 @@ INLINE void merge_stretch(const T* from, T* to, u64 length, u64 first, u64 run, 
   merger.store(to + first, lesser<u64>(length - first, TILE));
 }
 
-// Writes the stretches that end in this block's tile: the one that holds its first slot, and the
+// Writes the partitions that end in this block's tile: the one that holds its first slot, and the
 // next if the row ends here too.
 template <class T>
-INLINE void merge_runs(const Shape& shape, const Stretch* stretches, const Portion<T>& portion,
+INLINE void merge_runs(const Shape& shape, const Partition* partitions, const TileRange<T>& range,
                        const Codec<T>& codec, u64 run) {
-  const Stretch& stretch = stretches[blockIdx.x];
+  const Partition& partition = partitions[blockIdx.x];
   const u32 way = lane_id() % MERGE_WAYS;
-  u64 before = stretches[greater(blockIdx.x, 1u) - 1].cuts[way];
-  const u64 after = stretch.cuts[way];
-  const u64 begin = stretch.part_begin, length = stretch.part_length;
+  u64 before = partitions[greater(blockIdx.x, 1u) - 1].cuts[way];
+  const u64 after = partition.cuts[way];
+  const u64 begin = partition.part_begin, length = partition.part_length;
   if (length <= run) return;
-  if (threadIdx.x == 0) prefetch(&stretch + THREADS);
+  if (threadIdx.x == 0) prefetch(&partition + THREADS);
 
   // New ragged rows lie back to back, and are found without their numbers.
-  const u32 tile = portion.first_tile + blockIdx.x;
+  const u32 tile = range.first_tile + blockIdx.x;
   const u64 row = shape.ragged ? 0 : UniformRows(shape, tile).first;
-  const T* from = portion.place(row, {begin, length}, run);
-  T* to = portion.place(row, {begin, length}, run * MERGE_WAYS);
+  const T* from = range.place(row, {begin, length}, run);
+  T* to = range.place(row, {begin, length}, run * MERGE_WAYS);
   const u64 position = u64(tile) * TILE - begin;
 #pragma unroll 1
   for (u64 first = position / TILE * TILE;; first += TILE, before = after) {
-    merge_stretch(from, to, length, first, run, before, after, codec);
+    merge_partition(from, to, length, first, run, before, after, codec);
     if (first + TILE >= length || length > position + TILE) return;
     __syncthreads();
   }

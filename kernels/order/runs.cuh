@@ -1,8 +1,8 @@
 // The first stage of a sort. Rows are cut, from their starts, into runs of at most TILE elements,
 // and a block sorts the runs that end in its tile.
 //
-// A run goes to a team of 2^n threads, the fewest that can hold it in their hands. The block lists
-// its runs by that `n`, their class, so that the threads of a warp all take the same steps.
+// A run goes to a team of 2^n threads, the fewest whose registers hold it. The block lists its runs
+// by that `n`, their class, so that the threads of a warp all take the same steps.
 #pragma once
 #include "../common/load.cuh"
 #include "team.cuh"
@@ -22,18 +22,19 @@ struct Run {
 
 // The runs that end in a tile: the last of each row that ends there, and perhaps one that holds
 // the first slot and is not its row's last. The whole block makes it together. A thread holds up
-// to HAND keys.
-template <u32 HAND>
+// to KEYS_EACH keys.
+template <u32 KEYS_EACH>
 class RunLists {
  public:
-  INLINE explicit RunLists(const Tile& tile) : tile(tile), crowded(tile.rows > CROWD) {
+  INLINE explicit RunLists(const Tile& tile)
+      : tile(tile), is_mostly_empty(tile.rows > MOST_BLOCK_ROWS) {
     if (threadIdx.x < CLASSES) counts()[threadIdx.x] = 0;
     __syncthreads();
     if (threadIdx.x == THREADS - 1 && tile.shape.longest > TILE) {
       const Run run = named(INNER);
       if (run.end < run.row_length) add(INNER, CLASSES - 1);
     }
-    const u32 names = crowded ? tile.size : tile.rows;
+    const u32 names = is_mostly_empty ? tile.size : tile.rows;
 #pragma unroll 1
     for (u32 name = threadIdx.x; name - lane_id() < names; name += THREADS) {
       enlist(name, name < names && is_named(name) ? named(name).size() : 0);
@@ -50,17 +51,20 @@ class RunLists {
   INLINE Run get(u32 run_class, u32 i) const { return named(list(run_class)[i]); }
 
  private:
-  // A last run is named by its row or, among a crowd of empty rows, by its last slot.
+  // A row's last run is listed by the row's number, or by its last slot if the tile has too many
+  // rows for 16 bits. This stands for the one run that is not a row's last.
   static constexpr u32 INNER = 0xFFFF;
 
   INLINE bool is_named(u32 name) const {
-    if (!crowded) return true;
+    if (!is_mostly_empty) return true;
     const u32 row = tile.search(name);
     return row < tile.rows && tile.end_of(row) == name + 1;
   }
 
   INLINE Run named(u32 name) const {
-    const u32 local = name == INNER ? leading_row(tile) : crowded ? tile.search(name) : name;
+    const u32 local = name == INNER     ? leading_row(tile)
+                      : is_mostly_empty ? tile.search(name)
+                                        : name;
     const u64 row = tile.first_row + local;
     if (local && name != INNER) {
       const u32 begin = tile.end_of(local - 1), length = tile.end_of(local) - begin;
@@ -72,13 +76,13 @@ class RunLists {
 
   // The smallest runs can be many, so a warp adds them together.
   INLINE void enlist(u32 name, u32 size) {
-    const bool small = size > 0 && size <= HAND;
+    const bool small = size > 0 && size <= KEYS_EACH;
     const u32 smalls = __ballot_sync(ALL_LANES, small);
     u32 first = 0;
     if (lane_id() == 0 && smalls) first = atomicAdd(counts(), __popc(smalls));
     first = shuffle(first, 0);
     if (small) list(0)[first + __popc(smalls & ((1u << lane_id()) - 1))] = name;
-    if (size > HAND) add(name, 32 - __clz((size - 1) / HAND));
+    if (size > KEYS_EACH) add(name, 32 - __clz((size - 1) / KEYS_EACH));
   }
 
   INLINE void add(u32 name, u32 run_class) {
@@ -98,57 +102,59 @@ class RunLists {
   }
 
   const Tile& tile;
-  const bool crowded;
+  const bool is_mostly_empty;
 };
 
-// Each LANES neighbouring lanes write that many columns of their lines of the table, from `first`
-// on. A line goes to its entry of `targets`, and has its entry of `counts` keys that are not
-// padding.
+// Each LANES neighbouring lanes write that many columns of their lines of the exchange, from
+// `first` on. A line goes to its entry of `targets`, and has its entry of `counts` keys that are
+// not padding.
 template <u32 LANES, class T>
 INLINE void store_columns(u32 first, T* const* targets, const u8* counts, const Codec<T>& codec) {
-  using Table = Table<KeyOf<T>>;
+  using Exchange = Exchange<KeyOf<T>>;
   const u32 column = first + threadIdx.x % LANES, top = threadIdx.x / LANES * LANES;
   struct alignas(LANES) Counts : Array<u8, LANES> {};
   const Counts kept = *(const Counts*)(counts + top);
 #pragma unroll
   for (u32 k = 0; k < LANES; k++) {
-    const T value = codec.decode(Table::line(top)[Table::offset(k) + column]);
+    const T value = codec.decode(Exchange::line(top)[Exchange::offset(k) + column]);
     store_below(column, kept[k], targets[top + top / CHUNK * 2 + k] + column, value);
   }
 }
 
-// Writes the first `count` keys of each hand to its `target`.
+// Writes the first `count` of each thread's keys to its `target`.
 template <class T>
-INLINE void store_hands(const Hand<KeyOf<T>>& hand, T* target, u32 count, const Codec<T>& codec) {
+INLINE void store_keys(const ThreadKeys<KeyOf<T>>& own, T* target, u32 count,
+                       const Codec<T>& codec) {
   alignas(u128) __shared__ T* targets[THREADS + THREADS / CHUNK * 2];
   alignas(u128) __shared__ u8 counts[THREADS];
   targets[threadIdx.x + threadIdx.x / CHUNK * 2] = target;
   counts[threadIdx.x] = count;
-  hand.put_down();
+  own.write_line();
   __syncwarp();
-  if (hand.size >= CHUNK) store_columns<CHUNK>(0, targets, counts, codec);
-  if (hand.size != CHUNK) store_columns<COLUMN>(hand.size & CHUNK, targets, counts, codec);
+  if (own.size >= CHUNK) store_columns<CHUNK>(0, targets, counts, codec);
+  if (own.size != CHUNK) store_columns<COLUMN>(own.size & CHUNK, targets, counts, codec);
   __syncwarp();
 }
 
 // Where a run's row would start, in the buffer that takes the run.
 template <class T>
-INLINE T* row_start(const Shape& shape, const Run& run, const Portion<T>& to) {
+INLINE T* row_start(const Shape& shape, const Run& run, const TileRange<T>& to) {
   if (shape.longest <= TILE) return to.out.row(run.row, run.row_begin);
   const Span part = to.part_of({run.row_begin, run.row_length});
   return to.place(run.row, part, TILE) - (part.begin - run.row_begin);
 }
 
 template <class T>
-INLINE void sort_runs(const Shape& shape, const Rows<const T>& from, const Portion<T>& to,
+INLINE void sort_runs(const Shape& shape, const Rows<const T>& from, const TileRange<T>& to,
                       const Codec<T>& codec) {
   prefetch_values(shape, to.first_tile + blockIdx.x, from);
   const Tile tile(shape, to.first_tile + blockIdx.x);
   tile.prefetch_plan();
-  const RunLists<largest_hand<KeyOf<T>>> lists(tile);
+  const RunLists<most_thread_keys<KeyOf<T>>> lists(tile);
   const T padding = codec.decode(codec.LAST);
 
-  // Warps take turns, from one class to the next. Teams wider than a warp need the block in step.
+  // The warps take the runs in rotation, going on from one class to the next. For teams wider than
+  // a warp, the whole block goes together.
   u32 turn = threadIdx.x;
 #pragma unroll 1
   for (u32 classes = lists.classes(); classes;) {
@@ -166,16 +172,16 @@ INLINE void sort_runs(const Shape& shape, const Rows<const T>& from, const Porti
       // Any order will do, so neighbouring threads read neighbouring values.
       const T* source = from.row(run.row, run.row_begin) + first + member;
       const u32 count = (size + team - 1 - member) >> run_class;
-      Hand<KeyOf<T>> hand((size + team - 1) >> run_class);
-      hand.each([&](u32 k) {
-        hand.keys[k] = padding;
-        load_below(k, count, offset_bytes(source, u64(team) * (k * u32(sizeof(T)))), hand.keys[k]);
+      ThreadKeys<KeyOf<T>> own((size + team - 1) >> run_class);
+      own.each([&](u32 k) {
+        own.keys[k] = padding;
+        load_below(k, count, offset_bytes(source, u64(team) * (k * u32(sizeof(T)))), own.keys[k]);
       });
       T* target = row_start(shape, run, to) + first;
-      const u32 before = lesser(member * hand.size, size);
-      hand.each([&](u32 k) { hand.keys[k] = codec.encode(hand.keys[k]); });
-      hand.sort(team);
-      store_hands(hand, target + before, lesser(size - before, hand.size), codec);
+      const u32 before = lesser(member * own.size, size);
+      own.each([&](u32 k) { own.keys[k] = codec.encode(own.keys[k]); });
+      own.sort(team);
+      store_keys(own, target + before, lesser(size - before, own.size), codec);
     }
     turn -= threads;
   }

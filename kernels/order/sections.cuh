@@ -1,8 +1,9 @@
 // Giving each row a block, or each section of a long row. The twin of
 // src/ops/order/cuda/sections.rs.
 //
-// A row of more than `span` elements is cut where the count of all elements reaches a multiple of
-// that, except for the first time. Its sections are numbered by the multiple that each holds.
+// Number the elements of all rows from 0. A row of more than `span` elements is cut at each
+// multiple of `span` within it but the first. Each of its sections then holds exactly one multiple,
+// which serves as the section's number.
 #pragma once
 #include "../common/load.cuh"
 #include "keys.cuh"
@@ -38,16 +39,16 @@ struct Sections {
   }
 };
 
-// This thread's stripe of a tile's worth of values, of which `count` exist. The rest are `padding`.
+// This thread's striped share of TILE values, of which `count` exist. The rest are `padding`.
 template <class T>
-INLINE Chunk<T> read_stripe_of(const T* values, u32 count, T padding) {
+INLINE Chunk<T> read_striped_tile(const T* values, u32 count, T padding) {
   values += threadIdx.x;
-  if (count >= TILE) return read_stripe<T, false>([&](u32 k) { return values + k * THREADS; });
-  Chunk<T> stripe;
+  if (count >= TILE) return read_striped<T, false>([&](u32 k) { return values + k * THREADS; });
+  Chunk<T> striped;
 #pragma unroll
   for (u32 k = 0; k < CHUNK; k++)
-    stripe[k] = stripe_slot(k) < count ? read_only(values + k * THREADS) : padding;
-  return stripe;
+    striped[k] = striped_slot(k) < count ? read_only(values + k * THREADS) : padding;
+  return striped;
 }
 
 }  // namespace serrate

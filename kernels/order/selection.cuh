@@ -1,6 +1,6 @@
 // How one thread selects the least few of some values.
 //
-// Merging a batch into a selection is dear, but the further a row goes, the fewer values beat the
+// Merging a batch into a selection is costly, but the further a row goes, the fewer values beat the
 // worst that is selected. Only those are queued, and a warp merges when one of its queues is full.
 #pragma once
 #include "../common/block.cuh"
@@ -37,8 +37,8 @@ INLINE Candidate<Key>& queue_of(u32 thread, u32 place) {
   return queues[place][thread];
 }
 
-// Reads a stretch of a row in batches. Each but the first ends on a boundary of its full size, or
-// with the stretch, so that most take wide loads.
+// Reads part of a row in batches. After the first, batches are aligned to their size, so that most
+// take wide loads.
 template <class T>
 class Batches {
  public:

@@ -7,8 +7,8 @@
 
 namespace serrate {
 
-// A thread's room in shared memory. Odd, so that neighbours use different banks.
-constexpr u32 ROOM = CHUNK + 1;
+// The keys that one thread merges. Odd, so that neighbouring threads use different banks.
+constexpr u32 MERGE_KEYS = CHUNK + 1;
 
 // The least `n` with `count <= 2^n`, for a count above zero.
 INLINE u32 ceil_log2(u64 count) { return 64 - __clzll(count - 1); }
@@ -19,10 +19,10 @@ INLINE u32 ceil_log2(u64 count) { return 64 - __clzll(count - 1); }
 // Each merge pass moves a row from one of two buffers to the other. A row starts in whichever makes
 // its own last pass end in `out`, and later passes leave it alone.
 //
-// If there are several portions, the rows of `out` lie back to back. The row at a later portion's
-// start then ends in `spare` instead, to be absorbed by its earlier part.
+// If the tiles are sorted in several ranges, the rows of `out` lie back to back. A row that began
+// in an earlier range then ends in `spare` instead, for merge_in_place.cuh to join its two parts.
 template <class T>
-struct Portion {
+struct TileRange {
   Rows<T> out;
   T* spare;  // where element 0 would be
   u32 first_tile, tiles;

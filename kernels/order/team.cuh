@@ -1,34 +1,34 @@
-// A bitonic sort across a team of 2^n neighbouring threads, each with a hand of keys.
+// A bitonic sort across a team of 2^n neighbouring threads, each with its keys in registers.
 //
-// Hands come in several sizes. With only one, a run that just overflows a team would be padded to
-// twice its length.
+// A thread holds 8, 16, 20 or 24 keys. With only one such size, a run that just overflows a team
+// would be padded to twice its length.
 //
-// Keys of different threads meet on a table in shared memory, which has a line for each hand. A
+// Threads exchange keys through a matrix in shared memory, which has a line for each thread. A
 // thread takes three steps of the network at once on eight keys of one column. That moves far less
-// than a shuffle for each step would, and moving is what limits the speed.
+// data than a shuffle for each step, and moving data is what limits the speed.
 #pragma once
 #include "network.cuh"
 #include "sorting.cuh"
 
 namespace serrate {
 
-// The sizes of hands go up by COLUMN to a chunk, and from there by half as much.
+// The number of keys in a thread goes up by COLUMN to a chunk, and from there by half as much.
 constexpr u32 COLUMN = 8;
-static_assert(CHUNK == 2 * COLUMN && LARGEST_HAND == 3 * COLUMN);
+static_assert(CHUNK == 2 * COLUMN && MOST_THREAD_KEYS == 3 * COLUMN);
 
 // Wider keys have neither the registers nor the shared memory for more than a chunk.
 template <class Key>
-constexpr u32 largest_hand = sizeof(Key) == sizeof(u32) ? LARGEST_HAND : CHUNK;
+constexpr u32 most_thread_keys = sizeof(Key) == sizeof(u32) ? MOST_THREAD_KEYS : CHUNK;
 
 template <class Key>
-class Table {
+class Exchange {
  public:
   // Keys in the widest access.
   static constexpr u32 WIDE = sizeof(u128) / sizeof(Key);
 
   // Where a line starts. The gaps spread over the banks all that a warp reads at once.
   static constexpr INLINE u32 offset(u32 line) {
-    return line * largest_hand<Key> + line / (WIDE == 4 ? 4 : 1) * WIDE;
+    return line * most_thread_keys<Key> + line / (WIDE == 4 ? 4 : 1) * WIDE;
   }
 
   static INLINE Key* line(u32 line) {
@@ -40,11 +40,12 @@ class Table {
   // stay within each COLUMN * STRIDE lines, and so do the threads that take them.
   template <u32 STRIDE, u32 NEAREST>
   static INLINE void merge_lines(u32 distance, u32 columns) {
-    const u32 crew = threadIdx.x / COLUMN, first = crew / STRIDE * STRIDE * COLUMN + crew % STRIDE;
+    const u32 group = threadIdx.x / COLUMN,
+              first = group / STRIDE * STRIDE * COLUMN + group % STRIDE;
 #pragma unroll 1
     for (u32 turn = threadIdx.x % COLUMN; turn < columns; turn += COLUMN) {
-      // Gaps alone cannot keep two crews with wide keys apart, so those start in other columns.
-      const u32 column = WIDE == 4 ? turn : (turn + crew * COLUMN - offset(first)) % CHUNK;
+      // Gaps alone cannot keep two groups with wide keys apart, so those start in other columns.
+      const u32 column = WIDE == 4 ? turn : (turn + group * COLUMN - offset(first)) % CHUNK;
       Key* top = line(first) + column;
       Array<Key, COLUMN> keys;
 #pragma unroll
@@ -63,17 +64,17 @@ class Table {
   }
 };
 
-// The whole warp must use its hands together, and they have one size.
+// One thread's keys. The threads of a warp all have as many, and take each step together.
 template <class Key>
-class Hand {
+class ThreadKeys {
  public:
-  static constexpr u32 LARGE = largest_hand<Key>, MIDDLING = CHUNK + COLUMN / 2;
+  static constexpr u32 LARGE = most_thread_keys<Key>, MIDDLING = CHUNK + COLUMN / 2;
 
   const u32 size;
   Array<Key, LARGE> keys;
 
-  // The smallest hands that hold the `count` of every lane.
-  INLINE explicit Hand(u32 count) : size(size_for(count)) {}
+  // Takes the least size that holds the `count` of every lane.
+  INLINE explicit ThreadKeys(u32 count) : size(size_for(count)) {}
 
   // Calls `visit(k)` for every STEP-th key.
   template <u32 STEP = 1, u32 BEGIN = 0, class Visit>
@@ -86,8 +87,9 @@ class Hand {
     }
   }
 
-  // Leaves the least keys in the team's first thread, and so on. The hands of a team of several
-  // hold at least a chunk, unless it is idle. Teams wider than a warp need the block in step.
+  // Leaves the least keys in the team's first thread, and so on. In a team of several, each holds
+  // at least a chunk, unless the team is idle. For teams wider than a warp, the whole block calls
+  // it together.
   INLINE void sort(u32 team) {
     // A merge needs its second half to fall, so that half is sorted with its keys inverted.
     const u32 member = threadIdx.x & (team - 1);
@@ -99,18 +101,18 @@ class Hand {
       if (sorted == 1) {
         merge_with_neighbour(member & 1);
       } else {
-        merge_on_table(sorted);
+        merge_through_exchange(sorted);
       }
       sort_bitonic_alone();
     }
   }
 
-  INLINE void put_down() const {
+  INLINE void write_line() const {
     each<WIDE>([&](u32 k) { *(Wide*)(own_line() + k) = wide_from(k); });
   }
 
  private:
-  static constexpr u32 WIDE = Table<Key>::WIDE;
+  static constexpr u32 WIDE = Exchange<Key>::WIDE;
   struct alignas(u128) Wide : Array<Key, WIDE> {};
 
   static constexpr INLINE u32 next_size(u32 size) {
@@ -126,7 +128,7 @@ class Hand {
     return size;
   }
 
-  static INLINE Key* own_line() { return Table<Key>::line(threadIdx.x); }
+  static INLINE Key* own_line() { return Exchange<Key>::line(threadIdx.x); }
 
   INLINE Wide wide_from(u32 first) const {
     Wide wide;
@@ -135,7 +137,7 @@ class Hand {
     return wide;
   }
 
-  INLINE void pick_up() {
+  INLINE void read_line() {
     each<WIDE>([&](u32 first) {
       const Wide wide = *(const Wide*)(own_line() + first);
 #pragma unroll
@@ -143,7 +145,7 @@ class Hand {
     });
   }
 
-  // As a product, which leaves the units that compare free to do so.
+  // It multiplies where it can, which leaves the integer unit free for comparisons.
   INLINE void invert_if(bool condition) {
     const Key ones = condition ? ~Key(0) : 0;
     each([&](u32 k) { keys[k] = WIDE == 4 ? keys[k] * (ones | 1) + ones : keys[k] ^ ones; });
@@ -180,23 +182,23 @@ class Hand {
   }
 
   // The steps between threads `distance` apart, and then half as far, down to neighbours.
-  INLINE void merge_on_table(u32 distance) {
-    put_down();
+  INLINE void merge_through_exchange(u32 distance) {
+    write_line();
     if (distance >= WARP) {
-      // Each thread works on lines of other teams here, whose hands may be larger.
+      // Each thread works on lines of other teams here, which may have more keys.
       const u32 columns = LARGE > CHUNK && __syncthreads_or(size > CHUNK) ? LARGE : CHUNK;
       if (LARGE == CHUNK) __syncthreads();
-      Table<Key>::template merge_lines<THREADS / COLUMN, WARP>(distance, columns);
+      Exchange<Key>::template merge_lines<THREADS / COLUMN, WARP>(distance, columns);
       __syncthreads();
     }
     __syncwarp();
     if (distance >= COLUMN) {
-      Table<Key>::template merge_lines<WARP / COLUMN, COLUMN>(distance, size);
+      Exchange<Key>::template merge_lines<WARP / COLUMN, COLUMN>(distance, size);
       __syncwarp();
     }
-    Table<Key>::template merge_lines<1, 1>(distance, size);
+    Exchange<Key>::template merge_lines<1, 1>(distance, size);
     __syncwarp();
-    pick_up();
+    read_line();
   }
 };
 

@@ -4,7 +4,7 @@
 // values come in the order of their places, but folds may be merged in any order.
 #pragma once
 #include "../arithmetic/scaled.cuh"
-#include "../common/functions.cuh"
+#include "../elementwise/functions.cuh"
 
 namespace serrate {
 

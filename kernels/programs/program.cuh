@@ -10,7 +10,7 @@
 #pragma once
 #include "../common/nvrtc.cuh"
 // The rest need what that defines.
-#include "deal.cuh"
+#include "assignment.cuh"
 #include "effects.cuh"
 #include "folds.cuh"
 #include "window.cuh"
@@ -25,8 +25,8 @@ INLINE void run_rows(const Program& program, const Sharing& sharing) {
   for (; first < sharing.rows; first += stride) {
     const u32 rows = lesser(sharing.rows_per_warp, sharing.rows - first);
     program.open(first, rows);
-    const Deal<Program> deal(program, sharing, first, rows);
-    deal.play([&](u32 members, u32 row) { program.run(Team<u32>(members), first + row); });
+    const Assignment<Program> assignment(program, sharing, first, rows);
+    assignment.run([&](u32 members, u32 row) { program.run(Team<u32>(members), first + row); });
     program.close();
   }
   program.flush();

@@ -31,7 +31,8 @@ class Window {
   // It stands for the address of the result's first value.
   INLINE T* base() const { return origin; }
 
-  // What belongs to a row in pieces is noise, which the pieces later overwrite.
+  // It writes undefined values for a row that is done in pieces, whose own launch comes later and
+  // overwrites them.
   INLINE void close() const {
     T* const to = home;
     const i32 end = kept;

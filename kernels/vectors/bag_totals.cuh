@@ -1,5 +1,5 @@
-// The arithmetic of weighted bags. A tally gathers N columns of one run within a strip, and gives
-// the states of a monoid, which go between strips.
+// The arithmetic of weighted bags. An accumulator gathers N columns of one run within a strip, and
+// gives the states of a monoid, which go between strips.
 #pragma once
 #include "../common/pack.cuh"
 #include "terms.cuh"
@@ -18,7 +18,8 @@ class QuickSums {
     for (u32 c = 0; c < N; c++) recent[c] = fma(weight, W(values[c]), recent[c]);
   }
 
-  // Kahan's step, which bounds the error at any length: what the sum cannot take stays recent.
+  // Kahan summation, which bounds the error at any length: what rounding drops from the sum stays
+  // in `recent`.
   INLINE void settle() {
 #pragma unroll
     for (u32 c = 0; c < N; c++) {
@@ -52,14 +53,14 @@ class QuickSums {
   Array<W, N> settled = {}, recent = {};
 };
 
-// What tallies that need no second try have in common.
-struct CertainTally {
+// What accumulators that need no second try have in common.
+struct ExactAccumulator {
   INLINE void settle() {}
   INLINE bool is_doubtful() const { return false; }
 };
 
 template <class W, u32 N>
-class WideSums : public CertainTally {
+class WideSums : public ExactAccumulator {
  public:
   template <class Values>
   INLINE void add(W weight, const Values& values, u32) {
@@ -90,7 +91,7 @@ struct Winner {
 };
 
 template <class W, u32 N>
-class Winners : public CertainTally {
+class Winners : public ExactAccumulator {
  public:
   INLINE Winners()
       : terms(make_pack<N>([](u32) { return -infinity<W>(); })),

@@ -1,8 +1,8 @@
 // A thread's walk through weighted entries.
 //
 // Unlike pooling, it loads rows with no regard to where runs end, so that short runs keep as many
-// loads in flight as long ones. It goes in rounds: each lane of a strip reads a batch of entries,
-// and then they all go through those.
+// loads in flight as long ones. In each round, every lane of a strip reads the indices and weights
+// of one batch into shared memory, and then all of them go through all of those.
 #pragma once
 #include "../common/integers.cuh"
 #include "../common/number.cuh"
@@ -43,10 +43,10 @@ class Walker {
   using W = Work<T>;
 
   template <class Lane>
-  INLINE Walker(const Members<T>& members, const Cover& cover, const Lane& lane, u64 origin,
+  INLINE Walker(const Members<T>& members, const Tiling& tiling, const Lane& lane, u64 origin,
                 u32 size)
       : members(members),
-        cover(cover),
+        tiling(tiling),
         origin(origin),
         size(size),
         works(lane.columns),
@@ -56,25 +56,26 @@ class Walker {
             members.weights, origin,
             members.head_width ? (members.first_column + lane.column) / members.head_width : 0) {}
 
-  INLINE u32 round_entries() const { return cover.lanes * BATCH; }
+  INLINE u32 round_entries() const { return tiling.lanes * BATCH; }
 
-  // Adds a round's terms to a tally, each `factor` times over. `ending(slot)` gives the run that
-  // ends there, if any, and `end(run, slot)` is called after that slot. A warp calls it together.
-  template <class Tally, class Ending, class End>
-  INLINE void round(u32 first, Tally& tally, W factor, Ending ending, End end) const {
+  // Adds a round's terms to an accumulator, each `factor` times over. `ending(slot)` gives the run
+  // that ends there, if any, and `end(run, slot)` is called after that slot. A warp calls it
+  // together.
+  template <class Accumulator, class Ending, class End>
+  INLINE void round(u32 first, Accumulator& accumulator, W factor, Ending ending, End end) const {
     using Row = typename Plain<Pack<T, N>>::Type;
-    const u32 own = threadIdx.x % cover.lanes;
+    const u32 own = threadIdx.x % tiling.lanes;
     __syncwarp();
-    if (first < size) batches[own * cover.strips] = read_batch(first + own * BATCH, ending);
+    if (first < size) batches[own * tiling.strips] = read_batch(first + own * BATCH, ending);
     __syncwarp();
 
     const u32 last = works ? lesser(first + round_entries(), size) : 0;
     const Batch<W>* next = batches;
 #pragma unroll 1
-    for (u32 slot = first; slot < last; slot += DEPTH, next += DEPTH / BATCH * cover.strips) {
+    for (u32 slot = first; slot < last; slot += DEPTH, next += DEPTH / BATCH * tiling.strips) {
       const auto staged = [&](auto field) {
         const auto packs =
-            make_pack<DEPTH / BATCH>([&](u32 k) { return next[k * cover.strips].*field; });
+            make_pack<DEPTH / BATCH>([&](u32 k) { return next[k * tiling.strips].*field; });
         return make_pack<DEPTH>([&](u32 k) { return packs[k / BATCH][k % BATCH]; });
       };
       const auto rows = staged(&Batch<W>::rows);
@@ -92,10 +93,10 @@ class Walker {
 #pragma unroll
       for (u32 k = 0; k < DEPTH; k++) {
         if (rows[k] != NOTHING)
-          tally.add(weights[k] * factor, bit_cast<Pack<T, N>>(values[k]), slot + k);
+          accumulator.add(weights[k] * factor, bit_cast<Pack<T, N>>(values[k]), slot + k);
         if (ends[k] != NOTHING) end(ends[k], slot + k);
       }
-      if ((slot + DEPTH) % CHUNK == 0 || slot + DEPTH >= last) tally.settle();
+      if ((slot + DEPTH) % CHUNK == 0 || slot + DEPTH >= last) accumulator.settle();
     }
   }
 
@@ -120,7 +121,7 @@ class Walker {
   }
 
   const Members<T>& members;
-  const Cover& cover;
+  const Tiling& tiling;
   const u64 origin;
   const u32 size;
   const bool works;

@@ -1,13 +1,13 @@
-// How a block reduces its stack of rows: each thread walks down a strip of them, a few columns
-// wide. The threads that lie side by side make a band of columns.
+// How a block reduces its stack of rows, in one panel of columns. The stack is cut into strips of
+// rows, and each thread walks down a few columns of one strip.
 #pragma once
+#include "boundaries.cuh"
 #include "matrix.cuh"
-#include "seams.cuh"
 
 namespace serrate {
 
-struct Cover {
-  u32 bands;
+struct Tiling {
+  u32 panels;
   u32 strips, lanes;  // threads down and across a block
   u32 strip_rows;
 };
@@ -22,12 +22,12 @@ struct Lane {
   const u64 column;
   const u32 columns;  // that exist
 
-  // For each band, the grid has a block for each stack, and then one for every THREADS runs.
-  INLINE Lane(const Cover& cover, u64 width)
-      : stack(blockIdx.x / cover.bands),
-        strip(threadIdx.x / cover.lanes),
-        column((u64(blockIdx.x % cover.bands) * cover.lanes + threadIdx.x % cover.lanes) * N),
-        columns(strip < cover.strips && column < width ? lesser<u64>(width - column, N) : 0) {}
+  // For each panel, the grid has a block for each stack, and then one for every THREADS runs.
+  INLINE Lane(const Tiling& tiling, u64 width)
+      : stack(blockIdx.x / tiling.panels),
+        strip(threadIdx.x / tiling.lanes),
+        column((u64(blockIdx.x % tiling.panels) * tiling.lanes + threadIdx.x % tiling.lanes) * N),
+        columns(strip < tiling.strips && column < width ? lesser<u64>(width - column, N) : 0) {}
 
   static INLINE States identity() {
     return make_pack<N>([](u32) { return Op::identity(); });
@@ -48,24 +48,25 @@ struct Lane {
 
 // Writes the results of the empty ones among THREADS runs. Any number of them can lie in one strip.
 template <class Lane>
-INLINE void finish_empty_runs(const Shape& runs, const Cover& cover, const Seams& seams,
+INLINE void finish_empty_runs(const Shape& runs, const Tiling& tiling, const Boundaries& boundaries,
                               const Lane& lane) {
   __shared__ bool empty[THREADS];
-  const u64 first = u64(lane.stack - seams.stacks) * THREADS;
+  const u64 first = u64(lane.stack - boundaries.stacks) * THREADS;
   empty[threadIdx.x] = first + threadIdx.x < runs.rows && !runs.length_of(first + threadIdx.x);
   if (!__syncthreads_or(empty[threadIdx.x])) return;
 #pragma unroll 1
-  for (u32 run = lane.strip; run < THREADS; run += cover.strips) {
+  for (u32 run = lane.strip; run < THREADS; run += tiling.strips) {
     if (empty[run]) lane.finish(first + run, Lane::identity(), 0);
   }
 }
 
-// Finishes the first run that ends in each strip, or leaves it at the seam if it may have begun in
-// an earlier stack. `head` is the strip's part of that run, and `tail` of the one that it leaves
+// Finishes the first run that ends in each strip, or leaves it at the boundary if it may have begun
+// in an earlier stack. `head` is the strip's part of that run, and `tail` of the one that it leaves
 // open. `tails` is free shared memory, with room for each thread's.
 template <class Lane, class States>
-INLINE void join_strips(const Shape& runs, const Cover& cover, const Seams& seams, const Lane& lane,
-                        u64 head_run, const States& head, States tail, States* tails) {
+INLINE void join_strips(const Shape& runs, const Tiling& tiling, const Boundaries& boundaries,
+                        const Lane& lane, u64 head_run, const States& head, States tail,
+                        States* tails) {
   __shared__ bool restarts[THREADS];
   const u32 thread = threadIdx.x, stack = lane.stack;
 
@@ -76,25 +77,25 @@ INLINE void join_strips(const Shape& runs, const Cover& cover, const Seams& seam
     tails[thread] = tail;
     restarts[thread] = restarted;
     __syncthreads();
-    if (distance >= cover.strips) break;
+    if (distance >= tiling.strips) break;
     if (distance <= lane.strip && !restarted) {
-      tail = lane.merge(tails[thread - distance * cover.lanes], tail);
-      restarted = restarts[thread - distance * cover.lanes];
+      tail = lane.merge(tails[thread - distance * tiling.lanes], tail);
+      restarted = restarts[thread - distance * tiling.lanes];
     }
     __syncthreads();
   }
 
-  if (lane.strip + 1 == cover.strips) {
-    if (stack + 1 < seams.stacks) lane.leave(seams.tails, stack * seams.width, tail);
-    if (stack > 0 && lane.column == 0 && !restarted) seams.head_runs[stack - 1] = NO_RUN;
+  if (lane.strip + 1 == tiling.strips) {
+    if (stack + 1 < boundaries.stacks) lane.leave(boundaries.tails, stack * boundaries.width, tail);
+    if (stack > 0 && lane.column == 0 && !restarted) boundaries.head_runs[stack - 1] = NO_RUN;
   }
   if (head_run == NO_RUN) return;
-  const States joined = lane.strip > 0 ? lane.merge(tails[thread - cover.lanes], head) : head;
-  if (stack == 0 || (lane.strip > 0 && restarts[thread - cover.lanes])) {
+  const States joined = lane.strip > 0 ? lane.merge(tails[thread - tiling.lanes], head) : head;
+  if (stack == 0 || (lane.strip > 0 && restarts[thread - tiling.lanes])) {
     return lane.finish(head_run, joined, runs.length_of(head_run));
   }
-  lane.leave(seams.heads, (stack - 1) * seams.width, joined);
-  if (lane.column == 0) seams.head_runs[stack - 1] = head_run;
+  lane.leave(boundaries.heads, (stack - 1) * boundaries.width, joined);
+  if (lane.column == 0) boundaries.head_runs[stack - 1] = head_run;
 }
 
 }  // namespace serrate

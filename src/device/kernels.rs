@@ -152,11 +152,11 @@ catalogue! {
     segments: (words 4) { reverse_segments, join_segments }
     gather: (words 16) { gather_rows }
     scatter: (words 16) { scatter_repeated, scatter_claims, scatter_claimed }
-    sort: (words 8) { sort_runs, find_stretches, merge_runs, cut_parts, absorb }
+    sort: (words 8) { sort_runs, find_partitions, merge_runs, cut_parts, merge_in_place }
     top_k: (words 8) { keep_one, select_nodes, select_rows, kept_lengths }
     shortlist: (words 8) { shortlist_sections, shortlist_rows }
     ranks: (words 8) { pick_in_rows, count_sections, settle_digits }
-    radix: (words 8) { deal_by_digit }
+    radix: (words 8) { scatter_by_digit }
     order: (words 8) { tag_keys, take_in_order, search }
     unique: (words 8) { find_heads, bound_empty_rows }
     select: (words 8) { select + [packs] }

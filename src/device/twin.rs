@@ -1,7 +1,7 @@
 //! Types that Rust and the kernels both declare, and the test that they agree.
 
 /// Declares a `repr(C)` struct or a plain enum, after the file in `kernels/` and the name that its
-/// twin has there. A module that cannot take `u32`s is named as `"sparse.cu for f32"`. Fields have the same names in both, but for any `suffix`. A test compares each
+/// twin has there. A module that cannot take `u32`s is named as `"sparse/sparse.cu for f32"`. Fields have the same names in both, but for any `suffix`. A test compares each
 /// field's offset and size, or each variant's value.
 macro_rules! twin {
     (

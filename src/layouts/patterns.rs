@@ -128,7 +128,7 @@ fn write_ones(rows: &mut RaggedRef<f32>, pattern: Pattern, walk: Walk) -> Result
 }
 
 twin! {
-    "patterns.cu", "Data";
+    "layouts/patterns.cu", "Data";
     #[derive(Clone, Copy, bytemuck::NoUninit)]
     struct Data {
         shape: RawShape,

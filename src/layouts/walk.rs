@@ -1,4 +1,4 @@
-//! Which cells each access pattern visits. The twin of `kernels/patterns.cu`.
+//! Which cells each access pattern visits. The twin of `kernels/layouts/patterns.cu`.
 
 use super::shapes::splitmix64;
 use super::{Dataset, Pattern, Skipped};

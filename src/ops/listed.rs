@@ -1,4 +1,4 @@
-//! Arrays of indices in any layout, and checking them. The twin of `kernels/indices.cu`.
+//! Arrays of indices in any layout, and checking them. The twin of `kernels/take/indices.cu`.
 
 use bytemuck::{Pod, Zeroable};
 

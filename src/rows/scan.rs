@@ -9,7 +9,7 @@ use crate::device::tuning::WIDE_THREADS;
 use crate::device::{Buffer, Gpu, Grid, kernels, twin};
 
 twin! {
-    "rows.cu", "Summary";
+    "rows/rows.cu", "Summary";
     /// All that the host needs to know of new offsets.
     #[derive(Clone, Copy, Default, Pod, Zeroable)]
     pub struct Summary {

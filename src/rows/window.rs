@@ -22,7 +22,7 @@ pub struct Window<'a> {
 }
 
 twin! {
-    "rows.cu", "Window";
+    "rows/rows.cu", "Window";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct RawWindow {
         rows: RawIntegers,

@@ -143,8 +143,8 @@ fn every_shape_matches_plain_loops() {
 #[test]
 fn rows_on_each_side_of_every_team_size() {
     let lengths = (3..=12).flat_map(|bits| [1 << bits, (1 << bits) + 1]);
-    let crowds = [17, 33, 513, 2049].map(|length| vec![length; TILE / length + 2]);
-    let rows = rows_of(&lengths.chain(crowds.concat()).collect::<Vec<_>>(), wild::<i32>);
+    let repeats = [17, 33, 513, 2049].map(|length| vec![length; TILE / length + 2]);
+    let rows = rows_of(&lengths.chain(repeats.concat()).collect::<Vec<_>>(), wild::<i32>);
     check_sort(&upload(&rows), &rows, Order::Descending);
 }
 
@@ -154,16 +154,16 @@ fn rows_on_each_side_of_every_hand_size() {
         let rows = rows_of(lengths, wild::<T>);
         check_sort(&upload(&rows), &rows, Order::Ascending);
     }
-    let edges = (0..8).flat_map(|bits| [16, 20, 24].map(|hand| hand << bits));
+    let edges = (0..8).flat_map(|bits| [16, 20, 24].map(|keys| keys << bits));
     let lengths: Vec<usize> = edges.chain([8]).flat_map(|edge| [edge, edge + 1]).collect();
-    // A warp's longest run sets the size of all its hands, so each length also goes alone.
+    // A warp's longest run sets how many keys all its threads hold, so each length also goes alone.
     for &length in &lengths {
         check::<u32>(&[length; 3]);
     }
     check::<f32>(&lengths);
     check::<u8>(&lengths);
     check::<f64>(&lengths);
-    // Teams of several warps, with hands of different sizes, at one table.
+    // Teams of several warps, whose threads hold different numbers of keys, in one block.
     check::<u32>(&[769, 1536, 1025, 766, 1537, 2559]);
 }
 

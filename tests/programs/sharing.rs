@@ -5,14 +5,14 @@ use serrate::*;
 use crate::programs;
 use crate::support::*;
 
-/// Enough for a warp to deal out all that it can at a time.
+/// Enough for a warp to take all that it can at a time.
 fn many_rows() -> usize {
     let device = device();
     if device.is_cuda() && !device.name().contains("stand-in") { 1_200_003 } else { 33_003 }
 }
 
 #[test]
-fn many_rows_are_dealt_by_their_sizes() {
+fn many_rows_are_assigned_by_their_sizes() {
     let length = |row: usize| match hash(row) % 2000 {
         0 if row > 30_000 => 2100,
         1 => 130,

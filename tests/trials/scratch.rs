@@ -104,7 +104,7 @@ fn every_family_keeps_to_its_scratch_memory() {
     });
 }
 
-/// Each of these sorts in portions, to save memory.
+/// Each of these sorts a range of tiles at a time, to save memory.
 #[test]
 #[ignore = "is meant for a real GPU"]
 fn saving_memory_changes_no_result() {

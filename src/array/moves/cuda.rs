@@ -1,4 +1,4 @@
-//! Launches of `kernels/moves.cu`, which sees an element as a number of unsigned words.
+//! Launches of `kernels/array/moves.cu`, which sees an element as a number of unsigned words.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -6,15 +6,15 @@ use crate::device::{Address, Buffer, Gpu, Grid, kernels, twin};
 use crate::rows::{RawShape, Rows, Shape};
 use crate::{ArrayRef, Device, Element, Layout, PitchedDeviceArray, Result};
 
-pub const PIECE_BYTES: usize = 16;
+pub const PACK_BYTES: usize = 16;
 
 twin! {
-    "moves.cu", "Pattern";
+    "array/moves.cu", "Pattern";
     /// One element over and over.
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Pattern {
-        piece: [u8; PIECE_BYTES],
-        pieces: Address,
+        pack: [u8; PACK_BYTES],
+        packs: Address,
         period: usize,
     }
 }
@@ -23,12 +23,12 @@ impl Pattern {
     /// The buffer, if there is one, must outlive the launch.
     fn new<T: Element>(device: &Device, value: T) -> Result<(Self, Option<Buffer>)> {
         let bytes = bytemuck::bytes_of(&value);
-        let piece = std::array::from_fn(|i| bytes[i % bytes.len()]);
-        if PIECE_BYTES.is_multiple_of(bytes.len()) {
-            return Ok((Self { piece, pieces: 0, period: 1 }, None));
+        let pack = std::array::from_fn(|i| bytes[i % bytes.len()]);
+        if PACK_BYTES.is_multiple_of(bytes.len()) {
+            return Ok((Self { pack, packs: 0, period: 1 }, None));
         }
-        let pieces = Buffer::from_slice(device, &bytes.repeat(PIECE_BYTES))?;
-        Ok((Self { piece, pieces: pieces.address(), period: bytes.len() }, Some(pieces)))
+        let packs = Buffer::from_slice(device, &bytes.repeat(PACK_BYTES))?;
+        Ok((Self { pack, packs: packs.address(), period: bytes.len() }, Some(packs)))
     }
 }
 
@@ -72,7 +72,7 @@ pub fn fill<T: Element>(gpu: &Gpu, to: &mut ArrayRef<T, impl Layout>, value: T) 
     }
     let (kernel, words) = kernels::moves::fill.with_words(to.element_bytes);
     let (shape, grid) = traversal(gpu, &[to])?;
-    let (pattern, _pieces) = Pattern::new(&to.device, value)?;
+    let (pattern, _packs) = Pattern::new(&to.device, value)?;
     // SAFETY: the kernel takes `(Shape, Pattern, Rows, u64)`, and `to` is borrowed exclusively.
     unsafe { gpu.launch(kernel, grid, (shape, pattern, to.raw(), words)) }
 }
@@ -87,13 +87,13 @@ pub fn pad<T: Element>(
         return Ok(());
     }
     let (kernel, words) = kernels::moves::pad.with_words(to.placement().element_bytes);
-    let (pattern, _pieces) = Pattern::new(from.device(), fill)?;
-    let width = (to.width() * size_of::<T>()).div_ceil(PIECE_BYTES);
-    let pieces = Shape::Uniform { rows: to.rows(), width };
-    let target = Rows::new(to.device(), pieces.clone(), to.placement().starts.clone(), PIECE_BYTES);
+    let (pattern, _packs) = Pattern::new(from.device(), fill)?;
+    let width = (to.width() * size_of::<T>()).div_ceil(PACK_BYTES);
+    let packs = Shape::Uniform { rows: to.rows(), width };
+    let target = Rows::new(to.device(), packs.clone(), to.placement().starts.clone(), PACK_BYTES);
     let arguments =
-        (from.shape().raw(), from.placement().raw(), pattern, pieces.raw(), target.raw(), words);
-    // SAFETY: the kernel takes these arguments. An owned array's rows start on whole pieces, and
+        (from.shape().raw(), from.placement().raw(), pattern, packs.raw(), target.raw(), words);
+    // SAFETY: the kernel takes these arguments. An owned array's rows start on whole packs, and
     // their padding has room for the rest of the last.
-    unsafe { gpu.launch(kernel, Grid::of(pieces.tiles()), arguments) }
+    unsafe { gpu.launch(kernel, Grid::of(packs.tiles()), arguments) }
 }

@@ -50,7 +50,7 @@ pub fn pad<T: Element>(
 
 /// A GPU has to upload such a value.
 fn refuse_odd_size_in_graph<T>(device: &Device) -> Result<()> {
-    if cuda::PIECE_BYTES.is_multiple_of(size_of::<T>()) {
+    if cuda::PACK_BYTES.is_multiple_of(size_of::<T>()) {
         return Ok(());
     }
     device.refuse_in_graph("filling with an element whose size does not divide 16")

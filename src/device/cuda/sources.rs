@@ -6,19 +6,23 @@ use crate::Result;
 
 macro_rules! sources {
     ($($folder:literal: $($file:literal)*;)*) => {
-        &[$($(($file, include_str!(concat!("../../../kernels/", $folder, "/", $file))),)*)*]
+        /// The name and text of each file that may be included. NVRTC sees them all in one folder.
+        static SOURCES: &[(&str, &str)] =
+            &[$($(($file, include_str!(concat!("../../../kernels/", $folder, "/", $file))),)*)*];
+        /// The paths by which they include each other.
+        static FOLDERS: &[&str] = &[$(concat!("../", $folder, "/")),*];
     };
 }
 
-/// The name and text of each file that may be included. NVRTC sees them all in one folder.
-static SOURCES: &[(&str, &str)] = sources! {
+sources! {
     "arithmetic": "scaled.cuh";
-    "common": "block.cuh" "carries.cuh" "dtypes.cuh" "ends.cuh" "first_bad.cuh" "functions.cuh" "half.cuh"
-        "join.cuh" "load.cuh" "locate.cuh" "number.cuh" "nvrtc.cuh" "queue.cuh" "reduce.cuh" "rows.cuh"
-        "run.cuh" "tile.cuh" "tuning.cuh" "types.cuh";
+    "common": "block.cuh" "dtypes.cuh" "ends.cuh" "first_bad.cuh" "fragment.cuh" "half.cuh" "load.cuh"
+        "locate.cuh" "number.cuh" "nvrtc.cuh" "rows.cuh" "share.cuh" "tile.cuh" "tuning.cuh" "types.cuh";
+    "elementwise": "functions.cuh";
     "expressions": "map.cu" "prelude.cuh" "row_map.cu" "row_reduce.cu";
-    "programs": "deal.cuh" "effects.cuh" "folds.cuh" "pieces.cuh" "program.cuh" "teams.cuh" "window.cuh";
-};
+    "programs": "assignment.cuh" "effects.cuh" "folds.cuh" "pieces.cuh" "program.cuh" "teams.cuh" "window.cuh";
+    "reduce": "carries.cuh" "items.cuh" "join.cuh" "queue.cuh" "reduce.cuh";
+}
 
 impl Gpu {
     /// Fails unless there is an NVRTC that suits this GPU.
@@ -55,7 +59,9 @@ impl Gpu {
         headers: &[(&str, &str)],
         options: &[&str],
     ) -> Result<String> {
-        let flat = |text: &str| text.replace("../common/", "").replace("../arithmetic/", "");
+        let flat = |text: &str| {
+            FOLDERS.iter().fold(text.to_owned(), |text, folder| text.replace(folder, ""))
+        };
         let texts: Vec<_> = SOURCES.iter().map(|&(name, text)| (name, flat(text))).collect();
         let own = texts.iter().map(|(name, text)| (*name, &**text));
         self.compile(source, &own.chain(headers.iter().copied()).collect::<Vec<_>>(), options)

@@ -1,4 +1,4 @@
-//! The launch of `kernels/common/map.cuh` and `map_packs.cuh`.
+//! The launch of `kernels/elementwise/map.cuh` and `map_packs.cuh`.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -9,7 +9,7 @@ use crate::device::{Address, Gpu, Grid, Word, kernels, twin};
 use crate::rows::{FirstBad, Rows, Shape, Starts};
 
 twin! {
-    "common/map.cuh", "Operand";
+    "elementwise/map.cuh", "Operand";
     #[derive(Clone, Copy, Default, Pod, Zeroable)]
     struct RawOperand {
         base: Address,

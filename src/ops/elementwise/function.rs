@@ -1,5 +1,5 @@
 //! What is done at each place, and its arithmetic for the CPU. The twin of
-//! `kernels/common/functions.cuh`.
+//! `kernels/elementwise/functions.cuh`.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use num_traits::Float;
@@ -14,7 +14,7 @@ macro_rules! functions {
     ($($name:ident $domain:tt $gives:tt,)*) => {
         /// An elementwise function as a value, for [`AnyArray::apply`](crate::AnyArray::apply) and
         /// [`Term::apply`](crate::program::Term::apply). Each is the arrays' method of that name.
-        // `kernels/common/functions.cuh` lists them.
+        // `kernels/elementwise/functions.cuh` lists them.
         #[allow(missing_docs, reason = "the methods have them")]
         #[non_exhaustive]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

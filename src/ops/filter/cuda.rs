@@ -1,4 +1,4 @@
-//! Filtering on a GPU. `kernels/mask.cu` counts, the host waits for the result's size, and one more
+//! Filtering on a GPU. `kernels/filter/mask.cu` counts, the host waits for the result's size, and one more
 //! kernel writes both the values and the offsets.
 
 use bytemuck::{Pod, Zeroable};
@@ -11,7 +11,7 @@ use crate::rows::{RawRows, RawShape, Rows, Shape};
 use crate::{DeviceArray, Element, Layout, Offsets, RaggedDeviceArray, RaggedRef, Result};
 
 twin! {
-    "mask.cu", "Tally";
+    "filter/mask.cu", "Tally";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Tally {
         kept: usize,
@@ -22,7 +22,7 @@ twin! {
 }
 
 twin! {
-    "common/kept.cuh", "Marks";
+    "filter/compact.cuh", "Marks";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct RawMarks {
         chunks: Address,
@@ -39,9 +39,9 @@ impl RawMarks {
 }
 
 twin! {
-    "common/kept.cuh", "Sieve";
+    "filter/compact.cuh", "Compaction";
     #[derive(Clone, Copy, Pod, Zeroable)]
-    struct RawSieve {
+    struct RawCompaction {
         shape: RawShape,
         mask: RawRows,
         marks: RawMarks,
@@ -66,7 +66,7 @@ pub unsafe fn keep<T: Element, L: Layout>(
     let counted = Counted::new(gpu, mask, allowed_bytes / 2)?;
     let kept = allocate::<T, L>(counted.offsets.clone())?;
     // SAFETY: the caller's promise, and `kept` is new and has room for all that was counted.
-    unsafe { counted.sift(gpu, mask, values, kept.placement())? };
+    unsafe { counted.compact(gpu, mask, values, kept.placement())? };
     Ok(kept)
 }
 
@@ -75,7 +75,7 @@ struct Counted {
     marks: Buffer,
     before_groups: Buffer,
     before_tiles: Buffer,
-    /// Not to be read until `sift` has written them.
+    /// Not to be read until `compact` has written them.
     offsets: Offsets,
 }
 
@@ -94,26 +94,32 @@ impl Counted {
         let (before_groups, total) = add_tallies(gpu, &groups, tiles)?;
         let bounds = Buffer::new::<u64>(device, mask.shape.rows() + 1)?;
         let Tally { kept, longest, .. } = total.read(0, 1)?[0];
-        // SAFETY: `sift` writes offsets that match this tally before anything reads them.
+        // SAFETY: `compact` writes offsets that match this tally before anything reads them.
         let offsets = unsafe { Offsets::unchecked(bounds, kept, longest) };
         Ok(Self { marks, before_groups, before_tiles, offsets })
     }
 
     /// # Safety
     /// As for [`keep`], with the mask that was counted. `out` is a pool for all that it keeps.
-    unsafe fn sift(&self, gpu: &Gpu, mask: &Rows, values: Option<&Rows>, out: &Rows) -> Result<()> {
-        let (sieve, grid) = (self.sieve(gpu, mask)?, tile_grid(&mask.shape));
+    unsafe fn compact(
+        &self,
+        gpu: &Gpu,
+        mask: &Rows,
+        values: Option<&Rows>,
+        out: &Rows,
+    ) -> Result<()> {
+        let (compaction, grid) = (self.compaction(gpu, mask)?, tile_grid(&mask.shape));
         let pool = out.contiguous().expect("a pool has no gaps");
         let Some(values) = values else {
-            // SAFETY: the kernel takes `(Sieve, u64*)`, and the rest is the caller's promise.
-            return unsafe { gpu.launch(kernels::mask::keep_positions, grid, (sieve, pool)) };
+            // SAFETY: the kernel takes `(Compaction, u64*)`, and the rest is the caller's promise.
+            return unsafe { gpu.launch(kernels::mask::keep_positions, grid, (compaction, pool)) };
         };
         // SAFETY: likewise.
-        unsafe { keep_values(gpu, sieve, values, pool) }
+        unsafe { keep_values(gpu, compaction, values, pool) }
     }
 
-    fn sieve(&self, gpu: &Gpu, mask: &Rows) -> Result<RawSieve> {
-        Ok(RawSieve {
+    fn compaction(&self, gpu: &Gpu, mask: &Rows) -> Result<RawCompaction> {
+        Ok(RawCompaction {
             shape: mask.shape.planned(gpu)?,
             mask: mask.raw(),
             marks: RawMarks::of(&self.marks),
@@ -128,8 +134,8 @@ impl Counted {
 pub struct Marked {
     counted: Counted,
     /// It writes no offsets, and has all of its marks, so it never reads its mask.
-    sieve: RawSieve,
-    /// That which `sieve` describes.
+    compaction: RawCompaction,
+    /// That which `compaction` describes.
     _shape: Shape,
 }
 
@@ -137,11 +143,11 @@ impl Marked {
     /// Waits.
     pub fn new(gpu: &Gpu, mask: &RaggedRef<u8>) -> Result<Self> {
         let counted = Counted::new(gpu, mask.placement(), usize::MAX)?;
-        let sieve = counted.sieve(gpu, mask.placement())?;
-        // SAFETY: the kernel takes a `Sieve`, and writes the offsets that were counted.
-        unsafe { gpu.launch(kernels::mask::keep_offsets, tile_grid(mask.shape()), (sieve,))? };
-        let sieve = RawSieve { mask: RawRows::zeroed(), offsets: 0, ..sieve };
-        Ok(Self { counted, sieve, _shape: mask.shape().clone() })
+        let compaction = counted.compaction(gpu, mask.placement())?;
+        // SAFETY: the kernel takes a `Compaction`, and writes the offsets that were counted.
+        unsafe { gpu.launch(kernels::mask::keep_offsets, tile_grid(mask.shape()), (compaction,))? };
+        let compaction = RawCompaction { mask: RawRows::zeroed(), offsets: 0, ..compaction };
+        Ok(Self { counted, compaction, _shape: mask.shape().clone() })
     }
 
     pub fn offsets(&self) -> &Offsets {
@@ -157,17 +163,22 @@ impl Marked {
     ) -> Result<RaggedDeviceArray<T>> {
         let kept: RaggedDeviceArray<T> = allocate(self.offsets().clone())?;
         // SAFETY: the caller's promise, and `kept` is new and has room for all that was counted.
-        unsafe { keep_values(gpu, self.sieve, values.placement(), kept.values().address())? };
+        unsafe { keep_values(gpu, self.compaction, values.placement(), kept.values().address())? };
         Ok(kept)
     }
 }
 
 /// # Safety
-/// The values have the sieve's row lengths, and the pool has room for those that it keeps.
-unsafe fn keep_values(gpu: &Gpu, sieve: RawSieve, values: &Rows, pool: Address) -> Result<()> {
+/// The values have the compaction's row lengths, and the pool has room for those that it keeps.
+unsafe fn keep_values(
+    gpu: &Gpu,
+    compaction: RawCompaction,
+    values: &Rows,
+    pool: Address,
+) -> Result<()> {
     let (kernel, words) = kernels::filter::keep_values.with_words(values.element_bytes);
-    // SAFETY: the kernel takes `(Sieve, Word*, Rows, u64)`, and the rest is the caller's promise.
-    unsafe { gpu.launch(kernel, tile_grid(&values.shape), (sieve, pool, values.raw(), words)) }
+    // SAFETY: the kernel takes `(Compaction, Word*, Rows, u64)`, and the rest is the caller's promise.
+    unsafe { gpu.launch(kernel, tile_grid(&values.shape), (compaction, pool, values.raw(), words)) }
 }
 
 /// For groups of `each` tallies: the elements that precede each tally in its group, and the totals.

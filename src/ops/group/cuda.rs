@@ -1,5 +1,5 @@
 //! Grouping on a GPU: a radix sort of only the bits that keys can have. The launches of
-//! `kernels/group.cu` and `kernels/radix.cu`.
+//! `kernels/group/group.cu` and `kernels/group/radix.cu`.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -9,14 +9,14 @@ use crate::rows::{FirstBad, IndexType, Integers, RawIntegers, Shape};
 use crate::{Error, Offsets, Result, VectorRef};
 
 twin! {
-    "order/radix.cuh", "RadixPass";
+    "group/radix.cuh", "RadixPass";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct RadixPass {
         keys: RawIntegers,
         count: usize,
-        stretch_tiles: u32,
-        stretches: u32,
-        of_stretches: Address,
+        section_tiles: u32,
+        sections: u32,
+        of_sections: Address,
         before_tiles: Address,
         shift: u32,
         bits: u32,
@@ -36,11 +36,11 @@ pub unsafe fn group(
     value_bytes: usize,
 ) -> Result<(Buffer, Offsets)> {
     let (device, count) = (keys.device(), keys.len());
-    // A stretch's counts have 32 bits, and no GPU has room for 2^32 keys to each.
+    // A section's counts have 32 bits, and no GPU has room for 2^32 keys to each.
     let tiles = count.div_ceil(TILE);
-    let stretch_tiles = tiles.div_ceil(STRETCHES).max(1);
-    let stretches = tiles.div_ceil(stretch_tiles);
-    let of_stretches = Buffer::new::<u64>(device, THREADS * (stretches + 1))?;
+    let section_tiles = tiles.div_ceil(SECTIONS).max(1);
+    let sections = tiles.div_ceil(section_tiles);
+    let of_sections = Buffer::new::<u64>(device, THREADS * (sections + 1))?;
     let before_tiles = Buffer::new::<u32>(device, THREADS * tiles)?;
     let first_bad = FirstBad::new(device)?;
 
@@ -62,26 +62,26 @@ pub unsafe fn group(
         let pass = RadixPass {
             keys: from,
             count,
-            stretch_tiles: stretch_tiles as u32,
-            stretches: stretches as u32,
-            of_stretches: of_stretches.address(),
+            section_tiles: section_tiles as u32,
+            sections: sections as u32,
+            of_sections: of_sections.address(),
             before_tiles: before_tiles.address(),
             shift,
             bits: end - shift,
         };
         let to =
             [Buffer::new::<u32>(device, count)?, Buffer::new::<u8>(device, count * value_bytes)?];
-        let deal = kernels::radix::deal_by_digit.of_size(value_bytes);
+        let scatter = kernels::radix::scatter_by_digit.of_size(value_bytes);
         // SAFETY: the kernels take these arguments. Any key has a digit, and the counts of those give
         // each its own place.
         unsafe {
             gpu.launch(
                 kernels::group::count_digits,
-                Grid::of(stretches),
+                Grid::of(sections),
                 (pass, groups, first_bad.address()),
             )?;
             gpu.launch(kernels::group::add_up_digits, Grid::of(THREADS), (pass,))?;
-            gpu.launch(deal, Grid::of(tiles), (pass, values, to[0].address(), to[1].address()))?;
+            gpu.launch(scatter, Grid::of(tiles), (pass, values, to[0].address(), to[1].address()))?;
         }
         if let Some(entry) = (number == 0).then(|| first_bad.read()).transpose()?.flatten() {
             return Err(Error::IndexOutOfRange { entry, index: keys.fetch(entry)?, len: groups });
@@ -94,7 +94,7 @@ pub unsafe fn group(
 }
 
 /// Enough for a last wave that is partly empty to cost little.
-const STRETCHES: usize = 4096;
+const SECTIONS: usize = 4096;
 
 /// # Safety
 /// `keys` holds `count` ascending `u32`s below `groups`.

@@ -1,4 +1,4 @@
-//! The launches of `kernels/normalize.cu`.
+//! The launches of `kernels/normalize/normalize.cu`.
 
 use crate::device::tuning::{
     CHUNK, LEAST_TEAM, MOST_PIECES, PIECES_BEHIND, STATE_BYTES, TEAM_FILL_PERCENT, THREADS, TILE,

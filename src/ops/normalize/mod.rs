@@ -1,4 +1,4 @@
-//! Operations that rescale each row by its own totals. The twins of `kernels/normalize.cu`.
+//! Operations that rescale each row by its own totals. The twins of `kernels/normalize/normalize.cu`.
 
 mod cuda;
 

@@ -89,7 +89,7 @@ pub fn map<T: Element, U: Element>(
     });
 }
 
-/// The stretches of equal values in a sorted row.
+/// The runs of equal values in a sorted row.
 pub fn repeats<T: Element>(sorted: &[T], codec: Codec) -> impl Iterator<Item = &[T]> {
     sorted.chunk_by(move |&a, &b| codec.rank(a) == codec.rank(b))
 }

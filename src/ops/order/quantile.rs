@@ -1,4 +1,4 @@
-//! Medians and quantiles. The twin of `kernels/quantile.cu`.
+//! Medians and quantiles. The twin of `kernels/order/quantile.cu`.
 
 use super::{Codec, Order, cuda};
 use crate::device::tuning::THREADS;

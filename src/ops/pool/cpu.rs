@@ -11,7 +11,7 @@ use crate::rows::{HostRows, HostRowsMut, HostShape, HostStarts, IndexType, join}
 use crate::{ArrayRef, Element, Layout, PitchedRef};
 
 /// The most columns that are worked on together, so that their states stay in the cache.
-const BAND: usize = 1024;
+const PANEL: usize = 1024;
 /// The most values in one task.
 const GRAIN: usize = 1 << 16;
 
@@ -82,7 +82,7 @@ where
 {
     fn share(&self, runs: Range<usize>, columns: Range<usize>) {
         let rows = self.runs.begin_of(runs.end) - self.runs.begin_of(runs.start);
-        if columns.len() > BAND {
+        if columns.len() > PANEL {
             let (left, right) = halves(&columns);
             join(|| self.share(runs.clone(), left), || self.share(runs.clone(), right));
         } else if runs.len() > 1 && rows + runs.len() > GRAIN / columns.len() {

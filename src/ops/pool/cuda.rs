@@ -1,4 +1,4 @@
-//! The launches of `kernels/vectors/pool.cuh`, whose neighbours explain strips, stacks, bands and seams.
+//! The launches of `kernels/pool/pool.cuh`.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -9,7 +9,7 @@ use crate::device::tuning::{
 use crate::device::{Address, ByType, Gpu, Kernel, twin};
 use crate::ops::listed::{Listed, RawListed};
 use crate::ops::scratch::allowance;
-use crate::ops::vectors::{Cover, Matrix, RawSeams, Seams};
+use crate::ops::vectors::{Boundaries, Matrix, RawBoundaries, Tiling};
 use crate::rows::{FirstBad, Rows, Shape};
 use crate::{Number, Result};
 
@@ -37,14 +37,14 @@ fn pooled_columns(element_bytes: usize, state_bytes: usize) -> usize {
 }
 
 twin! {
-    "vectors/pool.cuh", "Pooling";
+    "pool/pool.cuh", "Pooling";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Pooling {
         from: Matrix,
         members: RawListed,
         out: Matrix,
-        seams: RawSeams,
-        cover: Cover,
+        boundaries: RawBoundaries,
+        tiling: Tiling,
         strip_runs: u32,
         aligned: u32,
         option: u64,
@@ -54,7 +54,7 @@ twin! {
 
 /// How blocks and their threads cover the input.
 struct Strips {
-    cover: Cover,
+    tiling: Tiling,
     stacks: usize,
     /// Zero, unless strips are made of whole runs.
     strip_runs: usize,
@@ -65,9 +65,9 @@ impl Strips {
         runs: &Shape,
         mut strip_rows: usize,
         all_lanes: usize,
-        most_seams: usize,
+        most_boundaries: usize,
     ) -> Result<Self> {
-        /// Bands start on whole cache lines.
+        /// Panels start on whole cache lines.
         const LANES_PER_LINE: usize = 8;
         let rows = runs.elements();
         let strip_runs = whole_runs(runs, strip_rows);
@@ -78,21 +78,21 @@ impl Strips {
 
         // A block is a warp wide, unless there are too few rows to keep it busy.
         let most_lanes = (THREADS / all_strips(strip_rows).next_power_of_two()).max(WARP);
-        let bands = all_lanes.div_ceil(most_lanes);
-        let lanes = match bands {
+        let panels = all_lanes.div_ceil(most_lanes);
+        let lanes = match panels {
             1 => all_lanes,
-            _ => all_lanes.div_ceil(bands).next_multiple_of(LANES_PER_LINE),
+            _ => all_lanes.div_ceil(panels).next_multiple_of(LANES_PER_LINE),
         };
         let strips = THREADS / lanes;
         // Longer strips slow narrow rows down, since a warp then reads from many distant places.
         let is_wide_run = runs.rows() == 1 && lanes > WARP / 2;
         let most_stacks =
-            if is_wide_run { fewest_stacks(bands) } else { usize::MAX }.min(most_seams + 1);
+            if is_wide_run { fewest_stacks(panels) } else { usize::MAX }.min(most_boundaries + 1);
         // The kernels count a stack's rows in 32 bits.
         strip_rows =
             rows.div_ceil(most_stacks * strips).clamp(strip_rows, u32::MAX as usize / THREADS);
         let stacks = all_strips(strip_rows).div_ceil(strips);
-        Ok(Self { cover: Cover::new(bands, lanes, strip_rows)?, stacks, strip_runs })
+        Ok(Self { tiling: Tiling::new(panels, lanes, strip_rows)?, stacks, strip_runs })
     }
 }
 
@@ -105,10 +105,10 @@ fn whole_runs(runs: &Shape, strip_rows: usize) -> usize {
 
 /// The fewest stacks that keep the GPU busy. A last wave of blocks that is mostly empty would have
 /// too few loads in flight, which matters less the more waves there are.
-fn fewest_stacks(bands: usize) -> usize {
-    let mut stacks = (POOL_WAVE / bands).max(1);
-    while (1..POOL_WAVE * 2 / 5).contains(&(stacks * bands % POOL_WAVE))
-        && stacks * bands < 8 * POOL_WAVE
+fn fewest_stacks(panels: usize) -> usize {
+    let mut stacks = (POOL_WAVE / panels).max(1);
+    while (1..POOL_WAVE * 2 / 5).contains(&(stacks * panels % POOL_WAVE))
+        && stacks * panels < 8 * POOL_WAVE
     {
         stacks += 1;
     }
@@ -131,20 +131,20 @@ pub unsafe fn pool(
     let Kernels { steps: [by_stacks, group, join], columns, state_bytes, option, checked } =
         kernels;
     // Bags can name each row many times.
-    let most_seams =
-        allowance(array.shape.elements() * size) / Seams::bytes_each(width, state_bytes);
-    let Strips { cover, stacks, strip_runs } =
-        Strips::new(&runs.shape, STRIP_BYTES / size, width.div_ceil(columns), most_seams)?;
+    let most_boundaries =
+        allowance(array.shape.elements() * size) / Boundaries::bytes_each(width, state_bytes);
+    let Strips { tiling, stacks, strip_runs } =
+        Strips::new(&runs.shape, STRIP_BYTES / size, width.div_ceil(columns), most_boundaries)?;
     let joined = if strip_runs == 0 { stacks } else { 0 };
-    let seams =
-        Seams::new(&out.device, &runs.shape, joined, cover.stack_rows(), width, state_bytes)?;
+    let boundaries =
+        Boundaries::new(&out.device, &runs.shape, joined, tiling.stack_rows(), width, state_bytes)?;
     let first_bad = checked.then(|| FirstBad::new(&out.device)).transpose()?;
     let job = Pooling {
         from: Matrix::of(array),
         members: runs.members.map(Listed::raw).unwrap_or_default(),
         out: Matrix::of(out),
-        seams: RawSeams { stacks: stacks as u32, ..seams.raw() },
-        cover,
+        boundaries: RawBoundaries { stacks: stacks as u32, ..boundaries.raw() },
+        tiling,
         strip_runs: strip_runs as u32,
         aligned: Matrix::of(array).is_aligned(columns * size).into(),
         option,
@@ -153,8 +153,8 @@ pub unsafe fn pool(
     let arguments = (runs.shape.planned(gpu)?, job);
     // SAFETY: the caller's promise, and no state is larger than `state_bytes`.
     unsafe {
-        gpu.launch(by_stacks, cover.grid(&runs.shape, stacks)?, arguments)?;
-        seams.join(gpu, [group, join], arguments)?;
+        gpu.launch(by_stacks, tiling.grid(&runs.shape, stacks)?, arguments)?;
+        boundaries.join(gpu, [group, join], arguments)?;
     }
     first_bad.map_or(Ok(None), |first_bad| first_bad.read())
 }

@@ -1,4 +1,4 @@
-//! Sums, means and extremes. The twins of `kernels/pool.cu`.
+//! Sums, means and extremes. The twins of `kernels/pool/pool.cu`.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 

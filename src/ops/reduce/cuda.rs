@@ -1,9 +1,9 @@
-//! The launches of `kernels/common/reduce.cuh`.
+//! The launches of `kernels/reduce/reduce.cuh`.
 
 use bytemuck::NoUninit;
 
 use crate::device::tuning::{
-    CROWD, LONGEST_UNGROUPED, LONGEST_WALKED, STATE_BYTES, THREADS, WIDE_THREADS,
+    LONGEST_UNGROUPED, LONGEST_WALKED, MOST_BLOCK_ROWS, STATE_BYTES, THREADS, WIDE_THREADS,
 };
 use crate::device::{Address, Buffer, Gpu, Grid, Kernel, twin};
 use crate::error::checked_size;
@@ -45,7 +45,7 @@ pub unsafe fn reduce<U: Element>(
 }
 
 twin! {
-    "exact.cu", "CheckedResults<RowSum>";
+    "reduce/exact.cu", "CheckedResults<RowSum>";
     #[derive(Clone, Copy, NoUninit)]
     struct CheckedResults {
         out: Address,
@@ -137,7 +137,7 @@ pub fn join_launches(shape: &Shape) -> impl Iterator<Item = (Grid, u64)> {
 }
 
 pub fn tile_grid(shape: &Shape) -> Grid {
-    let can_crowd = matches!(shape, Shape::Ragged(_) | Shape::Uniform { width: 0, .. });
-    let spare_blocks = if can_crowd { shape.rows() / CROWD } else { 0 };
+    let can_be_empty = matches!(shape, Shape::Ragged(_) | Shape::Uniform { width: 0, .. });
+    let spare_blocks = if can_be_empty { shape.rows() / MOST_BLOCK_ROWS } else { 0 };
     Grid::of(spare_blocks + shape.tiles())
 }

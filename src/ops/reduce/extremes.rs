@@ -1,4 +1,4 @@
-//! The least and the greatest. The twins of `kernels/reduce.cu`.
+//! The least and the greatest. The twins of `kernels/reduce/reduce.cu`.
 
 use super::{Launch, Reduction, lanes};
 use crate::device::kernels;

@@ -61,7 +61,7 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         Ok(DeviceVector::from_buffer(out))
     }
 
-    /// For a reduction of `kernels/exact.cu`. Waits.
+    /// For a reduction of `kernels/reduce/exact.cu`. Waits.
     fn reduce_checked<R: Reduction<T>>(&self, reduction: R) -> Result<DeviceVector<R::Output>> {
         let (device, shape) = (self.device(), self.shape());
         if device.is_cuda() {

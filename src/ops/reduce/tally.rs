@@ -1,4 +1,4 @@
-//! Positions and counts. The twins of `kernels/tally.cu`.
+//! Positions and counts. The twins of `kernels/reduce/tally.cu`.
 
 use super::lanes::{position_of, sum_of};
 use super::{Extreme, Launch, Reduction};

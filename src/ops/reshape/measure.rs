@@ -5,7 +5,7 @@ use crate::device::tuning::THREADS;
 use crate::device::{Buffer, Grid, kernels};
 use crate::rows::{Integers, Shape};
 
-/// What to count. Products saturate. The twin of `Measure` in `kernels/numbering.cu`.
+/// What to count. Products saturate. The twin of `Measure` in `kernels/reshape/numbering.cu`.
 #[derive(Clone, Copy)]
 pub enum Measure<'a> {
     /// The elements before a row, or before the end.

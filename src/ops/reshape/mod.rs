@@ -102,7 +102,7 @@ impl<I: Index> DeviceVector<I> {
     }
 }
 
-/// Whether to fill these rows by `kernels/segments.cu`, which takes a step for each row in a pack.
+/// Whether to fill these rows by `kernels/reshape/segments.cu`, which takes a step for each row in a pack.
 fn suits_segments(Rows { shape, element_bytes, .. }: &Rows) -> bool {
     /// With a mean of 4 it takes half as long again, and with one of 32 half the time.
     const LEAST_MEAN_LENGTH: usize = 12;

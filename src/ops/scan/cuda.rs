@@ -1,4 +1,4 @@
-//! The launch of `kernels/common/scan.cuh`.
+//! The launch of `kernels/scan/scan.cuh`.
 
 use bytemuck::NoUninit;
 
@@ -9,7 +9,7 @@ use crate::rows::{FirstBad, RawRows};
 use crate::{ArrayRef, DeviceArray, Layout, Number, Result};
 
 twin! {
-    "common/scan.cuh", "Scan<u32, u64>";
+    "scan/scan.cuh", "Scan<u32, u64>";
     #[derive(Clone, Copy, NoUninit)]
     struct Arguments {
         from: RawRows,

@@ -1,4 +1,4 @@
-//! The reductions that run along a row. The twins of `kernels/scan.cu`.
+//! The reductions that run along a row. The twins of `kernels/scan/scan.cu`.
 
 use std::iter::zip;
 

@@ -1,4 +1,4 @@
-//! The launch of `kernels/sparse.cu`.
+//! The launch of `kernels/sparse/sparse.cu`.
 
 use bytemuck::NoUninit;
 
@@ -10,7 +10,7 @@ use crate::rows::RawRows;
 use crate::{Index, Number, Result, VectorRef};
 
 twin! {
-    "sparse.cu for f32", "Products";
+    "sparse/sparse.cu for f32", "Products";
     #[derive(Clone, Copy, NoUninit)]
     struct Products {
         values: RawRows,
@@ -20,7 +20,7 @@ twin! {
 }
 
 twin! {
-    "sparse.cu for f32", "Update";
+    "sparse/sparse.cu for f32", "Update";
     #[derive(Clone, Copy, NoUninit)]
     struct Update {
         y: Address,

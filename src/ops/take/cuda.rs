@@ -1,4 +1,4 @@
-//! Launches of `kernels/take.cu` and `kernels/scatter.cu`.
+//! Launches of `kernels/take/take.cu` and `kernels/take/scatter.cu`.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -13,7 +13,7 @@ use crate::rows::{FirstBad, RawShape, Rows};
 const BATCH: usize = 1 << 20;
 
 twin! {
-    "scatter.cu", "Batch";
+    "take/scatter.cu", "Batch";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Batch {
         shape: RawShape,

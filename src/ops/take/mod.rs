@@ -15,7 +15,7 @@ use crate::{
 };
 
 twin! {
-    "take.cu", "Scope";
+    "take/take.cu", "Scope";
     /// Where a position points.
     #[derive(Clone, Copy, PartialEq)]
     enum Scope {

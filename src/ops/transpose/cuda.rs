@@ -1,4 +1,4 @@
-//! The launch of `kernels/transpose.cu`, which sees an element as a number of unsigned words.
+//! The launch of `kernels/transpose/transpose.cu`, which sees an element as a number of unsigned words.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -7,7 +7,7 @@ use crate::device::{Gpu, Grid, kernels, twin};
 use crate::{Element, Error, PitchedRef, Result};
 
 twin! {
-    "transpose.cu", "Axis";
+    "transpose/transpose.cu", "Axis";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Axis {
         length: usize,

@@ -1,4 +1,4 @@
-//! A dot product for each entry of a pattern. The twin of `kernels/dots.cu`.
+//! A dot product for each entry of a pattern. The twin of `kernels/vectors/dots.cu`.
 
 use std::iter::zip;
 use std::ops::Range;
@@ -82,7 +82,7 @@ struct Dots<'a, T> {
 }
 
 twin! {
-    "dots.cu for f32", "Dotting";
+    "vectors/dots.cu for f32", "Dotting";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Dotting {
         left: Matrix,

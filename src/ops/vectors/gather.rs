@@ -1,4 +1,4 @@
-//! Copying chosen rows of a matrix. The twin of `kernels/gather.cu`.
+//! Copying chosen rows of a matrix. The twin of `kernels/vectors/gather.cu`.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -95,7 +95,7 @@ pub unsafe fn gather<T: Element>(
 }
 
 twin! {
-    "gather.cu", "Gathering";
+    "vectors/gather.cu", "Gathering";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Gathering {
         from: Matrix,
@@ -104,7 +104,7 @@ twin! {
         words: usize,
         padded_words: usize,
         lanes: u32,
-        bands: u32,
+        panels: u32,
     }
 }
 
@@ -124,8 +124,9 @@ unsafe fn on_gpu(
         Word::dividing(from.base as usize | from.pitch_bytes | row_bytes, Word::WIDEST_BYTES).bytes;
     let padded_words = row_bytes.next_multiple_of(SECTOR_BYTES).min(to.pitch_bytes) / word;
     let lanes = padded_words.next_power_of_two().min(THREADS);
-    let bands = padded_words.div_ceil(lanes);
-    let blocks = checked_size(entries.elements().div_ceil(GATHERED_ROWS * THREADS / lanes), bands)?;
+    let panels = padded_words.div_ceil(lanes);
+    let blocks =
+        checked_size(entries.elements().div_ceil(GATHERED_ROWS * THREADS / lanes), panels)?;
     let members = members.map(Listed::raw).unwrap_or_default();
     let job = Gathering {
         from,
@@ -134,7 +135,7 @@ unsafe fn on_gpu(
         words: row_bytes / word,
         padded_words,
         lanes: lanes as u32,
-        bands: bands as u32,
+        panels: panels as u32,
     };
     // SAFETY: the caller's promise. The word divides every address, and the padding is `out`'s own.
     unsafe {

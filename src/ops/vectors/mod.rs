@@ -11,7 +11,7 @@ mod transposed;
 pub use bags::Bags;
 pub(super) use gather::gather;
 pub(super) use matrix::Matrix;
-pub(super) use stacks::{Cover, RawSeams, Seams};
+pub(super) use stacks::{Boundaries, RawBoundaries, Tiling};
 pub use transposed::TransposedPattern;
 
 use crate::{Error, Result};

@@ -1,13 +1,13 @@
-//! Softmax down each run of a matrix's rows. The twin of `kernels/run_softmax.cu`.
+//! Softmax down each run of a matrix's rows. The twin of `kernels/vectors/run_softmax.cu`.
 
 use std::iter::zip;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Matrix, RawSeams, Seams};
+use super::{Boundaries, Matrix, RawBoundaries};
 use crate::device::tuning::{
-    CACHE_BYTES_PER_TILE_AHEAD, SOFTMAX_BAND_BYTES, SOFTMAX_STACK, THREADS, WARP,
+    CACHE_BYTES_PER_TILE_AHEAD, SOFTMAX_PANEL_BYTES, SOFTMAX_STACK, THREADS, WARP,
 };
 use crate::device::{Address, Buffer, Gpu, Grid, host_slice_mut, kernels, twin};
 use crate::error::checked_size;
@@ -94,15 +94,15 @@ unsafe fn softmax<T: Float>(from: &Rows, runs: &Shape, logarithm: bool, to: &Row
 }
 
 twin! {
-    "run_softmax.cu for f32", "RunSoftmax";
+    "vectors/run_softmax.cu for f32", "RunSoftmax";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct RunSoftmax {
         from: Matrix,
         to: Matrix,
-        seams: RawSeams,
+        boundaries: RawBoundaries,
         ends: Address,
-        bands: u32,
-        band_columns: u32,
+        panels: u32,
+        panel_columns: u32,
         patch_stacks: u32,
         patches_ahead: u32,
         logarithm: u64,
@@ -120,23 +120,30 @@ unsafe fn on_gpu<T: Float>(
 ) -> Result<()> {
     const WARPS: usize = THREADS / WARP;
     let (from, to, width) = (Matrix::of(rows), Matrix::of(out), rows.shape.longest());
-    let slabs = WARPS.max(SOFTMAX_BAND_BYTES / size_of::<T>());
-    let band_columns = width.next_power_of_two().min(slabs);
+    let slabs = WARPS.max(SOFTMAX_PANEL_BYTES / size_of::<T>());
+    let panel_columns = width.next_power_of_two().min(slabs);
     // A patch lies within one tile.
-    let (bands, patch_stacks) = (width.div_ceil(band_columns), (slabs / band_columns).min(WARPS));
+    let (panels, patch_stacks) =
+        (width.div_ceil(panel_columns), (slabs / panel_columns).min(WARPS));
     let stacks = runs.elements().div_ceil(SOFTMAX_STACK);
-    let seams =
-        Seams::new(&out.device, runs, stacks, SOFTMAX_STACK, width, size_of::<[T::Real; 2]>())?;
+    let boundaries = Boundaries::new(
+        &out.device,
+        runs,
+        stacks,
+        SOFTMAX_STACK,
+        width,
+        size_of::<[T::Real; 2]>(),
+    )?;
     [from, to].into_iter().try_for_each(Matrix::expect_near_rows)?;
     let ends = Buffer::new::<[u16; THREADS]>(&out.device, runs.tiles())?;
     let job = RunSoftmax {
         from,
         to,
-        seams: seams.raw(),
+        boundaries: boundaries.raw(),
         ends: ends.address(),
-        patches_ahead: (gpu.cache_bytes() / CACHE_BYTES_PER_TILE_AHEAD).div_ceil(bands) as u32,
-        bands: bands as u32,
-        band_columns: band_columns as u32,
+        patches_ahead: (gpu.cache_bytes() / CACHE_BYTES_PER_TILE_AHEAD).div_ceil(panels) as u32,
+        panels: panels as u32,
+        panel_columns: panel_columns as u32,
         patch_stacks: patch_stacks as u32,
         logarithm: logarithm.into(),
     };
@@ -144,14 +151,14 @@ unsafe fn on_gpu<T: Float>(
         kernels::run_softmax::run_softmax.of(T::DTYPE);
     let has_packs = [from, to].iter().all(|matrix| matrix.has_packs(width * size_of::<T>()));
     let (planned, patches) =
-        (runs.planned(gpu)?, checked_size(stacks.div_ceil(patch_stacks), bands)?);
+        (runs.planned(gpu)?, checked_size(stacks.div_ceil(patch_stacks), panels)?);
     // SAFETY: the caller's promise, and the kernels take these arguments. A block reads all of its
     // patch before it writes any.
     unsafe {
         gpu.launch(mark_ends, Grid::of(runs.tiles()), (planned, job))?;
         if stacks > 1 {
-            gpu.launch(measure_edges, Grid::of((stacks * bands).div_ceil(WARPS)), (planned, job))?;
-            seams.join(gpu, [group, join], (planned, seams.raw()))?;
+            gpu.launch(measure_edges, Grid::of((stacks * panels).div_ceil(WARPS)), (planned, job))?;
+            boundaries.join(gpu, [group, join], (planned, boundaries.raw()))?;
         }
         gpu.launch(if has_packs { packed } else { unaligned }, Grid::of(patches), (planned, job))
     }

@@ -23,8 +23,8 @@ twin! {
 
 /// Two rounds merge this many of a row's pieces.
 pub const MOST_PIECES: usize = 16384;
-/// The rows that a warp deals out at a time.
-pub const MOST_DEALT: usize = 4 * WARP;
+/// The most rows that a warp takes at a time.
+pub const MOST_WARP_ROWS: usize = 4 * WARP;
 /// About the turns of outermost loops that a warp takes before it looks for more rows.
 const TURNS_PER_WARP: usize = 576;
 /// About the pieces that a warp lists, if that is all it does.
@@ -88,7 +88,7 @@ impl Limits {
         };
         let rows = turns * pass.rows / rest.max(1);
         let share = pass.rows / (ENOUGH_WARPS * gpu.multiprocessors());
-        let rows = rows.min(share.max(WARP)).clamp(1, MOST_DEALT);
+        let rows = rows.min(share.max(WARP)).clamp(1, MOST_WARP_ROWS);
         // Every round of threads or of small teams can then be full.
         [WARP, 4, 1]
             .into_iter()

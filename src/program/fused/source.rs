@@ -1,6 +1,6 @@
 //! A job as a struct for `kernels/programs/program.cuh` to run.
 
-use super::sharing::{Limits, MOST_DEALT, MOST_PIECES, Needs};
+use super::sharing::{Limits, MOST_PIECES, MOST_WARP_ROWS, Needs};
 use super::weight::{batch_of, weight_of_row};
 use super::writer::{Ragged, Writer};
 use crate::Result;
@@ -70,7 +70,7 @@ using namespace serrate;
 
 struct Program {{
   static constexpr u32 BY_THREAD = {by_thread}, BY_TEAM = {by_team}, BY_WARP = {by_warp};
-  static constexpr u32 PIECE = {piece}, MOST_PIECES = {MOST_PIECES}, MOST_DEALT = {MOST_DEALT};
+  static constexpr u32 PIECE = {piece}, MOST_PIECES = {MOST_PIECES}, MOST_WARP_ROWS = {MOST_WARP_ROWS};
   static constexpr u32 LOOPS = {loops}, WINDOW = {window};
   static constexpr bool NESTS = {nests}, IS_SHORT = {is_short};
   u64 words[{words}];

@@ -1,4 +1,4 @@
-//! The CPU's own steps. The twins of `kernels/steps.cu`.
+//! The CPU's own steps. The twins of `kernels/programs/steps.cu`.
 
 use std::iter::zip;
 use std::ptr;

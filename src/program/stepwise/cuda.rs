@@ -1,4 +1,4 @@
-//! The launches of `kernels/steps.cu`, and the plain operations that do the other steps.
+//! The launches of `kernels/programs/steps.cu`, and the plain operations that do the other steps.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -9,7 +9,7 @@ use crate::rows::{Rows, Shape, Starts};
 use crate::{DType, Element, Result, VectorView, View};
 
 twin! {
-    "steps.cu", "Folding";
+    "programs/steps.cu", "Folding";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Folding {
         lanes: u64,

@@ -145,7 +145,7 @@ mod tests {
     }
 
     #[test]
-    fn portions_keep_equal_keys_in_order_through_one_round_or_two() {
+    fn ranges_of_tiles_keep_equal_keys_in_order_through_one_round_or_two() {
         let mut random = fastrand::Rng::with_seed(1);
         check(|| random.u8(..));
         check(|| random.u64(..9) << 60 | random.u64(..9));

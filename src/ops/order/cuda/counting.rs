@@ -1,4 +1,4 @@
-//! The launches of `kernels/counting_sort.cu`.
+//! The launches of `kernels/order/counting_sort.cu`.
 
 use super::Codec;
 use super::sections::have_mean_length;

@@ -1,4 +1,4 @@
-//! The launches of `kernels/unique.cu`.
+//! The launches of `kernels/order/unique.cu`.
 
 use super::Codec;
 use crate::device::tuning::THREADS;
@@ -6,7 +6,7 @@ use crate::device::{Address, Buffer, Gpu, Grid, kernels};
 use crate::rows::{Rows, Shape};
 use crate::{DeviceVector, Offsets, Result};
 
-/// The first of each stretch of equal values in sorted rows.
+/// The first of each run of equal values in sorted rows.
 pub struct Heads<'a> {
     sorted: &'a Rows,
     codec: Codec,

@@ -1,4 +1,4 @@
-//! The launches of `kernels/ranks.cu`.
+//! The launches of `kernels/order/ranks.cu`.
 
 use super::Codec;
 use super::sections::{Sections, have_mean_length};
@@ -8,7 +8,7 @@ use crate::device::{Buffer, Gpu, Grid, kernels, twin};
 use crate::rows::{Rows, Shape};
 
 twin! {
-    "ranks.cu", "Progress";
+    "order/ranks.cu", "Progress";
     #[allow(dead_code, reason = "only its size is needed")]
     struct Progress {
         search: [u64; 4],

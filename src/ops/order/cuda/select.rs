@@ -1,4 +1,4 @@
-//! The launches of `kernels/top_k.cu`.
+//! The launches of `kernels/order/top_k.cu`.
 
 use super::{Codec, levels};
 use crate::device::tuning::{

@@ -1,4 +1,4 @@
-//! The launches of `kernels/shortlist.cu`.
+//! The launches of `kernels/order/shortlist.cu`.
 
 use super::sections::{Sections, have_mean_length};
 use super::{Codec, SELECTABLE};

@@ -1,7 +1,8 @@
-//! The launches of `kernels/sort.cu`.
+//! The launches of `kernels/order/sort.cu`.
 //!
 //! Merging needs spare room as large as what it sorts. Where that would be too much, the tiles are
-//! sorted in portions: each takes half of those that are left, with the other half as its room.
+//! sorted in several ranges: each takes half of those that are left, with the other half as its
+//! room.
 
 use std::ops::Range;
 
@@ -17,9 +18,9 @@ use crate::ops::scratch::allowance;
 use crate::rows::{RawRows, Rows};
 
 twin! {
-    "order/sorting.cuh", "Portion<u32>";
+    "order/sorting.cuh", "TileRange<u32>";
     #[derive(Clone, Copy, Pod, Zeroable)]
-    struct Portion {
+    struct TileRange {
         out: RawRows,
         spare: Address,
         first_tile: u32,
@@ -27,8 +28,8 @@ twin! {
     }
 }
 
-/// The size of `Stretch` in `kernels/order/merge.cuh`.
-type Stretch = [u64; 2 + MERGE_WAYS];
+/// The size of `Partition` in `kernels/order/merge.cuh`.
+type Partition = [u64; 2 + MERGE_WAYS];
 
 /// `out` is like `rows`. Takes as much again in spare room.
 pub unsafe fn sort(gpu: &Gpu, rows: &Rows, codec: Codec, out: &Rows) -> Result<()> {
@@ -36,7 +37,7 @@ pub unsafe fn sort(gpu: &Gpu, rows: &Rows, codec: Codec, out: &Rows) -> Result<(
         // SAFETY: the caller's promise, and these are bytes.
         return unsafe { sort_by_counting(gpu, rows, codec, out) };
     }
-    // SAFETY: the caller's promise, and with no limit there is one portion.
+    // SAFETY: the caller's promise, and with no limit there is one range.
     unsafe { sort_within(gpu, rows, codec, out, usize::MAX, |_| Ok(())) }
 }
 
@@ -48,7 +49,7 @@ pub fn sorted_copy(gpu: &Gpu, rows: &Rows, codec: Codec) -> Result<Packed> {
     Ok(copy)
 }
 
-/// The bytes of spare room that leave enough of the allowance for stretches and cuts.
+/// The bytes of spare room that leave enough of the allowance for partitions and cuts.
 pub fn spare_allowance(keys: &Rows) -> usize {
     allowance(keys.shape.elements() * keys.element_bytes) / 4 * 3
 }
@@ -70,10 +71,10 @@ pub unsafe fn sort_within(
     }
     let spare_elements =
         if shape.longest() > TILE { spare_bytes / element_bytes } else { usize::MAX };
-    portions(shape.elements(), spare_elements).try_for_each(|tiles| {
+    ranges(shape.elements(), spare_elements).try_for_each(|tiles| {
         fill(tiles.clone())?;
-        // SAFETY: the caller's promise, and the portions come in order.
-        unsafe { sort_portion(gpu, rows, codec, out, tiles) }
+        // SAFETY: the caller's promise, and the ranges come in order.
+        unsafe { sort_range(gpu, rows, codec, out, tiles) }
     })
 }
 
@@ -84,7 +85,7 @@ fn reach_back(tile: usize) -> usize {
 
 /// Each but the last is followed by more whole tiles than it has. The last needs at most
 /// `spare_elements`.
-fn portions(elements: usize, spare_elements: usize) -> impl Iterator<Item = Range<usize>> {
+fn ranges(elements: usize, spare_elements: usize) -> impl Iterator<Item = Range<usize>> {
     debug_assert!(spare_elements >= 4 * TILE);
     let tiles = elements.div_ceil(TILE);
     let from = move |first: usize| {
@@ -94,8 +95,8 @@ fn portions(elements: usize, spare_elements: usize) -> impl Iterator<Item = Rang
     std::iter::successors(Some(from(0)), move |last| (last.end < tiles).then(|| from(last.end)))
 }
 
-/// `tiles` is one of the [`portions`], and those before it are sorted.
-unsafe fn sort_portion(
+/// `tiles` is one of the [`ranges`], and those before it are sorted.
+unsafe fn sort_range(
     gpu: &Gpu,
     rows: &Rows,
     codec: Codec,
@@ -111,36 +112,36 @@ unsafe fn sort_portion(
         true => own_room.address(),
         false => out.advance(out.contiguous().expect("the rows are packed"), tiles.end * TILE),
     };
-    let portion = Portion {
+    let range = TileRange {
         out: out.raw(),
         spare: room.wrapping_sub((first * element_bytes) as Address),
         first_tile: tiles.start as u32,
         tiles: tiles.len() as u32,
     };
 
-    let stretches = Buffer::new::<Stretch>(device, if_merging(tiles.len()))?;
+    let partitions = Buffer::new::<Partition>(device, if_merging(tiles.len()))?;
     let longest = shape.longest().min(tiles.end * TILE - first);
     let (planned, grid) = (shape.planned(gpu)?, Grid::of(tiles.len()));
-    let (size, stretches) = (*element_bytes, stretches.address());
+    let (size, partitions) = (*element_bytes, partitions.address());
     // SAFETY: the kernels take these arguments. If any row is longer than a run, the spare room holds
-    // every element of the portion's runs, and there is a stretch for each tile.
+    // every element of the range's runs, and there is a partition for each tile.
     unsafe {
         gpu.launch(
             kernels::sort::sort_runs.of_size(size),
             grid,
-            (planned, rows.raw(), portion, codec),
+            (planned, rows.raw(), range, codec),
         )?;
         for run in levels(TILE, MERGE_WAYS, longest) {
             let lanes = Grid::covering(tiles.len() * MERGE_WAYS, THREADS);
             gpu.launch(
-                kernels::sort::find_stretches.of_size(size),
+                kernels::sort::find_partitions.of_size(size),
                 lanes,
-                (planned, portion, codec, run, stretches),
+                (planned, range, codec, run, partitions),
             )?;
             gpu.launch(
                 kernels::sort::merge_runs.of_size(size),
                 grid,
-                (planned, stretches, portion, codec, run),
+                (planned, partitions, range, codec, run),
             )?;
         }
     }
@@ -151,16 +152,16 @@ unsafe fn sort_portion(
     let count = shape.longest().div_ceil(TILE).min(tiles.end);
     let cuts = Buffer::new::<u64>(device, count + 1)?;
     let board = Board::new(device, count * size_of::<u32>())?;
-    // SAFETY: the kernels take these arguments, and no row has more than `count` stretches so far.
+    // SAFETY: the kernels take these arguments, and no row has more than `count` partitions so far.
     unsafe {
-        let arguments = (planned, portion, codec, cuts.address());
+        let arguments = (planned, range, codec, cuts.address());
         gpu.launch(
             kernels::sort::cut_parts.of_size(size),
             Grid::covering(count + 1, THREADS),
             arguments,
         )?;
-        let arguments = (planned, portion, codec, cuts.address(), board.raw());
-        gpu.launch(kernels::sort::absorb.of_size(size), Grid::of(count), arguments)
+        let arguments = (planned, range, codec, cuts.address(), board.raw());
+        gpu.launch(kernels::sort::merge_in_place.of_size(size), Grid::of(count), arguments)
     }
 }
 
@@ -169,14 +170,14 @@ mod tests {
     use super::*;
     use crate::{Device, Number, Order, RaggedDeviceArray};
 
-    /// Sorts with the least spare room, so that a few tiles make several portions.
+    /// Sorts with the least spare room, so that a few tiles make several ranges.
     fn check<T: Number + Ord>(lengths: &[usize], mut value: impl FnMut(usize) -> T) {
         let device = Device::cuda(0).unwrap();
         let mut rows: Vec<Vec<T>> =
             lengths.iter().map(|&length| (0..length).map(&mut value).collect()).collect();
         let array = RaggedDeviceArray::from_rows(&device, &rows).unwrap();
         let sorted = array.allocate_like::<T>().unwrap();
-        assert!(portions(array.elements(), 4 * TILE).count() > 2);
+        assert!(ranges(array.elements(), 4 * TILE).count() > 2);
         let (gpu, codec) = (device.gpu().unwrap(), Codec::new::<T>(Order::Ascending));
         let (from, to, spare) = (array.placement(), sorted.placement(), 4 * TILE * size_of::<T>());
         // SAFETY: `sorted` is new, and packed.
@@ -186,7 +187,7 @@ mod tests {
     }
 
     #[test]
-    fn one_row_is_sorted_in_portions() {
+    fn one_row_is_sorted_in_ranges() {
         let mut random = fastrand::Rng::with_seed(1);
         check(&[37 * TILE + 5], |_| random.u32(..));
         check(&[0, 1, 12 * TILE], |_| random.i64(..));
@@ -197,9 +198,9 @@ mod tests {
     }
 
     #[test]
-    fn rows_may_start_and_end_anywhere_about_a_portions_edge() {
+    fn rows_may_start_and_end_anywhere_about_a_ranges_edge() {
         let mut random = fastrand::Rng::with_seed(2);
-        // The portions of 12 tiles start at tiles 5, 7, 8 and 9.
+        // The ranges of 12 tiles start at tiles 5, 7, 8 and 9.
         for early in [0, 1, TILE - 1, TILE, TILE + 1] {
             for length in [1, TILE + 1, 2 * TILE + 2] {
                 let lengths = [5 * TILE - early, 0, length, 0, 7 * TILE + early - length];

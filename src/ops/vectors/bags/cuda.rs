@@ -1,4 +1,4 @@
-//! The launches of `kernels/bags.cu`.
+//! The launches of `kernels/vectors/bags.cu`.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -7,7 +7,7 @@ use crate::device::tuning::{CHUNK, THREADS, TILE, WARP};
 use crate::device::{Address, Gpu, Grid, Kernel, Word, kernels, twin};
 use crate::ops::scratch::allowance;
 use crate::ops::vectors::matrix::by_access;
-use crate::ops::vectors::{Cover, Matrix, RawSeams, Seams};
+use crate::ops::vectors::{Boundaries, Matrix, RawBoundaries, Tiling};
 use crate::rows::{RawIntegers, Shape};
 use crate::{Float, PitchedRef, Position, Result, VectorRef};
 
@@ -25,15 +25,15 @@ twin! {
 }
 
 twin! {
-    "bags.cu for f32", "Bagging";
+    "vectors/bags.cu for f32", "Bagging";
     #[derive(Clone, Copy, Pod, Zeroable)]
     struct Bagging {
         members: Members,
         out: Matrix,
         winners: Matrix,
         counts: Address,
-        seams: RawSeams,
-        cover: Cover,
+        boundaries: RawBoundaries,
+        tiling: Tiling,
         option: u64,
     }
 }
@@ -59,8 +59,8 @@ pub fn reduce<T: Float>(
     let whole_runs = by_runs.filter(|_| are_alike(runs));
     let lanes =
         lanes(width / columns, columns > 1, whole_runs.map(|_| runs.elements() / runs.rows()));
-    let (planned, band) = (runs.planned(gpu)?, lanes * columns);
-    let job = |first_column: usize, seams, cover| Bagging {
+    let (planned, panel) = (runs.planned(gpu)?, lanes * columns);
+    let job = |first_column: usize, boundaries, tiling| Bagging {
         members: Members {
             from: from.skipping(first_column * size),
             rows: members.raw(),
@@ -72,42 +72,43 @@ pub fn reduce<T: Float>(
         out: to.skipping(first_column * size),
         winners: winners.skipping(first_column * size_of::<Position>()),
         counts: counts.map_or(0, VectorRef::address),
-        seams,
-        cover,
+        boundaries,
+        tiling,
         option: matches!(reduction, Reduction::Mean | Reduction::Min).into(),
     };
 
     if let Some(kernel) = whole_runs {
-        // One band at a time, so that the cache holds as many of its rows as it can.
+        // One panel at a time, so that the cache holds as many of its rows as it can.
         let strips = THREADS / lanes;
         let most_parts = strips.min(runs.elements() / runs.rows() / (4 * lanes)).max(1);
         // Halves take more arithmetic for their bytes.
         let threads = RESIDENT_THREADS << usize::from(T::DTYPE.is_half());
         let parts = 1 << (threads / (runs.rows() * lanes)).clamp(1, most_parts).ilog2();
-        return (0..width).step_by(band).try_for_each(|first_column| {
-            let seams = RawSeams { width: band.min(width - first_column), ..RawSeams::zeroed() };
-            let cover = Cover::new(1, lanes, parts)?;
+        return (0..width).step_by(panel).try_for_each(|first_column| {
+            let boundaries =
+                RawBoundaries { width: panel.min(width - first_column), ..RawBoundaries::zeroed() };
+            let tiling = Tiling::new(1, lanes, parts)?;
             let grid = Grid::of(runs.rows().div_ceil(strips / parts));
             // SAFETY: as below, and no run is too long for it.
-            unsafe { gpu.launch(kernel, grid, (planned, job(first_column, seams, cover))) }
+            unsafe { gpu.launch(kernel, grid, (planned, job(first_column, boundaries, tiling))) }
         });
     }
 
-    // Each launch takes as many bands as its seams have room for.
+    // Each launch takes as many panels as its boundaries have room for.
     let stacks = runs.elements().div_ceil(TILE);
     let room = allowance(matrix.elements() * size)
-        / (stacks.max(1) * Seams::bytes_each(band, state_bytes));
-    let launch_width = room.max(1) * band;
+        / (stacks.max(1) * Boundaries::bytes_each(panel, state_bytes));
+    let launch_width = room.max(1) * panel;
     (0..width).step_by(launch_width).try_for_each(|first_column| {
         let width = launch_width.min(width - first_column);
-        let seams = Seams::new(out.device(), runs, stacks, TILE, width, state_bytes)?;
-        let cover = Cover::new(width.div_ceil(band), lanes, lanes * CHUNK)?;
-        let arguments = (planned, job(first_column, seams.raw(), cover));
+        let boundaries = Boundaries::new(out.device(), runs, stacks, TILE, width, state_bytes)?;
+        let tiling = Tiling::new(width.div_ceil(panel), lanes, lanes * CHUNK)?;
+        let arguments = (planned, job(first_column, boundaries.raw(), tiling));
         // SAFETY: the kernels take these arguments. The product has been checked, and the results are new, so
         // their rows start on whole packs.
         unsafe {
-            gpu.launch(by_tiles, cover.grid(runs, stacks)?, arguments)?;
-            seams.join(gpu, joining, arguments)
+            gpu.launch(by_tiles, tiling.grid(runs, stacks)?, arguments)?;
+            boundaries.join(gpu, joining, arguments)
         }
     })
 }
@@ -124,7 +125,7 @@ fn are_alike(runs: &Shape) -> bool {
         && runs.longest() < 1 << 30
 }
 
-/// The threads across a block. Wider bands read memory better, and narrower ones reuse more of the cache.
+/// The threads across a block. Wider panels read memory better, and narrower ones reuse more of the cache.
 fn lanes(accesses: usize, is_packed: bool, whole_run_length: Option<usize>) -> usize {
     let most = match whole_run_length {
         // Only long runs go down the matrix closely enough to share its rows.

@@ -1,0 +1,119 @@
+// The elementwise traversal for arrays that allow the widest accesses. The twin of `has_packs` in
+// src/ops/elementwise/cuda.rs.
+//
+// A thread takes P neighbouring elements, two packs at a time. No pack spans two rows of an array
+// with gaps, and each starts on a multiple of its size.
+#pragma once
+#include "../common/pack.cuh"
+#include "map.cuh"
+
+namespace serrate {
+
+// For the pack that the last element leaves unfinished. Its other bytes are 1, so that
+// nothing is divided by zero.
+inline __device__ __noinline__ uint4 read_part(const char* from, u32 bytes) {
+  u64 low = 0x0101010101010101, high = low;
+#pragma unroll 1
+  for (u32 k = 0; k < bytes; k++) (k < 8 ? low : high) ^= u64(u8(from[k]) ^ 1) << k % 8 * 8;
+  return bit_cast<uint4>(u128{low, high});
+}
+
+inline __device__ __noinline__ void write_part(char* to, u32 bytes, uint4 value) {
+  const u128 words = bit_cast<u128>(value);
+#pragma unroll 1
+  for (u32 k = 0; k < bytes; k++) to[k] = (k < 8 ? words.low : words.high) >> k % 8 * 8;
+}
+
+// A value's first bytes, or it and then zeros.
+template <class To, class From>
+INLINE To resized(const From& from) {
+  To to = {};
+  memcpy(&to, &from, sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From));
+  return to;
+}
+
+// One pack's place in a tile.
+template <u32 P>
+struct PackPlace {
+  const Tile& tile;
+  u32 slot;
+  bool indexed;
+
+  template <class T>
+  INLINE Pack<T, P> read_array(const Operand& array) const {
+    const char* from = address<T>(array);
+    prefetch_ahead<T>(array, from);
+    if (LIKELY(is_whole())) return read_once((const Pack<T, P>*)from);
+    return resized<Pack<T, P>>(read_part(from, (tile.size - slot) * sizeof(T)));
+  }
+
+  template <class T>
+  INLINE Pack<T, P> read(const Operand& operand) const {
+    if (operand.element_bytes) return read_array<T>(operand);
+    T value = operand.as<T>();
+    if (operand.row_bytes) {
+      const T* of_rows = (const T*)operand.base + tile.first_row;
+      const u32 last = lesser(slot + P, tile.size) - 1;
+      if (row_of(slot) != row_of(last)) return read_each_row(of_rows, last);
+      value = read_only(of_rows + row_of(slot));
+    }
+    return make_pack<P>([&](u32) { return value; });
+  }
+
+  template <class T>
+  INLINE void write(const Operand& array, const Pack<T, P>& values) const {
+    char* to = address<T>(array);
+    if (LIKELY(is_whole())) return write_once((Pack<T, P>*)to, values);
+    write_part(to, (tile.size - slot) * sizeof(T), resized<uint4>(values));
+  }
+
+ private:
+  INLINE bool is_whole() const { return slot + P <= tile.size; }
+  INLINE u32 row_of(u32 at) const {
+    return indexed ? staging<u32>()[at] : tile.uniform.holding(at);
+  }
+
+  template <class T>
+  INLINE char* address(const Operand& array) const {
+    const u64 row = tile.first_row + tile.uniform.holding(slot);
+    return array.base + (tile.begin + slot) * sizeof(T) + row * array.row_bytes;
+  }
+
+  // Threads that unpack narrow values have too few loads in flight. A ragged tile fetches its own.
+  template <class T>
+  INLINE void prefetch_ahead(const Operand& array, const char* from) const {
+    if (sizeof(T) >= sizeof(u32) || tile.shape.ragged || array.row_bytes || slot * sizeof(T) % 128)
+      return;
+    const u32 tiles = tile.shape.tiles_ahead * (sizeof(u32) / sizeof(T));
+    if (tile.index + tiles < tile.shape.tiles) prefetch(from + u64(tiles) * TILE * sizeof(T));
+  }
+
+  template <class T>
+  INLINE Pack<T, P> read_each_row(const T* of_rows, u32 last) const {
+    auto rows = make_pack<P>([&](u32 k) { return tile.uniform.holding(slot + k); });
+    if (indexed) rows = *(const Pack<u32, P>*)&staging<u32>()[slot];
+    const u32 last_row = row_of(last);
+    return make_pack<P>([&](u32 k) { return read_only(of_rows + lesser(rows[k], last_row)); });
+  }
+};
+
+// Calls `finish(place, read(place))` for each pack of the block's tile. If the shape is ragged the
+// block has THREADS threads, and otherwise any number.
+template <u32 P, class Read, class Finish>
+INLINE void for_each_pack(const Tile& tile, bool indexed, Read read, Finish finish) {
+  const u32 step = blockDim.x * P;
+  PackPlace<P> place = {tile, threadIdx.x * P, indexed};
+#pragma unroll 1
+  while (place.slot < tile.size) {
+    auto values = read(place), later = values;
+    if (place.slot + step < tile.size) later = read(PackPlace<P>{tile, place.slot + step, indexed});
+    // One copy of the function's code serves both.
+#pragma unroll 1
+    for (u32 turn = 0; turn < 2 && place.slot < tile.size; turn++, place.slot += step) {
+      finish(place, values);
+      values = later;
+    }
+  }
+}
+
+}  // namespace serrate
