@@ -1,15 +1,16 @@
 //! One-liners: a CUDA expression, compiled into one of `kernels/expressions/`.
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::{Grid, HEADER, Module};
-use crate::device::{self, Buffer};
-use crate::{ArrayRef, Device, DeviceArray, DeviceVector, Layout, Number, Result, ops};
+use super::HEADER;
+use crate::device::tuning::THREADS;
+use crate::device::{Buffer, Compiled, Gpu, Grid, Source};
+use crate::{ArrayRef, DType, DeviceArray, DeviceVector, Layout, Number, Result, ops};
 
-/// These need the `nvrtc` feature and a GPU. An expression is CUDA C++, and may call any of its maths
-/// functions. Each new text is compiled once, and kept for as long as the program runs, so do not
-/// format changing numbers into it. They do not wait.
+/// These need the `nvrtc` feature and a GPU. An expression is CUDA C++, and may call any of its
+/// maths functions. Each new text is compiled, so do not format changing numbers into it. The last
+/// 128 kernels of one-liners and [`Program`](crate::Program)s are kept. They do not wait, except to
+/// unload an older kernel.
 ///
 /// They fail with [`Compile`](crate::Error::Compile), which holds the compiler's log, with
 /// [`NoNvrtc`](crate::Error::NoNvrtc), or with [`NeedsGpu`](crate::Error::NeedsGpu).
@@ -29,13 +30,12 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Safety
     /// The expression touches no memory but its own, and has no undefined behaviour.
     pub unsafe fn map_expr<U: Number>(&self, expression: &str) -> Result<DeviceArray<U, L>> {
-        let kernel = self.compiled::<U>("map", "", expression)?.kernel("map")?;
+        let gpu = self.device().expect_gpu()?;
+        let module = Template::Map.compiled::<T, U>(gpu, expression)?;
         let out = self.allocate_like()?;
-        let shape = self.shape().planned(self.device().expect_gpu()?)?;
-        let arguments = (shape, self.placement().raw(), out.placement().raw());
-        let grid = Grid::like(device::Grid::of(self.shape().tiles()));
+        let arguments = (self.shape().planned(gpu)?, self.placement().raw(), out.placement().raw());
         // SAFETY: the kernel takes `(Shape, Rows<const T>, Rows<U>)`, and both have that shape.
-        unsafe { kernel.launch_on(self.device(), grid, arguments)? };
+        unsafe { module.launch(gpu, 0, Grid::of(self.shape().tiles()), arguments)? };
         Ok(out)
     }
 
@@ -55,11 +55,12 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Safety
     /// As for [`map_expr`](Self::map_expr), except that it may read its row.
     pub unsafe fn row_map_expr<U: Number>(&self, expression: &str) -> Result<DeviceVector<U>> {
-        let kernel = self.compiled::<U>("row_map", "", expression)?.kernel("row_map")?;
+        let gpu = self.device().expect_gpu()?;
+        let module = Template::RowMap.compiled::<T, U>(gpu, expression)?;
         let out = Buffer::new::<U>(self.device(), self.rows())?;
         let arguments = (self.shape().raw(), self.placement().raw(), out.address());
         // SAFETY: the kernel takes `(Shape, Rows<const T>, U*)`, and `out` has a slot per row.
-        unsafe { kernel.launch_on(self.device(), Grid::covering(self.rows()), arguments)? };
+        unsafe { module.launch(gpu, 0, Grid::covering(self.rows(), THREADS), arguments)? };
         Ok(DeviceVector::from_buffer(out))
     }
 
@@ -79,57 +80,69 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
     /// # Safety
     /// As for [`map_expr`](Self::map_expr), for any `a` and `b`.
     pub unsafe fn row_reduce_expr(&self, identity: T, expression: &str) -> Result<DeviceVector<T>> {
-        let defines = format!("#define IDENTITY {}ull", ops::bits_of(identity));
-        let module = self.compiled::<T>("row_reduce", &defines, expression)?;
-        let tiles = module.kernel(&format!("row_reduce_{}", T::DTYPE))?;
-        let join = module.kernel(&format!("row_reduce_join_{}", T::DTYPE))?;
-
         let (device, shape) = (self.device(), self.shape());
+        let gpu = device.expect_gpu()?;
+        let template = Template::RowReduce { identity_bits: ops::bits_of(identity) };
+        let module = template.compiled::<T, T>(gpu, expression)?;
         let out = Buffer::new::<T>(device, self.rows())?;
         if self.rows() > 0 {
-            let (planned, edges) =
-                (shape.planned(device.expect_gpu()?)?, ops::edges(device, shape)?);
+            let (planned, edges) = (shape.planned(gpu)?, ops::edges(device, shape)?);
             let (rows, edges, out) = (self.placement().raw(), edges.address(), out.address());
             // SAFETY: these are the two kernels of a `REDUCTION`, and `out` has a slot per row.
             unsafe {
-                let grid = Grid::like(ops::tile_grid(shape));
-                tiles.launch_on(device, grid, (planned, rows, 0u64, edges, out))?;
+                module.launch(gpu, 0, ops::tile_grid(shape), (planned, rows, 0u64, edges, out))?;
                 for (grid, grouping) in ops::join_launches(shape) {
-                    join.launch_on(
-                        device,
-                        Grid::like(grid),
-                        (planned, edges, grouping, 0u64, out),
-                    )?;
+                    module.launch(gpu, 1, grid, (planned, edges, grouping, 0u64, out))?;
                 }
             }
         }
         Ok(DeviceVector::from_buffer(out))
     }
-
-    /// The module of `kernels/expressions/{template}.cu`, from the cache if it is there.
-    fn compiled<U: Number>(
-        &self,
-        template: &str,
-        defines: &str,
-        expression: &str,
-    ) -> Result<Module> {
-        static CACHE: Mutex<BTreeMap<(usize, String, String), Module>> =
-            Mutex::new(BTreeMap::new());
-        let cache = || CACHE.lock().unwrap_or_else(PoisonError::into_inner);
-        let (element, result) = (T::DTYPE, U::DTYPE);
-        let source = format!(
-            "#define ELEMENT {element}\n#define RESULT {result}\n{defines}\n#include \"{template}.cu\"\n"
-        );
-        let key = (self.device().expect_gpu()?.ordinal(), source, format!("{expression}\n"));
-        if let Some(module) = cache().get(&key) {
-            return Ok(module.clone());
-        }
-        let module = compile(self.device(), &key.1, &key.2)?;
-        Ok(cache().entry(key).or_insert(module).clone())
-    }
 }
 
-fn compile(device: &Device, source: &str, expression: &str) -> Result<Module> {
-    let headers = [("serrate.cuh", HEADER), ("expression", expression)];
-    Module::from_ptx(device, &device.expect_gpu()?.compile_own(source, &headers, &[])?)
+/// A file of `kernels/expressions/`, which includes the expression as a header.
+#[derive(Clone, Copy, PartialEq)]
+enum Template {
+    Map,
+    RowMap,
+    /// Its second kernel joins the rows that span tiles.
+    RowReduce {
+        identity_bits: u64,
+    },
+}
+
+impl Template {
+    /// The module for elements of `T` and results of `U`, from the cache if it is there.
+    fn compiled<T: Number, U: Number>(
+        self,
+        gpu: &Gpu,
+        expression: &str,
+    ) -> Result<Arc<Compiled<()>>> {
+        let dtypes = [T::DTYPE, U::DTYPE];
+        Compiled::cached(
+            gpu,
+            |key: &(Self, [DType; 2], String)| {
+                (key.0, key.1, &*key.2) == (self, dtypes, expression)
+            },
+            || Ok(((self, dtypes, expression.to_owned()), self.source(dtypes, expression))),
+        )
+    }
+
+    fn source(self, [element, result]: [DType; 2], expression: &str) -> Source<()> {
+        let mut text = format!("#define ELEMENT {element}\n#define RESULT {result}\n");
+        let (file, kernels) = match self {
+            Self::Map => ("map.cu", vec!["map".into()]),
+            Self::RowMap => ("row_map.cu", vec!["row_map".into()]),
+            Self::RowReduce { identity_bits } => {
+                text += &format!("#define IDENTITY {identity_bits}ull\n");
+                let kernels =
+                    ["row_reduce", "row_reduce_join"].map(|name| format!("{name}_{element}"));
+                ("row_reduce.cu", kernels.into())
+            }
+        };
+        text += &format!("#include \"{file}\"\n");
+        let headers =
+            vec![("serrate.cuh", HEADER.into()), ("expression", format!("{expression}\n"))];
+        Source { text, headers, kernels, info: () }
+    }
 }

@@ -25,7 +25,7 @@ impl Grid {
     /// A thread for each of `items`, rounded up to blocks of 256. In the kernel, loop over
     /// `serrate::grid_stride(items)`.
     pub fn covering(items: usize) -> Self {
-        Self::like(crate::device::Grid::covering(items, THREADS))
+        Self::new([items.div_ceil(THREADS), 1, 1], [THREADS, 1, 1])
     }
 
     /// The quickest grid for the array's `for_each`.
@@ -37,10 +37,6 @@ impl Grid {
     #[must_use]
     pub fn with_shared_bytes(self, bytes: usize) -> Self {
         Self { shared_bytes: bytes.try_into().unwrap_or(u32::MAX), ..self }
-    }
-
-    pub(super) fn like(own: crate::device::Grid) -> Self {
-        Self::new([own.blocks, 1, 1], [own.threads, 1, 1])
     }
 
     pub(super) fn is_empty(self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::fault::{Fault, TAKE_FAULT};
 use super::{Arguments, Grid};
-use crate::device::{Buffer, Function, LoadedModule, Ptx, Signature, c_text};
+use crate::device::{Buffer, Function, LoadedModule, Ptx, Signature, c_text, load_ptx};
 use crate::{Device, Error, Result};
 
 /// Some kernels, loaded on one GPU. It is cheap to clone. Dropping the last clone, and the last of
@@ -46,8 +46,7 @@ impl Module {
     /// [`Error::Compile`] with the driver's log, or [`Error::NeedsGpu`].
     pub fn from_ptx(device: &Device, ptx: &str) -> Result<Self> {
         let ptx = Ptx::new(ptx.into());
-        let code =
-            LoadedModule::new(device.expect_gpu()?, &c_text(ptx.text())?).map_err(with_advice)?;
+        let code = load_ptx(device.expect_gpu()?, &ptx)?;
         let (device, turn) = (device.outside_graph(), Mutex::default());
         Ok(Self(Arc::new(Loaded { device, code, ptx, turn })))
     }
@@ -120,21 +119,10 @@ impl Kernel {
     /// [`Error::DeviceMismatch`], and then nothing runs. From a checked module,
     /// [`Error::RowInKernel`] or [`Error::PositionInKernel`] for one access that was out of range.
     pub unsafe fn launch(&self, grid: Grid, arguments: impl Arguments) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { self.launch_on(&self.module.0.device, grid, arguments) }
-    }
-
-    /// As [`launch`](Self::launch), on the stream of `device` if no argument has one.
-    pub(super) unsafe fn launch_on(
-        &self,
-        device: &Device,
-        grid: Grid,
-        arguments: impl Arguments,
-    ) -> Result<()> {
         arguments.lay_out(|parameters, whereabouts| {
             self.signature.check(parameters.iter().map(|given| (given.bytes, given.name)))?;
             let Loaded { device: home, turn, .. } = &*self.module.0;
-            let device = whereabouts.0.as_ref().unwrap_or(device);
+            let device = whereabouts.0.as_ref().unwrap_or(home);
             let gpu = device.expect_gpu()?;
             if !device.is_sibling_of(home) {
                 home.expect_same(device)?;
@@ -168,20 +156,6 @@ impl Kernel {
     }
 }
 
-/// The driver's log names the two versions of PTX, but not what to do about them.
-fn with_advice(error: Error) -> Error {
-    match error {
-        Error::Compile { log } if log.contains("Unsupported .version") => Error::Compile {
-            log: format!(
-                "{log}\nThe NVRTC or nvcc that made this PTX is newer than the NVIDIA driver. Update \
-                 the driver, or use a compiler no newer than the CUDA version that nvidia-smi shows. \
-                 SERRATE_NVRTC chooses an NVRTC by its name or path"
-            ),
-        },
-        other => other,
-    }
-}
-
 impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Module")
@@ -194,20 +168,5 @@ impl fmt::Debug for Module {
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Kernel").field(&self.signature.name()).finish()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Error, with_advice};
-
-    #[test]
-    fn only_ptx_that_is_too_new_gets_advice() {
-        let log = "fatal   : Unsupported .version 8.8; current version is '8.4'";
-        let said = with_advice(Error::Compile { log: log.into() }).to_string();
-        assert!(said.contains(log) && said.contains("SERRATE_NVRTC"), "{said}");
-
-        let syntax = Error::Compile { log: "fatal   : Parsing error near ';'".into() };
-        assert_eq!(with_advice(syntax.clone()), syntax);
     }
 }

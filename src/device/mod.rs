@@ -3,6 +3,7 @@
 mod budget;
 mod buffer;
 mod capture;
+mod compiled;
 mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "no_cuda.rs")]
 mod cuda;
@@ -29,6 +30,7 @@ pub(crate) use budget::Budget;
 pub(crate) use buffer::{Address, Buffer};
 use capture::Capture;
 pub(crate) use capture::outside_capture;
+pub(crate) use compiled::{Compiled, Source, load_ptx};
 pub(crate) use cpu::{host_slice, host_slice_mut, out_of_host_memory};
 pub(crate) use cuda::{Function, Gpu, LoadedModule, Replay};
 pub use dtype::DType;

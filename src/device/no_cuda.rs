@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::launch::Arguments;
-use super::{Address, Capture, Grid, Kernel, Transfer};
+use super::{Address, Capture, Grid, Kernel, Signature, Transfer};
 use crate::{Error, Result};
 
 /// Has no values, so the compiler drops all code that would use one.
@@ -91,6 +91,7 @@ impl Gpu {
         {unsafe} fn queue(Transfer) -> Result<()>;
         fn threads_of(Kernel) -> Result<usize>;
         {unsafe} fn launch(Kernel, Grid, impl Arguments) -> Result<()>;
+        {unsafe} fn launch_checked(Function, &Signature, Grid, impl Arguments) -> Result<()>;
         {unsafe} fn launch_function(Function, [[u32; 3]; 2], u32, &mut [*mut c_void]) -> Result<()>;
     }
 }

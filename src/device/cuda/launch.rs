@@ -54,9 +54,27 @@ impl Gpu {
         if grid.blocks == 0 {
             return Ok(());
         }
+        let (function, signature) = self.function(kernel)?;
+        // SAFETY: the caller's promise, and our own modules stay loaded.
+        unsafe { self.launch_checked(function, signature, grid, arguments) }
+    }
+
+    /// Queues a kernel, once the arguments' sizes are checked against its signature.
+    ///
+    /// # Safety
+    /// As for [`launch_function`](Self::launch_function), but for those sizes.
+    pub unsafe fn launch_checked(
+        &self,
+        function: Function,
+        signature: &Signature,
+        grid: Grid,
+        arguments: impl Arguments,
+    ) -> Result<()> {
+        if grid.blocks == 0 {
+            return Ok(());
+        }
         let blocks = i32::try_from(grid.blocks).map_err(|_| Error::TooLarge)? as u32;
         let sizes = [[blocks, 1, 1], [grid.threads as u32, 1, 1]];
-        let (function, signature) = self.function(kernel)?;
         signature.check(arguments.sizes())?;
         // SAFETY: the caller's promise.
         unsafe { self.launch_function(function, sizes, 0, arguments.pointers().as_mut()) }

@@ -3,7 +3,7 @@
 use super::{Dag, Id, Node, Op};
 
 /// It is numbered afresh, so two programs that differ only in their numbers and arrays give equal jobs.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Job {
     nodes: Vec<Node>,
     writes: Vec<Id>,
@@ -13,7 +13,7 @@ pub struct Job {
 }
 
 /// With a row's size, it decides how many threads share the row.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cost {
     /// As in [`Facts`](super::Facts).
     pub degree: u32,

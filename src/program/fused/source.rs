@@ -4,6 +4,7 @@ use super::sharing::{Limits, MOST_PIECES, MOST_WARP_ROWS, Needs};
 use super::weight::{batch_of, weight_of_row};
 use super::writer::{Ragged, Writer};
 use crate::Result;
+use crate::device::Source;
 use crate::device::tuning::THREADS;
 use crate::program::dag::{Job, Strategy};
 
@@ -18,11 +19,6 @@ const RESIDENT_THREADS: [usize; 2] = [1280, 1024];
 /// A program up to this weight is compiled for each size of team, which makes its loops shorter.
 const HEAVIEST_COPIED: usize = 400;
 
-pub struct Source {
-    pub text: String,
-    pub needs: Needs,
-}
-
 /// What happens in each row, for people to read.
 pub fn row_code(job: &Job) -> Result<String> {
     let schedule = job.schedule(whole_rows(job))?;
@@ -36,34 +32,34 @@ fn whole_rows(job: &Job) -> Strategy {
     Strategy::WholeRows { table_bytes: if job.cost.degree > 1 { TABLE_BYTES / entries } else { 0 } }
 }
 
-impl Source {
-    pub fn new(job: &Job, in_pieces: bool) -> Result<Self> {
-        let schedule = job.schedule(if in_pieces { Strategy::Pieces } else { whole_rows(job) })?;
-        let (mut size, mut run) = (Writer::new(&schedule, 2), Writer::new(&schedule, 2));
-        size.steps(&schedule.size.1);
-        size.line(format_args!("return {};", size.value(schedule.size.0)));
-        run.most_windows = if job.cost.degree == 1 && !in_pieces { MOST_WINDOWS } else { 0 };
-        let (kernel, parameter) = if job.cost.degree == 0 {
-            run.outermost_loop("row", "rows", &schedule.steps);
-            ("run_flat", "rows")
-        } else {
-            run.steps(&schedule.steps);
-            (if in_pieces { "run_pieces" } else { "run_rows" }, "row")
-        };
+/// The source of the job's kernel for whole rows, or for the pieces of long ones.
+pub fn of(job: &Job, in_pieces: bool) -> Result<Source<Needs>> {
+    let schedule = job.schedule(if in_pieces { Strategy::Pieces } else { whole_rows(job) })?;
+    let (mut size, mut run) = (Writer::new(&schedule, 2), Writer::new(&schedule, 2));
+    size.steps(&schedule.size.1);
+    size.line(format_args!("return {};", size.value(schedule.size.0)));
+    run.most_windows = if job.cost.degree == 1 && !in_pieces { MOST_WINDOWS } else { 0 };
+    let (kernel, parameter) = if job.cost.degree == 0 {
+        run.outermost_loop("row", "rows", &schedule.steps);
+        ("run_flat", "rows")
+    } else {
+        run.steps(&schedule.steps);
+        (if in_pieces { "run_pieces" } else { "run_rows" }, "row")
+    };
 
-        let has_tallies = !run.tallies.is_empty();
-        let needs = Needs {
-            // A small block waits less for its slowest warp, but each has tallies of its own to add.
-            threads: if has_tallies { THREADS } else { THREADS / 2 },
-            batch: batch_of(&schedule.dag, &schedule.steps),
-            stages: run.loops + usize::from(run.leader_writes),
-            folds: run.folds,
-            has_tallies,
-            window: WINDOW_BYTES.checked_div(run.windows.iter().map(|it| it.dtype.bytes()).sum()),
-        };
-        let is_heavy = job.cost.degree > 1 || job.cost.has_long_function;
-        let Limits { by_thread, by_team, by_warp, piece } = Limits::of(job.cost);
-        let text = format!(
+    let has_tallies = !run.tallies.is_empty();
+    let needs = Needs {
+        // A small block waits less for its slowest warp, but each has tallies of its own to add.
+        threads: if has_tallies { THREADS } else { THREADS / 2 },
+        batch: batch_of(&schedule.dag, &schedule.steps),
+        stages: run.loops + usize::from(run.leader_writes),
+        folds: run.folds,
+        has_tallies,
+        window: WINDOW_BYTES.checked_div(run.windows.iter().map(|it| it.dtype.bytes()).sum()),
+    };
+    let is_heavy = job.cost.degree > 1 || job.cost.has_long_function;
+    let Limits { by_thread, by_team, by_warp, piece } = Limits::of(job.cost);
+    let text = format!(
             "#define PROGRAM_THREADS {threads}
 #include \"program.cuh\"
 using namespace serrate;
@@ -103,8 +99,7 @@ UNTYPED_KERNEL(program, PROGRAM_THREADS, {blocks})(Program program, Sharing shar
             run = run.text,
             blocks = RESIDENT_THREADS[usize::from(is_heavy)] / needs.threads,
         );
-        Ok(Self { text, needs })
-    }
+    Ok(Source { text, headers: Vec::new(), kernels: vec!["program".into()], info: needs })
 }
 
 fn clear_and_flush(addresses: &[String]) -> String {

@@ -78,3 +78,28 @@ fn new_numbers_and_arrays_compile_nothing() {
         assert!(loads_a_kernel(&[3, 5], 0.5, 2.0, 10, true));
     });
 }
+
+#[test]
+#[cfg(feature = "nvrtc")]
+#[ignore = "needs the stand-in driver"]
+fn a_repeated_one_liner_compiles_nothing() {
+    fn loads_a_kernel<R>(work: impl Fn() -> Result<R>) -> bool {
+        let loads = failing(c"cuModuleLoad", 1, 999, &work).1;
+        work().unwrap();
+        loads
+    }
+    alone(|| {
+        let device = Device::cuda(0).unwrap();
+        let x = DeviceVector::from_slice(&device, &[1, 2]).unwrap();
+        let y = DeviceVector::from_slice(&device.new_stream().unwrap(), &[3, 4, 5]).unwrap();
+        let elsewhere = x.to_device(&Device::cuda(1).unwrap()).unwrap();
+        // SAFETY: the expressions touch no memory.
+        unsafe {
+            assert!(loads_a_kernel(|| x.map_expr::<i32>("x + 1")));
+            assert!(loads_a_kernel(|| x.map_expr::<i32>("x + 2")));
+            assert!(loads_a_kernel(|| x.map_expr::<f32>("x + 1")));
+            assert!(loads_a_kernel(|| elsewhere.map_expr::<i32>("x + 1")));
+            assert!(!loads_a_kernel(|| y.map_expr::<i32>("x + 1")));
+        }
+    });
+}
