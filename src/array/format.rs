@@ -2,7 +2,7 @@
 
 use std::any::type_name;
 use std::fmt::{self, Debug, Display, Formatter};
-use std::ops::Range;
+use std::ops::{Range, RangeBounds};
 
 use super::{ArrayRef, DeviceArray, Layout, View, ViewMut};
 use crate::rows::{Shape, Starts};
@@ -32,50 +32,82 @@ impl<T: Element, L: Layout> Debug for ArrayRef<T, L> {
 /// Downloads only the values that it shows. `{:#}` shows them all.
 impl<T: Element + Display, L: Layout> Display for ArrayRef<T, L> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let abbreviate = !f.alternate() && self.elements().max(self.rows()) >= MANY;
-        let write_row = |f: &mut Formatter, row| match self.shown_values(row, abbreviate) {
-            Ok(parts) => write_list(f, parts, ", ", |f, value| Display::fmt(&value, f)),
-            Err(error) => write!(f, "<{error}>"),
-        };
+        let is_shortened = !f.alternate() && self.elements().max(self.rows()) >= MANY;
+        let edge = is_shortened.then_some(EDGE);
         if L::FLAT {
-            return write_row(f, 0);
+            return self.write_values(f, 0, .., edge);
         }
-        write_list(f, shown(self.rows(), abbreviate), ",\n ", write_row)
+        write_list(f, 0..self.rows(), edge, ",\n ", |f, row| self.write_values(f, row, .., edge))
     }
 }
 
-impl<T: Element, L: Layout> ArrayRef<T, L> {
-    fn shown_values(&self, row: usize, abbreviate: bool) -> Result<Vec<Vec<T>>> {
-        let row = self.part_of_row(row, ..)?;
-        shown(row.len(), abbreviate).into_iter().map(|part| row.slice(part)?.to_vec()).collect()
+impl<T: Element + Display, L: Layout> ArrayRef<T, L> {
+    /// Writes some positions of a row as [`write_list`] does. It downloads only those that it shows.
+    pub(crate) fn write_values(
+        &self,
+        f: &mut Formatter,
+        row: usize,
+        positions: impl RangeBounds<usize>,
+        edge: Option<usize>,
+    ) -> fmt::Result {
+        let shown = self.part_of_row(row, positions).and_then(|values| {
+            let (head, tail) = ends(0..values.len(), edge);
+            let tail = tail.map(|tail| values.slice(tail)?.to_vec()).transpose()?;
+            Ok((values.slice(head)?.to_vec()?, tail))
+        });
+        write_or_error(f, shown, |f, ends| {
+            write_ends(f, ends, ", ", |f, value| Display::fmt(&value, f))
+        })
     }
 }
 
-/// The whole of an axis, or its two edges.
-fn shown(len: usize, abbreviate: bool) -> Vec<Range<usize>> {
-    if abbreviate && len > 2 * EDGE + 1 {
-        vec![0..EDGE, len - EDGE..len]
-    } else {
-        std::iter::once(0..len).collect()
-    }
-}
-
-/// Writes items in brackets, with an ellipsis between one part and the next.
-fn write_list<I>(
+/// Writes the items that have these numbers, in brackets. With an `edge`, a long list shows only that
+/// many at each end.
+pub fn write_list(
     f: &mut Formatter,
-    parts: Vec<impl IntoIterator<Item = I>>,
+    items: Range<usize>,
+    edge: Option<usize>,
     separator: &str,
-    write_item: impl Fn(&mut Formatter, I) -> fmt::Result,
+    write_item: impl Fn(&mut Formatter, usize) -> fmt::Result,
+) -> fmt::Result {
+    write_ends(f, ends(items, edge), separator, write_item)
+}
+
+/// Writes a download, or else its error, since `to_string` would panic on a `fmt::Error`.
+pub fn write_or_error<T>(
+    f: &mut Formatter,
+    downloaded: Result<T>,
+    write: impl FnOnce(&mut Formatter, T) -> fmt::Result,
+) -> fmt::Result {
+    match downloaded {
+        Ok(downloaded) => write(f, downloaded),
+        Err(error) => write!(f, "<{error}>"),
+    }
+}
+
+/// The items to show before an ellipsis, and those after it if there is one.
+fn ends(items: Range<usize>, edge: Option<usize>) -> (Range<usize>, Option<Range<usize>>) {
+    match edge.filter(|edge| items.len() > 2 * edge + 1) {
+        Some(edge) => (items.start..items.start + edge, Some(items.end - edge..items.end)),
+        None => (items, None),
+    }
+}
+
+fn write_ends<Items: IntoIterator>(
+    f: &mut Formatter,
+    (head, tail): (Items, Option<Items>),
+    separator: &str,
+    write_item: impl Fn(&mut Formatter, Items::Item) -> fmt::Result,
 ) -> fmt::Result {
     f.write_str("[")?;
-    for (part_number, part) in parts.into_iter().enumerate() {
-        if part_number > 0 {
-            write!(f, "{separator}...")?;
-        }
-        for (item_number, item) in part.into_iter().enumerate() {
-            if part_number + item_number > 0 {
-                f.write_str(separator)?;
-            }
+    for (number, item) in head.into_iter().enumerate() {
+        f.write_str(if number > 0 { separator } else { "" })?;
+        write_item(f, item)?;
+    }
+    if let Some(tail) = tail {
+        write!(f, "{separator}...")?;
+        for item in tail {
+            f.write_str(separator)?;
             write_item(f, item)?;
         }
     }

@@ -19,6 +19,7 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
+pub(crate) use format::{write_list, write_or_error};
 pub use layout::{Flat, Layout, Pitched, Ragged, TwoDimensional};
 pub use like::ArrayLike;
 pub(crate) use like::sealed;

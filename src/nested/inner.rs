@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 use std::ops::Range;
 
-use super::format::{write_span, write_values};
 use super::{Nested, Wrap};
+use crate::array::{write_list, write_or_error};
 use crate::ops::Picks;
 use crate::rows::Shape;
 use crate::{
@@ -41,9 +41,10 @@ pub trait Inner: Sized {
     fn around<B: Wrap>(&self, innermost: B) -> Result<Self::Around<B>>;
     #[doc(hidden)]
     fn downloaded(&self) -> Result<Vec<Self::Row>>;
-    /// Writes one row on a line, and perhaps only its ends.
+    /// Writes one row on a line. With an `edge`, a long list shows only that many items at each
+    /// end.
     #[doc(hidden)]
-    fn write_row(&self, row: usize, f: &mut Formatter<'_>, is_short: bool) -> fmt::Result
+    fn write_row(&self, row: usize, f: &mut Formatter<'_>, edge: Option<usize>) -> fmt::Result
     where
         Self::Element: Display;
 }
@@ -87,11 +88,11 @@ macro_rules! arrays {
                 self.to_rows()
             }
 
-            fn write_row(&self, row: usize, f: &mut Formatter<'_>, is_short: bool) -> fmt::Result
+            fn write_row(&self, row: usize, f: &mut Formatter<'_>, edge: Option<usize>) -> fmt::Result
             where
                 T: Display,
             {
-                write_values(f, self.row(row), is_short)
+                self.write_values(f, row, .., edge)
             }
         }
     };
@@ -138,11 +139,13 @@ impl<A: Inner> Inner for Nested<A> {
         self.to_rows()
     }
 
-    fn write_row(&self, row: usize, f: &mut Formatter<'_>, is_short: bool) -> fmt::Result
+    fn write_row(&self, row: usize, f: &mut Formatter<'_>, edge: Option<usize>) -> fmt::Result
     where
         A::Element: Display,
     {
         let span = Shape::Ragged(self.offsets.clone()).span_of(row);
-        write_span(f, span, is_short, |f, inner_row| self.inner.write_row(inner_row, f, is_short))
+        write_or_error(f, span, |f, rows| {
+            write_list(f, rows, edge, ", ", |f, row| self.inner.write_row(row, f, edge))
+        })
     }
 }

@@ -8,7 +8,7 @@ mod wrap;
 
 use std::ops::RangeBounds;
 
-pub(crate) use self::format::{write_span, write_values};
+pub(crate) use self::format::EDGE;
 pub use self::host::FromRows;
 pub use self::inner::Inner;
 pub use self::wrap::Wrap;

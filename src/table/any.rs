@@ -1,17 +1,14 @@
 //! An array whose type is known only at run time.
 
-use std::fmt::{self, Debug, Display, Formatter};
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::ValueType;
 use super::memory::Memory;
-use crate::nested::{write_span, write_values};
-use crate::ops::with_type;
 use crate::rows::{Rows, Shape};
 use crate::{
     DType, Device, DeviceArray, DeviceVector, Error, Flat, Inner, Layout, Nested, Number, Offsets,
-    Pitched, PitchedDeviceArray, Position, RaggedDeviceArray, RaggedView, Result, View,
+    PitchedDeviceArray, Position, RaggedDeviceArray, RaggedView, Result, View,
 };
 
 /// A vector, or a ragged, pitched or nested array, of any [`Number`]. Clones share its memory, which
@@ -176,21 +173,6 @@ impl AnyArray {
     pub(crate) fn not_of_type(&self, expected: String) -> Error {
         Error::ItemType { expected, found: self.type_name() }
     }
-
-    fn write_item(&self, f: &mut Formatter<'_>, level: usize, item: usize) -> fmt::Result {
-        let is_short = !f.alternate();
-        if let Some(offsets) = self.levels.get(level) {
-            let span = Shape::Ragged(offsets.clone()).span_of(item);
-            return write_span(f, span, is_short, |f, inner| self.write_item(f, level + 1, inner));
-        }
-        with_type!(self.dtype(), T => match self.values.is_pitched {
-            true => write_values(f, self.values.view::<T, Pitched>().row(item), is_short),
-            false => match self.values.view::<T, Flat>().get(item) {
-                Ok(value) => Display::fmt(&value, f),
-                Err(error) => write!(f, "<{error}>"),
-            },
-        })
-    }
 }
 
 impl From<Values> for AnyArray {
@@ -240,19 +222,5 @@ impl<A: Inner + Into<Self>> From<Nested<A>> for AnyArray {
         let mut array: Self = inner.into();
         array.levels.insert(0, offsets);
         array
-    }
-}
-
-/// Downloads the ends of each level. `{:#}` shows all of it.
-impl Display for AnyArray {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write_span(f, Ok(0..self.rows()), !f.alternate(), |f, item| self.write_item(f, 0, item))
-    }
-}
-
-impl Debug for AnyArray {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let name = format!("AnyArray<{}>", self.type_name());
-        f.debug_struct(&name).field("rows", &self.rows()).field("device", self.device()).finish()
     }
 }

@@ -2,6 +2,7 @@
 
 mod any;
 mod elementwise;
+mod format;
 mod levels;
 mod memory;
 pub(crate) mod names;
@@ -11,7 +12,6 @@ pub(crate) mod rearrange;
 mod sharing;
 mod views;
 
-use std::fmt;
 use std::ops::RangeBounds;
 use std::rc::Rc;
 
@@ -269,36 +269,5 @@ impl Table {
 
     fn matching(&self, patterns: &[&str]) -> Result<Vec<usize>> {
         names::matching(&self.names().collect::<Vec<_>>(), patterns)
-    }
-}
-
-/// A line for each column, with its type and the ends of its values. `{:#}` shows them all.
-impl fmt::Display for Table {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let describe =
-            |(name, array): (&str, &AnyArray)| [name.escape_debug().to_string(), array.type_name()];
-        let labels: Vec<_> = self.iter().map(describe).collect();
-        let [names, types] =
-            [0, 1].map(|k| labels.iter().map(|label| label[k].chars().count()).max().unwrap_or(0));
-        write!(f, "A table of {} rows on {}", self.rows(), self.device)?;
-        for ([name, type_name], column) in labels.iter().zip(&self.columns) {
-            write!(
-                f,
-                "\n{name:names$}  {type_name:types$}  ",
-                names = names.min(WIDEST_LABEL),
-                types = types.min(WIDEST_LABEL)
-            )?;
-            fmt::Display::fmt(&column.array, f)?;
-        }
-        Ok(())
-    }
-}
-
-/// A longer name or type pushes only its own line out.
-const WIDEST_LABEL: usize = 60;
-
-impl fmt::Debug for Table {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.iter()).finish()
     }
 }
