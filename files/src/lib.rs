@@ -62,3 +62,8 @@ pub fn read(device: &Device, path: impl AsRef<Path>, columns: &[&str]) -> Result
 pub fn write(table: &Table, path: impl AsRef<Path>) -> Result<()> {
     Writer::new(path)?.tables([Ok(table.clone())])
 }
+
+/// In lower case, or empty if the name has none.
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}

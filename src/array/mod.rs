@@ -26,7 +26,7 @@ pub(crate) use like::sealed;
 pub use pinned::PinnedArray;
 pub use pipeline::{BatchOutput, Pipeline};
 pub use pitched::Pitch;
-pub(crate) use pitched::padded_width;
+pub(crate) use pitched::{common_length, padded_width};
 pub use ragged::RowItem;
 
 use crate::Result;

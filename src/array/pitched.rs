@@ -29,6 +29,16 @@ pub(crate) fn padded_width(width: usize) -> Result<usize> {
     width.checked_next_multiple_of(PADDED_TO).ok_or(Error::TooLarge)
 }
 
+/// The length that all the rows of these offsets must have, which is 0 if there are none.
+pub(crate) fn common_length(offsets: &[usize]) -> Result<usize> {
+    let lengths = offsets.windows(2).map(|row| row[1] - row[0]);
+    let expected = lengths.clone().next().unwrap_or(0);
+    match lengths.enumerate().find(|&(_, length)| length != expected) {
+        Some((row, found)) => Err(Error::RowLength { row, expected, found }),
+        None => Ok(expected),
+    }
+}
+
 impl<T: Element> PitchedDeviceArray<T> {
     /// A rectangle with the driver's pitch and every byte zero.
     ///

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Shape;
 use super::shapes::splitmix64;
-use crate::device::{host_vec, out_of_host_memory};
+use crate::device::{host_extend, host_vec};
 use crate::error::expect_count;
 use crate::{Device, Error, Offsets, Result};
 
@@ -110,8 +110,7 @@ fn draw_rows(elements: usize, length: impl Fn(usize) -> usize) -> Result<Vec<usi
             return Err(Error::TooManyRows { rows, limit: Offsets::MAX_ROWS });
         }
         end = elements.min(end + length(rows - 1));
-        offsets.try_reserve(1).map_err(|_| out_of_host_memory(2 * size_of_val(&offsets[..])))?;
-        offsets.push(end);
+        host_extend(&mut offsets, [end])?;
     }
     Ok(offsets)
 }

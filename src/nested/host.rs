@@ -1,10 +1,9 @@
 //! From nested iterators, and back to nested `Vec`s.
 
 use super::{Inner, Nested};
+use crate::array::common_length;
 use crate::device::{host_collect, host_extend};
-use crate::{
-    Device, Element, Error, Pitch, PitchedDeviceArray, RaggedDeviceArray, Result, RowItem,
-};
+use crate::{Device, Element, Pitch, PitchedDeviceArray, RaggedDeviceArray, Result, RowItem};
 
 /// An array that can be made of rows of type `Row`, which iterate over what its own rows hold.
 pub trait FromRows<Row>: Inner {
@@ -21,12 +20,9 @@ impl<T: Element, Row: IntoIterator<Item: RowItem<T>>> FromRows<Row> for RaggedDe
 impl<T: Element, Row: IntoIterator<Item: RowItem<T>>> FromRows<Row> for PitchedDeviceArray<T> {
     fn uploaded(device: &Device, rows: &mut dyn Iterator<Item = Row>) -> Result<Self> {
         let rows = RaggedDeviceArray::from_rows(&Device::cpu(), rows)?;
-        let lengths = rows.offsets().to_lengths()?;
-        let expected = lengths.first().copied().unwrap_or(0);
-        if let Some(row) = lengths.iter().position(|&length| length != expected) {
-            return Err(Error::RowLength { row, expected, found: lengths[row] });
-        }
-        Self::from_slice_with_pitch(device, &rows.to_vec()?, rows.rows(), expected, Pitch::Tight)
+        let (values, offsets) = rows.to_values_and_offsets()?;
+        let width = common_length(&offsets)?;
+        Self::from_slice_with_pitch(device, &values, rows.rows(), width, Pitch::Tight)
     }
 }
 
@@ -46,7 +42,7 @@ impl<A: Inner> Nested<A> {
     /// iterators. Waits.
     ///
     /// # Errors
-    /// [`Error::RowLength`] if the innermost rows are to be pitched, and differ in length.
+    /// [`RowLength`](crate::Error::RowLength) if the innermost rows are to be pitched, and differ in length.
     pub fn from_rows<Row>(device: &Device, rows: impl IntoIterator<Item = Row>) -> Result<Self>
     where
         Self: FromRows<Row>,

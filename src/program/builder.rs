@@ -12,8 +12,14 @@ use crate::ops::{Function, bits_of};
 use crate::rows::Shape;
 use crate::{DType, Device, Error, Number, Result};
 
-/// The longest chain of operations. Graphs are walked by recursion.
-const HIGHEST: u32 = 1000;
+/// The most operations or terms in a chain, since both are walked by recursion.
+pub const LONGEST_CHAIN: u32 = 1000;
+
+// Reasons for `Error::BadProgram` that several checks give.
+pub const CHAIN_TOO_LONG: &str = "it has a chain of more than 1,000 operations";
+pub const TOO_DEEP: &str = "it has more than 62 loops within one another";
+pub const FOREIGN_VALUE: &str = "it uses a value of another program";
+pub const FOREIGN_SEQUENCE: &str = "it uses a sequence of another program";
 
 thread_local! {
     /// An `Expr` holds only its builder's number, so that it can be `Copy` and needs no lifetime.
@@ -138,9 +144,9 @@ impl Builder {
     /// A node of a user's value, or a stand-in if it is no node of ours or ends too long a chain.
     pub fn admit(&self, builder: u64, id: Id, dtype: DType) -> Id {
         if builder != self.number {
-            self.refuse("it uses a value of another program");
-        } else if self.dag.facts(id).height > HIGHEST {
-            self.refuse("it has a chain of more than 1,000 operations");
+            self.refuse(FOREIGN_VALUE);
+        } else if self.dag.facts(id).height > LONGEST_CHAIN {
+            self.refuse(CHAIN_TOO_LONG);
         } else {
             return id;
         }

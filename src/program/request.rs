@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::builder::{Builder, Cause, Extent, Items, Slot};
+use super::builder::{Builder, Cause, Extent, FOREIGN_SEQUENCE, Items, Slot};
 use super::dag::{Action, Domain, Id};
 use super::pass::{Manner, Pass};
 use crate::device::{Address, Buffer};
@@ -85,7 +85,7 @@ impl Request {
     }
 
     pub fn expect_own(&self, builder: &Rc<Builder>) -> Result<()> {
-        let reason = "it uses a sequence of another program";
+        let reason = FOREIGN_SEQUENCE;
         Rc::ptr_eq(builder, &self.builder).then_some(()).ok_or(Error::BadProgram { reason })
     }
 
@@ -115,6 +115,14 @@ impl Request {
         // early has failed, and does not run.
         unsafe { self.write(Action::Store, Domain { nest: None, condition }, [base, row], value) };
         Ok(values)
+    }
+
+    /// A mask of the rows in which a value is `present`, and memory that will have it in those rows.
+    /// Keep both until the run. Leaving the others out then waits.
+    pub fn where_present(&mut self, present: Id, value: Id) -> Result<(DeviceVector<u8>, Buffer)> {
+        self.will_wait("a program that leaves some rows' values out")?;
+        let mask = self.per_row(present, self.builder.dag.always())?;
+        Ok((DeviceVector::from_buffer(mask), self.per_row(value, present)?))
     }
 
     /// Gives the number to [take](Self::take_ragged) it by.

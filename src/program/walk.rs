@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
-use super::builder::{Builder, Extent, Items, Listing, Slot};
+use super::builder::{Builder, Extent, Items, Listing, Slot, TOO_DEEP};
 use super::dag::{DEEPEST, Domain, Id, Op, Reduction};
 use super::inputs::Reader;
 use crate::DType;
 
 /// Up to this many positions, searching them for each item beats a pass that lists them.
 const LONGEST_SEARCHED: u128 = 32;
+const ROW_TOO_LONG: &str = "a row is too long to number its combinations in 63 bits";
 
 /// A position is a number for each axis.
 pub type AtPosition<'f, T> = Rc<dyn Fn(&[Id]) -> T + 'f>;
@@ -73,7 +74,7 @@ impl<'f> Walk<'f> {
         let (outside, mut position) = (depth.get(), Vec::new());
         for (axis, &Axis { end, bound, .. }) in self.axes.iter().enumerate() {
             if depth.get() == DEEPEST - 1 {
-                self.builder.refuse("it has more than 62 loops within one another");
+                self.builder.refuse(TOO_DEEP);
                 depth.set(0);
             }
             let start = self.start_of(axis, &position);
@@ -158,7 +159,7 @@ impl<'f> Walk<'f> {
     fn place(&self, position: &[Id]) -> Id {
         let (dag, bits) = (&self.builder.dag, self.bits_per_axis());
         if self.axes.iter().any(|axis| self.builder.measure(axis.bound)[0] >> bits > 0) {
-            self.builder.refuse("a row is too long to number its combinations in 63 bits");
+            self.builder.refuse(ROW_TOO_LONG);
         }
         let append = |place, next| dag.bitor(dag.shl(place, dag.whole(bits)), next);
         position.iter().copied().reduce(append).expect("it has an axis")
@@ -231,7 +232,7 @@ impl<'f> Walk<'f> {
             return (Self::line(builder, listed.length, listed.length), Rc::new(position));
         }
         if self.most_items() > u128::from(u64::MAX) {
-            builder.refuse("a row is too long to number its combinations in 63 bits");
+            builder.refuse(ROW_TOO_LONG);
         }
         let bounds = self.axes.iter().map(|axis| axis.bound);
         let bound = bounds.reduce(|a, b| dag.mul(a, b)).expect("it has an axis");

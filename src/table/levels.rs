@@ -9,8 +9,8 @@ use crate::ops::with_word;
 use crate::rows::{Rows, Shape, Starts};
 use crate::{DType, Error, Flat, Offsets, Pitched, Result};
 
-/// Programs and Arrow take no more, and walk them by recursion.
-const DEEPEST: usize = 62;
+/// The most levels of an array. Programs and Arrow walk them by recursion.
+pub const MOST_LEVELS: usize = 62;
 
 impl AnyArray {
     /// The levels around its innermost rows, which are those that an operation works on.
@@ -52,8 +52,8 @@ impl AnyArray {
     /// [`Error::ValueCount`] unless each takes all that is inside it, [`Error::ItemType`] for more than
     /// 62 levels in all, or [`Error::DeviceMismatch`].
     pub fn nested_in(mut self, levels: &[Offsets]) -> Result<Self> {
-        if self.depth() + levels.len() > DEEPEST {
-            let (expected, found) = (format!("at most {DEEPEST} levels"), "more".into());
+        if self.depth() + levels.len() > MOST_LEVELS {
+            let (expected, found) = (format!("at most {MOST_LEVELS} levels"), "more".into());
             return Err(Error::ItemType { expected, found });
         }
         for offsets in levels.iter().rev() {

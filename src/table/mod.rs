@@ -18,6 +18,7 @@ use std::rc::Rc;
 pub use self::any::AnyArray;
 pub(crate) use self::any::{Values, expect_supported};
 pub use self::elementwise::AnyOperand;
+pub(crate) use self::levels::MOST_LEVELS;
 pub use self::number::{AnyNumber, ValueType};
 use self::rearrange::{Descent, Memo, Selecting};
 pub use self::sharing::RawParts;

@@ -8,6 +8,7 @@ use anyhow::{Result, bail, ensure};
 use super::Options;
 use super::list_cells::Layout;
 use super::matrix_market::starts_with_banner;
+use crate::extension;
 
 const HEAD_BYTES: u64 = 1024;
 const SAMPLE_BYTES: u64 = 64 << 10;
@@ -122,8 +123,4 @@ fn starts_like_json(head: &[u8]) -> bool {
         line => (line, &["null\n", "null\r"]),
     };
     openings.iter().any(|opening| rest.trim_ascii_start().starts_with(opening.as_bytes()))
-}
-
-fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

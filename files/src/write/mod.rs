@@ -14,7 +14,7 @@ use std::sync::Arc;
 use anyhow::{anyhow, bail, ensure};
 use serrate::Table;
 
-use crate::{Error, Monitor, Result};
+use crate::{Error, Monitor, Result, extension};
 pub use results::{Results, Shape};
 
 /// The batches of a file's rows. There is at least one, unless making it has failed.
@@ -50,8 +50,7 @@ impl Writer {
     /// or `.npy`.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        let format = match extension.as_str() {
+        let format = match extension(&path).as_str() {
             "jsonl" | "ndjson" => Format::JsonLines,
             "csv" => Format::Csv,
             "parquet" => Format::Parquet,

@@ -10,8 +10,8 @@ use arrow_buffer::{OffsetBuffer, ScalarBuffer};
 use arrow_schema::{Field, FieldRef};
 
 use super::ArrowElement;
-use super::import::common_length;
-use crate::device::out_of_host_memory;
+use crate::array::common_length;
+use crate::device::host_collect;
 use crate::{ArrayRef, Error, Flat, Layout, Result, TwoDimensional, VectorRef};
 
 /// An Arrow array that can hold `T`s in layout `L`: any kind of list for ragged or pitched rows, and
@@ -111,8 +111,5 @@ pub fn expect_countable<O: OffsetSizeTrait>(elements: usize) -> Result<()> {
 pub fn narrow<O: OffsetSizeTrait>(
     counts: impl ExactSizeIterator<Item = usize>,
 ) -> Result<ScalarBuffer<O>> {
-    let (mut narrowed, len) = (Vec::new(), counts.len());
-    narrowed.try_reserve_exact(len).map_err(|_| out_of_host_memory(len * size_of::<O>()))?;
-    narrowed.extend(counts.map(O::usize_as));
-    Ok(narrowed.into())
+    Ok(host_collect(counts.map(|count| Ok(O::usize_as(count))))?.into())
 }

@@ -6,7 +6,8 @@ use arrow_array::{
 };
 
 use super::{ArrowElement, ArrowRows, Nulls};
-use crate::{Device, Error, PitchedDeviceArray, RaggedDeviceArray, Result};
+use crate::array::common_length;
+use crate::{Device, PitchedDeviceArray, RaggedDeviceArray, Result};
 
 /// An Arrow array that may hold lists: a list, a list view, a large one of either, a fixed-size list,
 /// or any of them as a `dyn Array` or an [`ArrayRef`](arrow_array::ArrayRef).
@@ -77,7 +78,7 @@ impl<T: ArrowElement> PitchedDeviceArray<T> {
     /// ```
     ///
     /// # Errors
-    /// Those of [`ArrowRows::new`], or [`Error::RowLength`] for a row unlike the first.
+    /// Those of [`ArrowRows::new`], or [`RowLength`](crate::Error::RowLength) for a row unlike the first.
     pub fn from_arrow(device: &Device, list: &(impl ArrowSource + ?Sized)) -> Result<Self> {
         let rows = ArrowRows::new(list, Nulls::Error)?;
         let width = match list.array().as_fixed_size_list_opt() {
@@ -85,15 +86,5 @@ impl<T: ArrowElement> PitchedDeviceArray<T> {
             None => common_length(rows.offsets())?,
         };
         Self::from_slice(device, rows.values(), rows.rows(), width)
-    }
-}
-
-/// The length that all rows have, which is 0 if there are none.
-pub fn common_length(offsets: &[usize]) -> Result<usize> {
-    let lengths = offsets.windows(2).map(|row| row[1] - row[0]);
-    let expected = lengths.clone().next().unwrap_or(0);
-    match lengths.enumerate().find(|&(_, length)| length != expected) {
-        Some((row, found)) => Err(Error::RowLength { row, expected, found }),
-        None => Ok(expected),
     }
 }

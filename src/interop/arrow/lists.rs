@@ -40,6 +40,13 @@ fn with_sizes<O: OffsetSizeTrait>(list: &dyn Array) -> Option<(&dyn Array, SpanO
     Some((list.values(), Box::new(span_of)))
 }
 
+/// The least range that covers some spans of items. Only those are converted, so that a short slice
+/// of a long array does not pay for all of it.
+pub fn covering(spans: impl Iterator<Item = Range<usize>>) -> Range<usize> {
+    let spans = spans.filter(|span| !span.is_empty());
+    spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)
+}
+
 /// Follows a route for as long as it leads through structs. Gives the field that it comes to, where
 /// neither that nor a struct around it is null, and the rest of the route.
 pub fn through_structs<'a, 'r>(

@@ -5,7 +5,7 @@ use std::ops::Range;
 use arrow_array::{Array, ArrowPrimitiveType, PrimitiveArray};
 use arrow_buffer::{NullBuffer, ScalarBuffer};
 
-use super::lists::{take_apart, through_structs};
+use super::lists::{covering, take_apart, through_structs};
 use super::numbers::{dtype_of, filled, plain_bytes};
 use super::{ArrowElement, ArrowSource, Nulls};
 use crate::device::host_vec;
@@ -61,9 +61,7 @@ impl<T: ArrowElement> ArrowRows<T> {
         let (items, span_of) =
             take_apart(list).ok_or_else(|| wrong_type(list.data_type().to_string()))?;
         let mut offsets: Vec<usize> = host_vec(list.len().saturating_add(1))?;
-        // A short slice of a long list must not pay for all of it.
-        let spans = (0..list.len()).map(&span_of).filter(|span| !span.is_empty());
-        let reach = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
+        let reach = covering((0..list.len()).map(&span_of));
         let items = items.slice(reach.start, reach.len());
         let span_of = |row| match span_of(row) {
             span if span.is_empty() => 0..0,

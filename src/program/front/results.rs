@@ -51,11 +51,9 @@ impl<T: Value> Results for Maybe<Expr<T>> {
 
 impl<T: Value> Ask<DeviceVector<T::Stored>> for Maybe<Expr<T>> {
     fn ask(self, request: &mut Request) -> Result<Later<DeviceVector<T::Stored>>> {
-        request.will_wait("a program that leaves some rows' values out")?;
-        let mask = self.present.ask(request)?;
-        let values =
-            request.per_row(self.item.id(&request.builder), self.present.id(&request.builder))?;
-        Ok(Box::new(|request| DeviceVector::from_buffer(values).filter(&mask(request)?)))
+        let (present, value) = (self.present.id(&request.builder), self.item.id(&request.builder));
+        let (mask, values) = request.where_present(present, value)?;
+        Ok(Box::new(move |_| DeviceVector::from_buffer(values).filter(&mask)))
     }
 }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::{array, fmt};
 
 use super::{Choice, Expr, IntoExpr, Maybe};
-use crate::program::builder::Builder;
+use crate::program::builder::{Builder, FOREIGN_SEQUENCE};
 use crate::program::dag::Id;
 use crate::program::walk::{AtPosition, Axis, Walk};
 
@@ -226,7 +226,7 @@ impl<'f, I: 'f> Sequence<'f, I> {
         if Rc::ptr_eq(self.builder(), other.builder()) {
             return other.clone();
         }
-        self.builder().refuse("it uses a sequence of another program");
+        self.builder().refuse(FOREIGN_SEQUENCE);
         let (foreign, none) = (other.clone(), self.builder().dag.whole(0));
         let any_item = move |_: &[Id]| foreign.walk.visit(|position, _| (foreign.item)(position));
         Sequence::new(Walk::line(self.builder(), none, none), Rc::new(any_item))

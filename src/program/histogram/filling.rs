@@ -7,7 +7,7 @@ use super::any::cells;
 use super::weights::Format;
 use super::{AnyHistogram, Bins, EXTRA_SLOTS, Histogram};
 use crate::program::Results;
-use crate::program::builder::Builder;
+use crate::program::builder::{Builder, FOREIGN_VALUE};
 use crate::program::dag::{Action, Domain, Id};
 use crate::program::front::{Ask, Later};
 use crate::program::request::Request;
@@ -223,7 +223,7 @@ impl<T: Number, const AXES: usize> Results for Filling<T, AXES> {
 
 impl<T: Number, const AXES: usize> Ask<Histogram<T, AXES>> for Filling<T, AXES> {
     fn ask(self, request: &mut Request) -> Result<Later<Histogram<T, AXES>>> {
-        let gone = Error::BadProgram { reason: "it uses a value of another program" };
+        let gone = Error::BadProgram { reason: FOREIGN_VALUE };
         let (builder, entries) = self.entries.ok_or(gone)?;
         request.expect_own(&builder)?;
         let any = entries.fill(request, self.axes.into(), T::DTYPE)?;

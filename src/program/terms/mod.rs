@@ -15,10 +15,8 @@ use std::sync::Arc;
 
 pub use self::results::{Outcome, Wanted};
 pub use self::sequences::{Each, Summary};
+use super::builder::{CHAIN_TOO_LONG, LONGEST_CHAIN};
 use crate::{AnyArray, AnyNumber, Device, Error, Function, Result, ValueType};
-
-/// The longest chain of terms. They are built and dropped by recursion.
-const HIGHEST: u32 = 1000;
 
 /// Part of a row program whose types are known at run time: a value, a record, something that may be
 /// missing, or a sequence. It belongs to no program or thread, keeps its arrays alive, and is cheap to
@@ -125,10 +123,8 @@ impl Term {
     fn new(op: Op, operands: Vec<Self>, kind: Kind) -> Result<Self> {
         let nodes = || operands.iter().map(|operand| &*operand.0);
         let height = nodes().map(|node| node.height + 1).max().unwrap_or(0);
-        if height > HIGHEST {
-            return Err(Error::BadProgram {
-                reason: "it has a chain of more than 1,000 operations",
-            });
+        if height > LONGEST_CHAIN {
+            return Err(Error::BadProgram { reason: CHAIN_TOO_LONG });
         }
         let mut open_items: Vec<_> = nodes().flat_map(|node| &node.open_items).copied().collect();
         open_items.sort_unstable();

@@ -109,10 +109,9 @@ fn array(request: &mut Request, kind: &Kind, built: Built) -> Result<Later<Outco
             })
         }
         Kind::Maybe(_) => {
-            request.will_wait("a program that leaves some rows' values out")?;
-            let present = built.field(0).value();
-            let mask = DeviceVector::<u8>::from_buffer(request.per_row(present, always)?);
-            let all = vector(request.per_row(built.field(1).value(), present)?, value_type);
+            let (mask, all) =
+                request.where_present(built.field(0).value(), built.field(1).value())?;
+            let all = vector(all, value_type);
             Box::new(move |_| {
                 let kept =
                     with_word!(all.dtype, W => all.like(all.view::<W, Flat>().filter(&mask)?));

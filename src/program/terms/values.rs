@@ -1,7 +1,8 @@
 //! A program's inputs as terms, and the terms for values and records.
 
 use super::{Kind, Op, Term};
-use crate::table::expect_supported;
+use crate::program::builder::TOO_DEEP;
+use crate::table::{MOST_LEVELS, expect_supported};
 use crate::{AnyArray, AnyNumber, DType, Error, Function, Result, ValueType};
 
 pub const WHOLE: ValueType = ValueType::Number(DType::U64);
@@ -157,9 +158,8 @@ pub fn expect_choice(first: &Kind, second: &Kind) -> Result<()> {
 
 /// That of an array's items inside so many of its levels.
 fn kind_within(array: &AnyArray, levels: usize) -> Result<Kind> {
-    const DEEPEST: usize = 62;
-    if array.depth() > DEEPEST {
-        return Err(Error::BadProgram { reason: "it has more than 62 loops within one another" });
+    if array.depth() > MOST_LEVELS {
+        return Err(Error::BadProgram { reason: TOO_DEEP });
     }
     Ok(in_sequences(Kind::Value(array.value_type()), array.depth() - levels))
 }

@@ -19,10 +19,13 @@ pub fn could_be_one_number(word: &[u8]) -> bool {
 
 /// Whether `word` could have thousands separators, as `1,234`, `1,234.5` and `1.234.567` do.
 pub fn is_grouped(word: &[u8]) -> bool {
-    let word = without_sign(word);
-    let Some(separator) = word.iter().find(|byte| is_mark(byte)) else { return false };
-    let mut parts = word.splitn(2, |byte| is_mark(byte) && byte != separator);
-    let mut groups = parts.next().unwrap_or_default().split(|byte| byte == separator);
+    word.iter().find(|byte| is_mark(byte)).is_some_and(|&separator| is_grouped_by(separator, word))
+}
+
+/// Whether `word` is a number with this separator between its thousands, and perhaps a fraction.
+pub fn is_grouped_by(separator: u8, word: &[u8]) -> bool {
+    let mut parts = without_sign(word).splitn(2, |byte| is_mark(byte) && *byte != separator);
+    let mut groups = parts.next().unwrap_or_default().split(|&byte| byte == separator);
     groups.next().is_some_and(|first| is_digits(first) && first.len() <= 3 && first[0] != b'0')
         && groups.all(|group| is_digits(group) && group.len() == 3)
         && parts.all(is_digits)

@@ -2,10 +2,9 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::marks::has_leading_zero;
+use super::marks::{has_leading_zero, is_grouped_by};
 use super::question::Question;
 use crate::read::lines::quote;
-use crate::read::number::{is_digits, without_sign};
 use crate::read::{Thousands, memory};
 
 /// What spreadsheets put between thousands.
@@ -53,7 +52,7 @@ impl Spaces {
             text.split(ends_cell).map(<[u8]>::trim_ascii).filter(|cell| cell.contains(&b' '))
         {
             self.separate.is_live |= cell.split(|&byte| byte == b' ').any(has_leading_zero);
-            self.separate.observe(is_spaced_number(cell), || {
+            self.separate.observe(is_grouped_by(b' ', cell), || {
                 format!(
                     "line {line}: {} could be one number or several; pass --thousands space if \
                      spaces mark thousands, or --thousands none if they separate numbers",
@@ -83,7 +82,7 @@ fn close_up<'a>(text: &[u8], line: usize, copy: &'a mut Vec<u8>) -> Result<&'a [
     }
     for cell in copy.split(ends_cell).map(<[u8]>::trim_ascii) {
         ensure!(
-            !cell.contains(&b' ') || is_spaced_number(cell),
+            !cell.contains(&b' ') || is_grouped_by(b' ', cell),
             "line {line}: the spaces in {} do not mark thousands, as --thousands says",
             quote(cell)
         );
@@ -94,13 +93,4 @@ fn close_up<'a>(text: &[u8], line: usize, copy: &'a mut Vec<u8>) -> Result<&'a [
 
 fn ends_cell(byte: &u8) -> bool {
     matches!(byte, b'\t' | b',' | b';' | b'"')
-}
-
-/// Whether `cell` is like `1 200` or `-12 345 678.5`.
-fn is_spaced_number(cell: &[u8]) -> bool {
-    let mut parts = without_sign(cell).splitn(2, |&byte| byte == b'.');
-    let mut groups = parts.next().unwrap_or_default().split(|&byte| byte == b' ');
-    groups.next().is_some_and(|first| is_digits(first) && first.len() <= 3 && first[0] != b'0')
-        && groups.all(|group| is_digits(group) && group.len() == 3)
-        && parts.all(is_digits)
 }

@@ -8,7 +8,7 @@ use arrow_buffer::{BooleanBufferBuilder, Buffer, NullBuffer};
 use arrow_schema::DataType;
 
 use crate::device::{host_extend, host_vec};
-use crate::interop::arrow::lists::{SpanOf, take_apart, through_structs};
+use crate::interop::arrow::lists::{SpanOf, covering, take_apart, through_structs};
 use crate::interop::arrow::numbers::{filled, plain_bytes};
 use crate::interop::arrow::{ArrowColumn, Nulls};
 use crate::ops::with_word;
@@ -142,8 +142,7 @@ impl Entries {
             Run::Of(range) => Some(range.clone()),
             Run::Nulls(_) => None,
         });
-        // A short slice of a long array must not pay for all of it.
-        let reach = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);
+        let reach = covering(ranges);
         let all = plain_bytes(&array.slice(reach.start, reach.len()), dtype)?;
         if let [] | [Run::Of(_)] = self.runs[..] {
             return Ok((all, None));
