@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::trial::{Expected, Traffic, Trial, check_each};
+use super::expected::{Expected, check_each};
+use super::trial::{Traffic, Trial};
 use crate::device::tuning::TILE;
 use crate::device::{Buffer, Grid, kernels};
 use crate::{DeviceVector, Result, VectorRef};

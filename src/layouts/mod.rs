@@ -15,6 +15,7 @@ mod arrange;
 mod bench;
 mod cases;
 mod dataset;
+mod expected;
 mod limits;
 mod ops;
 mod patterns;

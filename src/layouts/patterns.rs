@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use rayon::prelude::*;
 
-use super::trial::{Expected, Traffic, Trial, check_each};
+use super::expected::{Expected, check_each};
+use super::trial::{Traffic, Trial};
 use super::walk::Walk;
 use super::{Dataset, Pattern};
 use crate::device::{Address, Buffer, Gpu, Grid, kernels, tuning, twin};

@@ -17,6 +17,7 @@ mod fused;
 mod histogram;
 mod inputs;
 mod pass;
+mod plan;
 mod request;
 mod stepwise;
 mod terms;
@@ -34,7 +35,7 @@ pub use self::front::{
 pub use self::histogram::{
     AnyHistogram, Axes, Binned, Bins, Filling, Histogram, HistogramEntry, Weighted,
 };
-pub use self::request::Plan;
+pub use self::plan::Plan;
 use self::request::Request;
 pub use self::terms::{Each, Kind, Outcome, Summary, Term, Wanted};
 use crate::{Device, Result};

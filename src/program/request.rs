@@ -1,11 +1,11 @@
 //! Giving some results their memory, and running the passes that fill it.
 
-use std::fmt;
 use std::rc::Rc;
 
 use super::builder::{Builder, Cause, Extent, FOREIGN_SEQUENCE, Items, Slot};
 use super::dag::{Action, Domain, Id};
 use super::pass::{Manner, Pass};
+use super::plan::Plan;
 use crate::device::{Address, Buffer};
 use crate::error::checked_size;
 use crate::rows::{FirstBad, Shape};
@@ -33,37 +33,6 @@ struct Ragged {
     values_at: Id,
     offsets: Option<Offsets>,
     values: Option<Buffer>,
-}
-
-/// How a program would run, from [`Program::plan`](crate::Program::plan). It prints as a summary, and
-/// then the loops that each row goes through.
-#[derive(Clone, Debug)]
-pub struct Plan {
-    manner: Manner,
-    waits: bool,
-    code: String,
-}
-
-impl Plan {
-    /// Whether it runs as a kernel of its own.
-    pub fn is_fused(&self) -> bool {
-        matches!(self.manner, Manner::Fused)
-    }
-
-    /// Whether it waits on a GPU, and so cannot be in a [`Graph`](crate::Graph).
-    pub fn waits(&self) -> bool {
-        self.waits
-    }
-}
-
-impl fmt::Display for Plan {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.manner {
-            Manner::Fused => write!(f, "Fused into one kernel.")?,
-            Manner::Stepwise { reason } => write!(f, "Step by step, since {reason}.")?,
-        }
-        write!(f, " It {}.\n\n{}", if self.waits { "waits" } else { "does not wait" }, self.code)
-    }
 }
 
 impl Request {

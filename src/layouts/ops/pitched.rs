@@ -1,7 +1,8 @@
 //! Operations that only rectangles have.
 
 use super::Case;
-use crate::layouts::trial::{Expected, Traffic, check_each};
+use crate::layouts::expected::{Expected, check_each};
+use crate::layouts::trial::Traffic;
 use crate::layouts::{Dataset, Skipped, Trial};
 use crate::rows::{Shape, Starts};
 use crate::{Offsets, PitchedView, RaggedRef};

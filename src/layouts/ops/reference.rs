@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::Coverage;
 use super::output::Output;
+use crate::layouts::expected::{Expected, wrong};
 use crate::layouts::shapes::splitmix64;
-use crate::layouts::trial::{Expected, wrong};
 use crate::layouts::{Dataset, Op};
 use crate::{DType, Result};
 

@@ -4,8 +4,9 @@ use rayon::prelude::*;
 
 use super::{Case, input_bytes};
 use crate::layouts::arrange::refuse;
+use crate::layouts::expected::{Expected, check_each, wrong};
 use crate::layouts::shapes::splitmix64;
-use crate::layouts::trial::{Expected, Traffic, check_each, wrong};
+use crate::layouts::trial::Traffic;
 use crate::layouts::{Dataset, Storage, Trial};
 use crate::{DType, Pitch, PitchedDeviceArray, RaggedRef, Result};
 

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::input_bytes;
 use crate::layouts::dataset::tabulate;
-use crate::layouts::trial::{Expected, Traffic, check_each};
+use crate::layouts::expected::{Expected, check_each};
+use crate::layouts::trial::Traffic;
 use crate::layouts::{Dataset, Trial};
 use crate::{
     DType, DeviceVector, RaggedDeviceArray, RaggedRef, RaggedViewMut, Result, SparseMatrix,

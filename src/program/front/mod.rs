@@ -4,6 +4,7 @@ mod choice;
 mod columns;
 mod expr;
 mod functions;
+mod inputs;
 mod maybe;
 mod random;
 mod reductions;
@@ -12,8 +13,9 @@ mod sequence;
 mod totals;
 
 pub use choice::Choice;
-pub use columns::{Columns, Input, Lookup};
+pub use columns::{Columns, Input};
 pub use expr::{Expr, IntoExpr, Value};
+pub use inputs::Lookup;
 pub use maybe::Maybe;
 pub use results::Results;
 pub(super) use results::sealed::{Ask, Later};

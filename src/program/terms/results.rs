@@ -10,7 +10,8 @@ use crate::ops::{with_type, with_word};
 use crate::program::dag::Domain;
 use crate::program::front::Later;
 use crate::program::histogram::Entries;
-use crate::program::request::{Plan, Request};
+use crate::program::plan::Plan;
+use crate::program::request::Request;
 use crate::table::Values;
 use crate::{
     AnyArray, AnyHistogram, Bins, DType, DeviceVector, Error, Flat, Number, Program, Result,
