@@ -172,6 +172,7 @@ def test_vectors_and_groups(rng, make):
     values, keys = draw(rng, "float32", 30), rng.integers(0, 6, 30)
     x, groups = make(values), [values[keys == key].tolist() for key in range(7)]
     assert x.group_by(keys, 7).tolist() == groups
+    assert make(keys, "uint8").bincount(7).tolist() == np.bincount(keys, minlength=7).tolist()
     grouping = serrate.Grouping(make(keys, "int32"), 7)
     assert grouping.apply(values).tolist() == x.gather(grouping.entries()).tolist() == groups
     assert x.spans([3, 0], [2, 4]).tolist() == [values[3:5].tolist(), values[:4].tolist()]

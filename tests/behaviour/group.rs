@@ -58,6 +58,8 @@ fn check_transpose(pattern: &ArrayRef<u32, impl Layout>, rows: &[Vec<u32>], colu
     let (transposed, by_column) = pattern.transpose_pattern(columns).unwrap();
     let expected = grouped(entries.clone().map(|(key, row)| (key as usize, row)), columns);
     assert!(transposed.to_rows().unwrap() == expected);
+    let counts: Vec<_> = expected.iter().map(|rows| rows.len() as u64).collect();
+    assert_eq!(pattern.bincount(columns).unwrap().to_vec().unwrap(), counts);
     let expected = grouped(entries.map(|(key, _)| (key as usize, key)), columns);
     assert!(by_column.apply(pattern).unwrap().to_rows().unwrap() == expected);
 }
@@ -82,6 +84,7 @@ fn a_transpose_checks_columns_and_values() {
     let pattern = ragged(&[&[0, 1], &[], &[3, -2]]);
     assert_eq!(message(pattern.transpose_pattern(3)), "row 2 names column 3, but there are 3");
     assert_eq!(message(pattern.transpose_pattern(4)), "row 2 names column -2, but there are 4");
+    assert!(matches!(pattern.bincount(4), Err(Error::IndexOutOfRange { entry: 3, .. })));
 
     let (_, by_column) = ragged(&[&[1, 0], &[0]]).transpose_pattern(2).unwrap();
     assert_eq!(values(by_column.apply(&vector(&[5, 6, 7]))), [6, 7, 5]);

@@ -231,6 +231,7 @@ impl Inputs {
             2: columns.row_unique()?,
             0: ranks.row_positions()?.row_search_sorted(ranks, Side::Left)?,
             2: x.group_by(columns, COLUMNS)?,
+            2: columns.bincount(COLUMNS)?,
             2: columns.transpose_pattern(COLUMNS)?.0,
             1: x.filter(mask)?,
             2: x.filter_rows(row_mask)?.to_array()?,

@@ -325,6 +325,13 @@ impl Array {
         self.whole(py, |values| Grouping::of(&keys, groups)?.grouped(values))
     }
 
+    /// How often each number below `groups` occurs, in all rows together.
+    fn bincount(&self, py: Python<'_>, groups: usize) -> Result<Self> {
+        self.whole(py, |keys| {
+            signed(as_indices(keys)?.flatten()?.view::<VectorView<i64>>()?.bincount(groups)?)
+        })
+    }
+
     /// For each of `width` columns, the rows that name it, and the grouping that moves values to match.
     fn transpose_pattern(&self, py: Python<'_>, width: usize) -> Result<(Self, Grouping)> {
         work(py, || {

@@ -159,6 +159,23 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
 }
 
 impl<I: Index, L: Layout> ArrayRef<I, L> {
+    /// How often each number below `groups` occurs, in all rows together. It costs and waits as
+    /// [`group_by`](Self::group_by) does.
+    ///
+    /// ```
+    /// # use serrate::*;
+    /// let links = RaggedDeviceArray::from_rows(&Device::best()?, [vec![2u32, 0], vec![2]])?;
+    /// assert_eq!(links.bincount(4)?.to_vec()?, [1, 0, 2, 0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::IndexOutOfRange`] for the first that is not below `groups`, or [`Error::TooManyRows`].
+    pub fn bincount(&self, groups: usize) -> Result<DeviceVector<u64>> {
+        self.device().refuse_in_graph("`bincount`")?;
+        self.group_by(self, groups)?.row_lengths()
+    }
+
     /// Takes each row as a list of columns, and gives for each column below `width` the rows that
     /// name it, in ascending order and as often as they do. The [`Grouping`] moves a matrix's values
     /// to match. Waits.
