@@ -61,7 +61,7 @@ def asarray(
 
 
 def from_dlpack(source: Any, /, *, device: DeviceLike | None = None) -> Array:
-    """Shares the memory of anything that has `__dlpack__`, unless its strides need a copy."""
+    """Shares the memory of anything that has `__dlpack__`. Booleans and odd strides are copied."""
     wanted = None if device is None else Device(device)
     return asarray(_through_dlpack(source, wanted), device=wanted)
 

@@ -25,9 +25,18 @@ def test_dlpack_shares_both_ways(dtype, rng):
     for theirs in [values, values[1], values[:, 2:5], values[::2], values.reshape(3, 2, 4)]:
         ours = serrate.from_dlpack(theirs)
         back = np.from_dlpack(ours)
-        assert ours.address == theirs.ctypes.data == back.ctypes.data
+        assert ours.address == back.ctypes.data
+        assert (ours.address == theirs.ctypes.data) == (dtype != "bool")
         assert ours.tolist() == theirs.tolist() == back.tolist() and back.dtype == dtype
         assert not back.flags.writeable
+
+
+def test_any_byte_but_zero_is_one_true(make):
+    flags = np.array([[2, 0, 255], [1, 4, 0]], "uint8").view(bool)
+    for theirs in [flags, flags.T, flags[0]]:
+        for ours in [serrate.asarray(theirs), make(theirs)]:
+            assert ours.row_sum().tolist() == np.atleast_1d(theirs.sum(axis=-1)).tolist()
+            assert ours.cast("int32").tolist() == theirs.astype("int32").tolist()
 
 
 def test_any_strides_give_the_right_values(rng, make):

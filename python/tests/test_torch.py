@@ -160,7 +160,8 @@ def test_tensors_cross_at_the_same_address(place):
         theirs = torch.arange(12, device=place).reshape(3, 4).to(dtype)[:, 1:]
         ours = serrate.asarray(theirs)
         back = torch.from_dlpack(ours)
-        assert theirs.data_ptr() == ours.address == back.data_ptr()
+        assert ours.address == back.data_ptr()
+        assert (theirs.data_ptr() == ours.address) == (dtype != torch.bool)
         assert torch.equal(back, theirs) and ours.tolist() == theirs.tolist()
 
 

@@ -43,7 +43,7 @@ impl Strided {
     }
 
     /// The last axis becomes pitched rows, and any between it and the first ragged levels. The memory is
-    /// shared if it lies as ours can, and otherwise copied.
+    /// shared if it lies as ours can, and otherwise copied. Booleans are always copied.
     ///
     /// # Safety
     /// As for [`AnyArray::from_raw_parts`], for all the memory from the least address to the greatest.
@@ -84,7 +84,8 @@ impl Strided {
         for axis in (1..outer.len()).rev() {
             array = array.nested_in(&[uniform(device, product(&outer[..axis])?, outer[axis])?])?;
         }
-        Ok(if self.value_type == ValueType::Mask { array.into_mask()? } else { array })
+        // To its owner any byte but 0 is true, and our sums and sorts count on 1. Checking would wait.
+        Ok(array.cast(self.value_type)?)
     }
 
     /// The one distance between the items of the outer axes, if what lies within those has no gaps.
