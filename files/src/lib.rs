@@ -43,8 +43,8 @@ pub use serrate::arrow_60::Nulls;
 pub use values::Values;
 pub use write::{Results, Shape, Writer, replace, write_json_lines};
 
-/// Reads those columns of a file, or with no names all that a table can hold. In Parquet and Arrow, a
-/// struct's name means its fields, and `Jet_*` every name that starts so. A format that has no names
+/// Reads those columns of a file, or with no names all that a table can hold. A struct's or an
+/// object's name means its fields, and `Jet_*` every name that starts so. A format that has no names
 /// gives one column, `values`.
 ///
 /// It drops any notes, such as that a header was skipped. [`Reader::table`] gives them.

@@ -120,3 +120,56 @@ fn text_gives_tables_too() {
     assert_eq!(rows(&with(Nulls::Fill(0.0)).unwrap().0, "mu.b"), [[0, 2]]);
     assert_fails(with(Nulls::Drop), "out of step");
 }
+
+/// A line for each column, with one space between its words, and then the notes.
+fn described(text: &str, nulls: Nulls, patterns: &[&str]) -> Result<Vec<String>, Error> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    let (table, notes) = Reader::new(&file).nulls(nulls).table(&Device::cpu(), patterns)?;
+    let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    Ok(table.to_string().lines().skip(1).map(words).chain(notes).collect())
+}
+
+#[test]
+fn json_gives_every_column_or_a_note() {
+    let text = r#"{"id": 7, "mu": [], "hits": [1], "met": {"pt": 2}, "tag": "a", "ok": true}
+        {"id": 8, "mu": [{"pt": 3, "cells": [4]}], "hits": [], "met": {"pt": 0.5}, "xy": [[1]]}"#;
+    let with = |patterns| described(text, Nulls::Error, patterns);
+    let (id, hits, met) = ("id i64 [7, 8]", "hits [i64] [[1], []]", "met.pt f64 [2, 0.5]");
+    let note = "left out, as neither numbers nor lists of numbers: ok, mu.cells, xy";
+    assert_eq!(with(&[]).unwrap(), [id, hits, met, "mu.pt [i64] [[], [3]]", note]);
+    assert_eq!(with(&["met", "h*", "id", "hits"]).unwrap(), [met, hits, id]);
+    assert_fails(with(&["id", "hitz"]), "hits");
+    assert_fails(with(&["ok"]), "true");
+
+    let whole = |text| described(text, Nulls::Error, &[]);
+    assert_eq!(whole("[1]\n[]\n").unwrap(), ["values [i64] [[1], []]"]);
+    assert_eq!(whole(r#"[{"a": 1}, {"a": NaN}]"#).unwrap(), ["a f64 [1, NaN]"]);
+    assert_fails(whole(r#"[{"a": "1"}, {"a": 2}]"#), "is not a number");
+    assert_fails(whole(r#"{"a": 1, "a": 2}"#), "twice");
+    assert_fails(whole(r#"{"index": [0, 1], "data": [[1], [2]]}"#), "a whole table");
+    let keys: String = (0..2001).map(|key| format!("{{\"{key}\": 1}}\n")).collect();
+    assert_fails(whole(&keys), "more than 2000 columns");
+}
+
+#[test]
+fn a_single_number_that_is_null_takes_its_row() {
+    let json = "{\"x\": [1], \"id\": null}\n{\"x\": [2], \"id\": 8}\n{\"x\": [3]}\n";
+    for text in [json, ",x,id,name\n0,[1],NA,a\n1,[2],8,b\n2,[3],,c\n"] {
+        assert_fails(described(text, Nulls::Error, &[]), "\"id\" is null or missing");
+        assert_eq!(described(text, Nulls::Error, &["x"]).unwrap(), ["x [i64] [[1], [2], [3]]"]);
+        assert_eq!(described(text, Nulls::Fill(-1.0), &["id"]).unwrap(), ["id i64 [-1, 8, -1]"]);
+        let note = "rows left out for a null that is in no list: 2";
+        assert_eq!(
+            described(text, Nulls::Drop, &[]).unwrap(),
+            ["x [i64] [[2]]", "id i64 [8]", note]
+        );
+    }
+}
+
+#[test]
+fn csv_with_numbers_among_its_text_gives_a_note() {
+    let note = "left out, as neither numbers nor lists of numbers: code, ok";
+    let found = described("code,x,ok\n12,[1],True\nB7,[],False\n", Nulls::Error, &[]).unwrap();
+    assert_eq!(found, ["x [i64] [[1], []]", note]);
+}

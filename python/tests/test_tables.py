@@ -116,6 +116,13 @@ def test_advice_names_keywords_that_work(text, advice, options, rows, device, tm
     assert serrate.read(path, device=device, **options)["values"].tolist() == rows
 
 
+def test_json_gives_its_single_numbers_too(device, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"id": 7, "hits": [1, 2], "ok": true}\n')
+    with pytest.warns(UserWarning, match="left out.*: ok"):
+        found = serrate.read(tmp_path / "a.jsonl", device=device)
+    assert found.to_dict() == {"id": [7], "hits": [[1, 2]]}
+
+
 def test_notes_are_warnings_and_errors_are_pythons(device, tmp_path):
     (tmp_path / "rain.csv").write_text("a,b\n1,2\n")
     with pytest.warns(UserWarning, match="header"):

@@ -28,6 +28,7 @@ pub enum Columnar {
     ArrowStream,
 }
 
+#[derive(Clone)]
 pub enum Text {
     MatrixMarket,
     Json,

@@ -4,6 +4,7 @@ mod collector;
 mod column;
 mod columnar;
 mod contain;
+mod contents;
 mod convert;
 mod expansion;
 mod format;
@@ -23,12 +24,14 @@ mod progress;
 mod reader;
 mod remote;
 mod seekable;
+mod singles;
 mod source;
 mod sparse;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod text;
+mod whole_table;
 
 use serrate::DType;
 

@@ -5,16 +5,12 @@ use std::iter::from_fn;
 use anyhow::{Result, ensure};
 use serrate::arrow_60::arrow_array::RecordBatch;
 use serrate::arrow_60::arrow_schema::SchemaRef;
-use serrate::{Device, RaggedDeviceArray, Table};
+use serrate::{Device, Table};
 
-use super::column::Choices;
 use super::columnar::{Batches, ColumnarFile, in_file};
 use super::format::Binary;
 use super::source::Source;
-use super::{HostRows, Nulls, Reader, RowBatches, contain};
-
-/// The name of the one column in a format that has no names.
-const UNNAMED: &str = "values";
+use super::{Nulls, Reader, contain, whole_table};
 
 /// The batches of [`Reader::batches`]. It ends after an error.
 pub struct Tables {
@@ -47,7 +43,7 @@ impl Tables {
                 (Rest::Columns(columns), notes)
             }
             source => {
-                let (table, notes) = join(device, lists(source, patterns, reader)?)?;
+                let (table, notes) = whole_table::read(device, source, patterns, reader)?;
                 (Rest::Whole(table), notes)
             }
         };
@@ -126,55 +122,4 @@ impl Columns {
             Table::from_arrow_batches(device, schema, from_fn(next), &names, reader.options.nulls);
         table.map_err(|error| failure.unwrap_or_else(|| in_file(error, first_row)))
     }
-}
-
-/// The other formats give one list at a time, so the file is read once for each.
-fn lists(source: Source, names: &[&str], reader: &Reader) -> Result<Vec<HostRows>> {
-    let read = |source: Source, name: Option<&str>| {
-        RowBatches::open(source, reader.of_column(name))?.whole()
-    };
-    let reread = |names: &[&str]| -> Result<Vec<_>> {
-        ensure!(
-            names.is_empty() || reader.can_be_reread(),
-            "a pipe in this format gives only one column"
-        );
-        names.iter().map(|&name| read(Source::open(reader)?, Some(name))).collect()
-    };
-    expect_aligned(names, reader)?;
-    match read(source, names.first().copied()) {
-        Ok(first) => {
-            Ok([first].into_iter().chain(reread(names.get(1..).unwrap_or_default())?).collect())
-        }
-        Err(error) => {
-            let all = error.downcast::<Choices>()?.names;
-            let all: Vec<_> = all.iter().map(String::as_str).collect();
-            expect_aligned(&all, reader)?;
-            reread(&all)
-        }
-    }
-}
-
-fn expect_aligned(names: &[&str], reader: &Reader) -> Result<()> {
-    let mut outer: Vec<_> = names.iter().filter_map(|name| Some(name.split_once('.')?.0)).collect();
-    outer.sort_unstable();
-    ensure!(
-        reader.options.nulls != Nulls::Drop || outer.array_windows().all(|[a, b]| a != b),
-        "in this format, dropping nulls could put the fields of an object out of step; \
-         fill them instead"
-    );
-    Ok(())
-}
-
-fn join(device: &Device, columns: Vec<HostRows>) -> Result<(Table, Vec<String>)> {
-    let (mut table, mut all_notes) = (Table::new(device), Vec::new());
-    let has_several = columns.len() > 1;
-    for HostRows { name, offsets, values, notes } in columns {
-        let name = name.as_deref().unwrap_or(UNNAMED);
-        with_values!(values, values => {
-            table.insert(name, RaggedDeviceArray::from_offsets(device, &values, &offsets)?)?
-        });
-        let in_column = |note| if has_several { format!("column {name:?}: {note}") } else { note };
-        all_notes.extend(notes.into_iter().map(in_column));
-    }
-    Ok((table, all_notes))
 }

@@ -3,6 +3,7 @@
 mod records;
 mod rows;
 mod survey;
+pub mod table;
 mod walk;
 
 use std::io::Read;

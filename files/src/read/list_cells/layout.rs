@@ -1,6 +1,9 @@
 //! Finds, in the first records of a file, the columns of lists and the header above them.
 
 use std::collections::BTreeSet;
+use std::io::Read;
+
+use anyhow::{Result, ensure};
 
 use super::list;
 use super::records::Records;
@@ -8,6 +11,7 @@ use crate::read::Options;
 use crate::read::lines::Lines;
 use crate::read::text::words::is_null;
 
+#[derive(Clone)]
 pub struct Layout {
     pub separator: u8,
     /// How many lines come before the rows.
@@ -31,6 +35,31 @@ impl Layout {
         let layouts =
             b"\t;,".iter().filter_map(|&separator| Self::with(separator, sample, options));
         layouts.max_by_key(|layout| layout.names.len())
+    }
+
+    /// Visits each row, which has a cell for every name. Gives the number of blank lines.
+    pub(super) fn for_each_row<R: Read>(
+        &self,
+        mut lines: Lines<R>,
+        mut visit: impl FnMut(&Records<R>) -> Result<()>,
+    ) -> Result<usize> {
+        while lines.number() < self.skipped_lines && lines.advance()? {}
+        let (mut records, width) = (Records::new(lines, self.separator), self.names.len());
+        let mut blank_lines = 0;
+        while records.advance()? {
+            if records.is_blank() {
+                blank_lines += 1;
+                continue;
+            }
+            let (line, count) = (records.line(), records.cells().count());
+            // A separator too many or too few would put another column in this one's place.
+            ensure!(
+                count >= width && records.cells().skip(width).all(<[u8]>::is_empty),
+                "line {line}: expected {width} cells, as the lines above have, found {count}"
+            );
+            visit(&records)?;
+        }
+        Ok(blank_lines)
     }
 
     fn with(separator: u8, sample: &[u8], options: &Options) -> Option<Self> {

@@ -3,6 +3,7 @@
 mod layout;
 mod list;
 mod records;
+pub mod table;
 
 use std::io::Read;
 
@@ -15,36 +16,22 @@ use super::text::words::is_null;
 use super::{DType, HostRows, Options, column, memory};
 pub use layout::Layout;
 use layout::is_absent;
-use records::Records;
 
 pub fn read(
-    mut lines: Lines<impl Read>,
+    lines: Lines<impl Read>,
     layout: &Layout,
     dtype: Option<DType>,
     options: &Options,
 ) -> Result<HostRows> {
     let (column, width) = (choose(layout, options.column.as_deref())?, layout.names.len());
-    while lines.number() < layout.skipped_lines && lines.advance()? {}
-    let mut records = Records::new(lines, layout.separator);
-    let (mut offsets, mut blank_lines) = (vec![0], 0);
+    let mut offsets = vec![0];
     let (mut values, mut nulls) =
         (Collector::new(dtype, Declared::Nothing), NullCount::new(options.nulls));
-
-    while records.advance()? {
-        if records.is_blank() {
-            blank_lines += 1;
-            continue;
-        }
-        let (line, count) = (records.line(), records.cells().count());
-        // A separator too many or too few would put another column in this one's place.
-        ensure!(
-            count == width || (count > width && records.cells().skip(width).all(<[u8]>::is_empty)),
-            "line {line}: expected {width} cells, as the lines above have, found {count}"
-        );
-        let cell = records.cells().nth(column).expect("the cells were counted");
-        add_cell(cell, Place { line, column: column + 1 }, &mut values, &mut nulls)?;
-        memory::push(&mut offsets, values.len())?;
-    }
+    let blank_lines = layout.for_each_row(lines, |row| {
+        let cell = row.cells().nth(column).expect("the cells were counted");
+        add_cell(cell, Place { line: row.line(), column: column + 1 }, &mut values, &mut nulls)?;
+        memory::push(&mut offsets, values.len())
+    })?;
 
     let mut notes = nulls.notes();
     if options.skip_lines.is_none() && layout.skipped_lines > 1 {
