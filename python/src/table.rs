@@ -110,11 +110,11 @@ impl Table {
     }
 
     /// Runs a row program. The function is given any one row, and returns what is wanted of it.
-    #[pyo3(signature = (function, *, first_row = 0, step_by_step = false))]
+    #[pyo3(signature = (function, *, first_row = None, step_by_step = false))]
     fn eval<'py>(
         slf: &Bound<'py, Self>,
         function: &Object<'py>,
-        first_row: usize,
+        first_row: Option<usize>,
         step_by_step: bool,
     ) -> PyResult<Object<'py>> {
         imported!(slf.py(), "serrate.program", "_eval_table").call1((

@@ -174,6 +174,18 @@ def test_a_piece_that_does_not_fit_is_halved(run, files):
         run(with_room_for(0), files, "n")
 
 
+def test_no_two_rows_draw_the_same_random_number(run, files):
+    def draws(table, room):
+        if len(table) > room:
+            raise MemoryError
+        return table.eval(lambda row: 0 * row.n + serrate.program.random(7))
+
+    whole, halved = (run(partial(draws, room=room), files, "n").tolist() for room in (99, 7))
+    assert whole == halved and len(set(whole)) == len(NUMBERS)
+    numbers = serrate.table({"n": [0]}).eval(lambda row: row.n + serrate.program.row_number())
+    assert numbers.tolist() == [0]
+
+
 def test_each_piece_is_written_as_one_file(run, files, tmp_path):
     written = run(with_room_for(15), files, "n", output=tmp_path / "out")
     assert written == sorted(map(str, (tmp_path / "out").iterdir())) and len(written) == 15

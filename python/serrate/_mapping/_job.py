@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
-from itertools import chain, groupby
+from itertools import accumulate, chain, groupby
 from typing import Any
 
 from serrate import _native
@@ -16,6 +16,11 @@ from serrate._mapping._merging import combined
 from serrate._mapping._pieces import Piece, Span, Survey
 from serrate._mapping._places import Place
 from serrate._native import Device, Table
+from serrate._numbering import numbered_from
+
+# Each piece has row numbers of its own, or all would draw the same random numbers. How many rows
+# came before it is not known until the earlier pieces have been read.
+_NUMBERS_PER_PIECE = 2**36
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,11 @@ class Job:
 
     def run(self, piece: Piece, tables: list[Table], device: Device) -> Any:
         try:
-            results = chain.from_iterable(self._results(each, device) for each in tables)
+            firsts = accumulate(map(len, tables), initial=piece.number * _NUMBERS_PER_PIECE)
+            results = chain.from_iterable(
+                self._results(each, first, device)
+                for each, first in zip(tables, firsts, strict=False)
+            )
             if self.output is None:
                 return self.merged(list(results))
             return [self.output.write_part(piece.number, map(_as_table, results))]
@@ -74,11 +83,14 @@ class Job:
         _warn(str(span.file), notes)
         return found
 
-    def _results(self, rows: Table, device: Device) -> Iterator[Any]:
+    def _results(self, rows: Table, first: int, device: Device) -> Iterator[Any]:
         """One, or one for each part of a table that had to be halved."""
         try:
-            # The function may change its table, and a second try must not see that.
-            result = self.function(rows.to_device(device) if device.is_cuda else copy.copy(rows))
+            with numbered_from(first):
+                # The function may change its table, and a second try must not see that.
+                result = self.function(
+                    rows.to_device(device) if device.is_cuda else copy.copy(rows)
+                )
         except MemoryError:
             if len(rows) < 2:
                 raise
@@ -87,8 +99,8 @@ class Job:
             return
         # Only out here has the traceback let go of the failed try's arrays.
         middle = len(rows) // 2
-        yield from self._results(rows.slice_rows(0, middle), device)
-        yield from self._results(rows.slice_rows(middle, len(rows)), device)
+        yield from self._results(rows.slice_rows(0, middle), first, device)
+        yield from self._results(rows.slice_rows(middle, len(rows)), first + middle, device)
 
 
 def _schema(rows: Table) -> list[tuple[object, ...]]:

@@ -16,6 +16,7 @@ from numpy.typing import DTypeLike
 from serrate import _native
 from serrate._histogram import Histogram
 from serrate._native import Array, Bins, Expr, Plan, Table, Term
+from serrate._numbering import FIRST_ROW
 from serrate.program._filling import Filling, Weighted, Wish, entry_records
 from serrate.program._items import VALUE, Form, Record
 from serrate.program._sequence import Maybe, Sequence
@@ -142,20 +143,25 @@ def histogram(entry: Any, *bins: Bins, weight: Expr | float | None = None) -> Fi
 
 
 @overload
-def eval(results: Filling, *, first_row: int = 0, step_by_step: bool = False) -> Histogram: ...
+def eval(
+    results: Filling, *, first_row: int | None = None, step_by_step: bool = False
+) -> Histogram: ...
 @overload
 def eval(
-    results: Expr | Maybe | Sequence, *, first_row: int = 0, step_by_step: bool = False
+    results: Expr | Maybe | Sequence, *, first_row: int | None = None, step_by_step: bool = False
 ) -> Array: ...
 @overload
-def eval(results: Any, *, first_row: int = 0, step_by_step: bool = False) -> Any: ...
-def eval(results: Any, *, first_row: int = 0, step_by_step: bool = False) -> Any:
+def eval(results: Any, *, first_row: int | None = None, step_by_step: bool = False) -> Any: ...
+def eval(results: Any, *, first_row: int | None = None, step_by_step: bool = False) -> Any:
     """Works out a result, or any tuple, list or dict of them, in one pass.
 
     A value gives a vector, a `Maybe` a vector of those that are there, and a sequence ragged rows.
     Where their items are tuples or records, so is the result, with an array for each field.
-    `step_by_step` compiles nothing, and is far slower on a GPU.
+    `step_by_step` compiles nothing, and is far slower on a GPU. Rows are numbered from
+    `first_row`, which by default is 0, but differs for each piece of `map_files`.
     """
+    if first_row is None:
+        first_row = FIRST_ROW.get()
     wishes: list[Wish] = []
     finish = _ask(results, wishes)
     return finish(_native.evaluate(wishes, first_row, step_by_step))
@@ -213,7 +219,9 @@ def _zipped(kind: type, names: tuple[Any, ...], arrays: list[Array]) -> Any:
     return _within_sequences(Form(kind, names, fields), shared - 1).item(Term.zipped(arrays))
 
 
-def _eval_table(table: Table, function: Callable[[Row], Any], first_row: int, steps: bool) -> Any:
+def _eval_table(
+    table: Table, function: Callable[[Row], Any], first_row: int | None, steps: bool
+) -> Any:
     return eval(function(Row(table)), first_row=first_row, step_by_step=steps)
 
 
