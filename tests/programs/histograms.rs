@@ -131,3 +131,17 @@ fn bad_bins_are_refused() {
     });
     assert!(message(a.add_in_place(&b)).contains("the same"));
 }
+
+#[test]
+fn a_graph_adds_to_a_histogram_through_its_tallies() {
+    let (x, bins) = (vector(&[0.5f32, 1.5, 1.75, 9.0]), Bins::uniform(2, 0.0..2.0).unwrap());
+    let mut all = Histogram::<u64>::new(&device(), &bins).unwrap();
+    let work = move |(x, mut tallies): (VectorView<f32>, VectorViewMut<u64>)| {
+        tallies.add_in_place(x.histogram(&bins)?.tallies())
+    };
+    let mut graph = Graph::capture(&device(), (x.view(), all.tallies_mut()), work).unwrap();
+    graph.replay().unwrap();
+    drop(graph);
+    let twice = Binned { bins: vec![2, 4], underflow: 0, overflow: 2, nan: 0 };
+    assert_eq!(all.totals().unwrap(), twice);
+}
