@@ -15,7 +15,7 @@ use serrate_files::{
     HostRows, Results, Shape, Values, Writer, name_of, with_values, write_json_lines,
 };
 
-use crate::output::Tidy;
+use crate::output::RemoveOnInterrupt;
 use crate::{device, guard, input};
 
 #[derive(clap::Args)]
@@ -95,10 +95,12 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     };
     let op = op.to_possible_value().expect("no operation is hidden");
     let failure = format!("cannot write {}", name_of(writer.path()));
-    guard::exit_if_out_of_memory(failure, || writer.monitor(Tidy).results(op.get_name(), results))
+    guard::exit_if_out_of_memory(failure, || {
+        writer.monitor(RemoveOnInterrupt).results(op.get_name(), results)
+    })
 }
 
-/// Has an error count rows as the file does, and not as its batch does.
+/// Renumbers an error's row from the start of the file, not of its batch.
 fn in_file(mut error: anyhow::Error, first_row: usize) -> anyhow::Error {
     if let Some(serrate::Error::Overflow { row, .. }) = error.downcast_mut() {
         *row += first_row;

@@ -23,11 +23,11 @@ thread_local! {
     static LIMIT: Cell<Option<Limit>> = const { Cell::new(None) };
     /// The bytes that the decoder holds.
     static HELD: Cell<u64> = const { Cell::new(0) };
-    /// What the last message starts with, while there is a limit.
+    /// The file that the error names, while there is a limit.
     static DECODED: Cell<String> = const { Cell::new(String::new()) };
     /// Whether a failed allocation on this thread ends the command even with no limit.
     static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
-    /// What the last message then starts with.
+    /// What that error is then about.
     static SUBJECT: Cell<String> = const { Cell::new(String::new()) };
 }
 

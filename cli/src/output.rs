@@ -2,10 +2,10 @@
 
 use serrate_files::Monitor;
 
-/// Has a draft removed if the command is interrupted.
-pub struct Tidy;
+/// Removes a half-written file if the command is interrupted.
+pub struct RemoveOnInterrupt;
 
-impl Monitor for Tidy {
+impl Monitor for RemoveOnInterrupt {
     #[cfg(unix)]
     fn draft_starts(&self, draft: &std::path::Path) -> std::io::Result<()> {
         crate::interrupt::remove_at_end(draft)

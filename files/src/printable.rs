@@ -10,8 +10,8 @@ const KEPT: [char; 3] = ['"', '\'', '\\'];
 /// message starts with the place and ends with the remedy.
 pub fn printable(text: &str) -> String {
     let mut shown = String::new();
-    for piece in text.split_inclusive(KEPT) {
-        let (inner, kept) = piece.split_at(piece.trim_end_matches(KEPT).len());
+    for part in text.split_inclusive(KEPT) {
+        let (inner, kept) = part.split_at(part.trim_end_matches(KEPT).len());
         shown.extend(inner.escape_debug().chain(kept.chars()));
     }
     let starts = || shown.char_indices().map(|(start, _)| start);

@@ -32,7 +32,7 @@ impl<A: sealed::Argument> Argument for A {}
 impl<A: sealed::Arguments> Arguments for A {}
 
 pub(super) mod sealed {
-    use super::{Parameter, Whereabouts};
+    use super::{LaunchDevice, Parameter};
     use crate::Result;
 
     pub trait Argument {
@@ -41,14 +41,14 @@ pub(super) mod sealed {
 
         /// What an error calls it.
         fn name() -> &'static str;
-        fn raw(&self, whereabouts: &mut Whereabouts) -> Result<Self::Raw>;
+        fn raw(&self, device: &mut LaunchDevice) -> Result<Self::Raw>;
     }
 
     pub trait Arguments {
         /// The parameters are valid until `launch` returns.
         fn lay_out(
             &self,
-            launch: impl FnOnce(&[Parameter], Whereabouts) -> Result<()>,
+            launch: impl FnOnce(&[Parameter], LaunchDevice) -> Result<()>,
         ) -> Result<()>;
     }
 }
@@ -62,10 +62,11 @@ pub struct Parameter {
 
 /// The one device that holds all the arrays of a launch.
 #[derive(Default)]
-pub struct Whereabouts(pub Option<Device>);
+pub struct LaunchDevice(pub Option<Device>);
 
-impl Whereabouts {
-    pub fn see(&mut self, device: &Device) -> Result<()> {
+impl LaunchDevice {
+    /// Fails unless an argument is on the same device as the earlier ones.
+    pub fn expect_same(&mut self, device: &Device) -> Result<()> {
         self.0.get_or_insert_with(|| device.clone()).expect_same(device)
     }
 }
@@ -77,7 +78,7 @@ impl<T: NoUninit> sealed::Argument for T {
         type_name::<T>()
     }
 
-    fn raw(&self, _: &mut Whereabouts) -> Result<T> {
+    fn raw(&self, _: &mut LaunchDevice) -> Result<T> {
         Ok(*self)
     }
 }
@@ -103,20 +104,20 @@ macro_rules! tuple {
                     "struct"
                 }
 
-                fn raw(&self, whereabouts: &mut Whereabouts) -> Result<Self::Raw> {
+                fn raw(&self, device: &mut LaunchDevice) -> Result<Self::Raw> {
                     let ($($member,)*) = &self.0;
-                    Ok(Members($($member.raw(whereabouts)?),*))
+                    Ok(Members($($member.raw(device)?),*))
                 }
             }
 
             impl<$($member: Argument),*> sealed::Arguments for ($($member,)*) {
                 fn lay_out(
                     &self,
-                    launch: impl FnOnce(&[Parameter], Whereabouts) -> Result<()>,
+                    launch: impl FnOnce(&[Parameter], LaunchDevice) -> Result<()>,
                 ) -> Result<()> {
-                    let (($($member,)*), mut whereabouts) = (self, Whereabouts::default());
-                    $(let $member = $member.raw(&mut whereabouts)?;)*
-                    launch(&[$(parameter::<$member>(&$member)),*], whereabouts)
+                    let (($($member,)*), mut device) = (self, LaunchDevice::default());
+                    $(let $member = $member.raw(&mut device)?;)*
+                    launch(&[$(parameter::<$member>(&$member)),*], device)
                 }
             }
         };
@@ -151,9 +152,9 @@ impl<A: Argument> Handle<A> {
     /// [`NeedsGpu`](crate::Error::NeedsGpu), or
     /// [`DeviceMismatch`](crate::Error::DeviceMismatch) within a [`Struct`].
     pub fn new(argument: A) -> Result<Self> {
-        let mut whereabouts = Whereabouts::default();
-        let raw = argument.raw(&mut whereabouts)?;
-        whereabouts.0.as_ref().map(Device::expect_gpu).transpose()?;
+        let mut device = LaunchDevice::default();
+        let raw = argument.raw(&mut device)?;
+        device.0.as_ref().map(Device::expect_gpu).transpose()?;
         Ok(Self(raw, PhantomData))
     }
 }

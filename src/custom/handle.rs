@@ -1,6 +1,6 @@
 //! Arrays as users' kernels take them: the twins of the handles in `kernels/include/serrate.cuh`.
 
-use super::argument::{Whereabouts, sealed::Argument};
+use super::argument::{LaunchDevice, sealed::Argument};
 use crate::device::{Address, tuning, twin};
 use crate::{ArrayRef, DeviceArray, Element, Flat, Pitched, Ragged, Result, View, ViewMut};
 
@@ -12,15 +12,15 @@ pub trait ArrayArgument: super::Argument + sealed::ArrayArgument {}
 impl<A: sealed::ArrayArgument> ArrayArgument for A {}
 
 mod sealed {
-    use super::{Argument, Whereabouts};
+    use super::{Argument, LaunchDevice};
     use crate::{ArrayRef, Element, Result};
 
     pub trait ArrayArgument: Argument {
-        fn raw_from(&self, first: usize, whereabouts: &mut Whereabouts) -> Result<Self::Raw>;
+        fn raw_from(&self, first: usize, device: &mut LaunchDevice) -> Result<Self::Raw>;
     }
 
     /// A layout's handle.
-    pub trait Handled: Sized {
+    pub trait HasHandle: Sized {
         type Raw: Copy;
         /// Its name in the header: read-only, and then writable.
         const NAMES: [&str; 2];
@@ -67,7 +67,8 @@ twin! {
     }
 }
 
-/// A word longer, so that the check of sizes tells it from a read-only handle.
+/// A writable handle. It is a word longer, so that the check of arguments' sizes tells it from a
+/// read-only one.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Writable<Raw>(u64, Raw);
@@ -78,7 +79,7 @@ impl<Raw> Writable<Raw> {
     }
 }
 
-impl sealed::Handled for Flat {
+impl sealed::HasHandle for Flat {
     type Raw = RawFlat;
     const NAMES: [&str; 2] = ["serrate::Flat<const T>", "serrate::Flat<T>"];
 
@@ -87,7 +88,7 @@ impl sealed::Handled for Flat {
     }
 }
 
-impl sealed::Handled for Pitched {
+impl sealed::HasHandle for Pitched {
     type Raw = RawPitched;
     const NAMES: [&str; 2] = ["serrate::Pitched<const T>", "serrate::Pitched<T>"];
 
@@ -103,7 +104,7 @@ impl sealed::Handled for Pitched {
     }
 }
 
-impl sealed::Handled for Ragged {
+impl sealed::HasHandle for Ragged {
     type Raw = RawRagged;
     const NAMES: [&str; 2] = ["serrate::Ragged<const T>", "serrate::Ragged<T>"];
 
@@ -124,21 +125,21 @@ impl sealed::Handled for Ragged {
 
 macro_rules! array_arguments {
     ($raw:ty, $writable:literal, $wrap:expr; $($array:ty),*) => {$(
-        impl<T: Element, L: crate::Layout + sealed::Handled> Argument for $array {
+        impl<T: Element, L: crate::Layout + sealed::HasHandle> Argument for $array {
             type Raw = $raw;
 
             fn name() -> &'static str {
                 L::NAMES[usize::from($writable)]
             }
 
-            fn raw(&self, whereabouts: &mut Whereabouts) -> Result<$raw> {
-                sealed::ArrayArgument::raw_from(self, 0, whereabouts)
+            fn raw(&self, device: &mut LaunchDevice) -> Result<$raw> {
+                sealed::ArrayArgument::raw_from(self, 0, device)
             }
         }
 
-        impl<T: Element, L: crate::Layout + sealed::Handled> sealed::ArrayArgument for $array {
-            fn raw_from(&self, first: usize, whereabouts: &mut Whereabouts) -> Result<$raw> {
-                whereabouts.see(self.device())?;
+        impl<T: Element, L: crate::Layout + sealed::HasHandle> sealed::ArrayArgument for $array {
+            fn raw_from(&self, first: usize, device: &mut LaunchDevice) -> Result<$raw> {
+                device.expect_same(self.device())?;
                 L::raw::<T>(self, first).map($wrap)
             }
         }
@@ -191,8 +192,8 @@ impl<A: ArrayArgument> Argument for Numbered<A> {
         A::name()
     }
 
-    fn raw(&self, whereabouts: &mut Whereabouts) -> Result<A::Raw> {
-        self.array.raw_from(self.first, whereabouts)
+    fn raw(&self, device: &mut LaunchDevice) -> Result<A::Raw> {
+        self.array.raw_from(self.first, device)
     }
 }
 

@@ -119,10 +119,10 @@ impl Kernel {
     /// [`Error::DeviceMismatch`], and then nothing runs. From a checked module,
     /// [`Error::RowInKernel`] or [`Error::PositionInKernel`] for one access that was out of range.
     pub unsafe fn launch(&self, grid: Grid, arguments: impl Arguments) -> Result<()> {
-        arguments.lay_out(|parameters, whereabouts| {
+        arguments.lay_out(|parameters, of_arrays| {
             self.signature.check(parameters.iter().map(|given| (given.bytes, given.name)))?;
             let Loaded { device: home, turn, .. } = &*self.module.0;
-            let device = whereabouts.0.as_ref().unwrap_or(home);
+            let device = of_arrays.0.as_ref().unwrap_or(home);
             let gpu = device.expect_gpu()?;
             if !device.is_sibling_of(home) {
                 home.expect_same(device)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::{fmt, ptr};
 
-use super::argument::{Whereabouts, sealed::Argument};
+use super::argument::{LaunchDevice, sealed::Argument};
 use super::field::has_field;
 use super::grow::restart::sealed::Restore;
 use super::handle::{RawFlat, Writable};
@@ -41,9 +41,10 @@ use crate::{
 /// ```
 pub struct StructArray<S> {
     structs: DeviceVector<S>,
-    /// By the offset of their field.
+    /// The pools, by the offset of their field.
     pools: BTreeMap<usize, Box<dyn Pool>>,
-    /// Replaced whenever a pool is.
+    /// Replaced whenever a pool is, so that `restore` can tell whether the saved pointers still
+    /// hold.
     generation: Arc<()>,
 }
 
@@ -164,8 +165,8 @@ impl<S: Element> Argument for &StructArray<S> {
         <&VectorRef<S>>::name()
     }
 
-    fn raw(&self, whereabouts: &mut Whereabouts) -> Result<RawFlat> {
-        Argument::raw(&self.structs(), whereabouts)
+    fn raw(&self, device: &mut LaunchDevice) -> Result<RawFlat> {
+        Argument::raw(&self.structs(), device)
     }
 }
 
@@ -176,8 +177,8 @@ impl<S: Element> Argument for &mut StructArray<S> {
         <&mut VectorRef<S>>::name()
     }
 
-    fn raw(&self, whereabouts: &mut Whereabouts) -> Result<Self::Raw> {
-        Argument::raw(&self.structs(), whereabouts).map(Writable::new)
+    fn raw(&self, device: &mut LaunchDevice) -> Result<Self::Raw> {
+        Argument::raw(&self.structs(), device).map(Writable::new)
     }
 }
 

@@ -12,9 +12,10 @@ use crate::{
     Device, DeviceVector, Offsets, Pitch, PitchedDeviceArray, PitchedRef, RaggedDeviceArray, Result,
 };
 
-/// Each costs the driver some ten microseconds to make, and as much to free.
+/// The most rows to allocate one by one. Each costs the driver some ten microseconds, and as much
+/// to free.
 const MOST_ALLOCATIONS: usize = 1 << 17;
-/// What the driver promises. It may round further.
+/// The alignment that the driver promises for an allocation. It may round further.
 const ALLOCATION_ALIGNMENT: usize = 256;
 const MOST_HOST_BYTES: usize = 2 << 30;
 

@@ -171,7 +171,7 @@ choices! {
         WarpPerRow = "warp_per_row",
         /// Each row is walked by 256 threads. GPU only.
         BlockPerRow = "block_per_row",
-        /// Each thread walks down one column of a band of rows.
+        /// Each thread walks down one column of some neighbouring rows.
         ColumnWalk = "column_walk",
         /// `data[i][j]` for random `i` and `j`.
         Random = "random_access",

@@ -161,8 +161,8 @@ unsafe fn launch(
     unsafe {
         match walk {
             Walk::Rows { threads, .. } => gpu.launch(kernel, grid(walkers * threads), (data, sums)),
-            Walk::Columns { width, band_rows, .. } => {
-                gpu.launch(kernel, grid(walkers), (data, sums, walkers, width, band_rows))
+            Walk::Columns { width, rows_per_walker, .. } => {
+                gpu.launch(kernel, grid(walkers), (data, sums, walkers, width, rows_per_walker))
             }
             Walk::Random { draws, .. } => {
                 gpu.launch(kernel, grid(walkers), (data, sums, walkers, draws))

@@ -36,7 +36,7 @@ pub enum Shape {
     Uniform(NonZeroUsize),
 }
 
-/// Each multiplies, and then mixes in the bits from so far up.
+/// The steps of SplitMix64: a factor to multiply by, and then the shift of an xorshift.
 pub(super) const SPLITMIX_STEPS: [(u64, u64); 3] =
     [(0x9E37_79B9_7F4A_7C15, 30), (0xBF58_476D_1CE4_E5B9, 27), (0x94D0_49BB_1331_11EB, 31)];
 

@@ -21,7 +21,7 @@ pub(super) enum Walk {
     Columns {
         rows: usize,
         width: usize,
-        band_rows: usize,
+        rows_per_walker: usize,
     },
     Random {
         rows: usize,
@@ -39,8 +39,8 @@ impl Walk {
             Pattern::BlockPerRow => Self::Rows { rows, threads: THREADS },
             Pattern::Balanced => Self::Rows { rows, threads: usize::MAX },
             Pattern::ColumnWalk => {
-                let band_rows = rows.div_ceil(WALKERS.div_ceil(width)).max(rows.min(DRAWS));
-                Self::Columns { rows, width, band_rows }
+                let rows_per_walker = rows.div_ceil(WALKERS.div_ceil(width)).max(rows.min(DRAWS));
+                Self::Columns { rows, width, rows_per_walker }
             }
             Pattern::Random => Self::Random {
                 rows,
@@ -53,7 +53,9 @@ impl Walk {
     pub fn walkers(self) -> usize {
         match self {
             Self::Rows { rows, .. } => rows,
-            Self::Columns { rows, width, band_rows } => rows.div_ceil(band_rows) * width,
+            Self::Columns { rows, width, rows_per_walker } => {
+                rows.div_ceil(rows_per_walker) * width
+            }
             Self::Random { walkers, .. } => walkers,
         }
     }
@@ -62,12 +64,12 @@ impl Walk {
     pub fn steps(self, length: usize) -> usize {
         match self {
             Self::Rows { threads, .. } => length.div_ceil(threads),
-            Self::Columns { band_rows, .. } => band_rows,
+            Self::Columns { rows_per_walker, .. } => rows_per_walker,
             Self::Random { draws, .. } => draws,
         }
     }
 
-    /// Why it would take too long, if it would.
+    /// The reason to skip the case, if it would take too long.
     pub fn refuse(self, data: &Dataset, on_gpu: bool) -> Option<Skipped> {
         let (steps, most_cells) =
             (self.steps(data.longest()), if on_gpu { 1 << 32 } else { 1 << 28 });
@@ -94,9 +96,9 @@ impl Walk {
         };
         let (steps, column) = match self {
             Self::Rows { .. } => (0..length_of(walker), 0),
-            Self::Columns { rows, width, band_rows } => {
-                let first = walker / width * band_rows;
-                (first..rows.min(first + band_rows), walker % width)
+            Self::Columns { rows, width, rows_per_walker } => {
+                let first = walker / width * rows_per_walker;
+                (first..rows.min(first + rows_per_walker), walker % width)
             }
             Self::Random { draws, .. } => (walker * draws..(walker + 1) * draws, 0),
         };

@@ -153,8 +153,8 @@ impl<A: Inner> Nested<A> {
 }
 
 impl<A> Nested<A> {
-    /// The same offsets, as `place` gives any rows of their shape, around what `lend` makes of the
-    /// same inner rows.
+    /// For a graph: this level's offsets on the handle that `place` moves rows to, around what
+    /// `lend` makes of the inner array.
     pub(crate) fn placed_again<'a, B, E>(
         &'a mut self,
         place: impl Fn(&Rows) -> Result<Rows, E>,

@@ -33,7 +33,7 @@ pub struct Extent {
     pub begin: Id,
     pub length: Id,
     pub longest: usize,
-    /// A listing has none until it has run, and then `longest` is only a bound.
+    /// `None` for a [`Listing`] that has not run yet. Until then `longest` is only a bound.
     pub shape: Option<Shape>,
 }
 
@@ -41,20 +41,20 @@ pub struct Builder {
     pub number: u64,
     pub device: Device,
     pub dag: Dag,
-    /// The loops that are open.
+    /// How many loops are open.
     pub depth: Cell<u8>,
-    /// That of the first input that has rows.
+    /// The number of rows, which the first input that has rows fixes.
     pub rows: Cell<Option<usize>>,
     /// The bits of each [`Op::Argument`].
     pub arguments: RefCell<Vec<u64>>,
     slots: RefCell<FxHashMap<Slot, Id>>,
     pub extents: RefCell<Vec<Extent>>,
-    /// What [`measure`](Self::measure) gives for the bounds of nested rows.
+    /// What [`size_bounds`](Self::size_bounds) gives for the lengths of nested rows.
     pub inner_bounds: RefCell<FxHashMap<Id, [usize; 2]>>,
-    /// What each [`Op::Checked`] means by failing, given the row.
+    /// The error that each failed [`Op::Checked`] stands for, by its `cause`.
     pub causes: RefCell<Vec<Cause>>,
     pub listings: RefCell<Vec<Listing>>,
-    /// Memory of our own that nodes read.
+    /// Buffers that nodes read and that no input owns.
     pub held: RefCell<Vec<Buffer>>,
     first_error: RefCell<Option<Error>>,
 }
@@ -68,12 +68,13 @@ pub enum Slot {
         dtype: DType,
         bits: u64,
     },
-    /// These are set at each run.
+    /// The address of a result, which is set at each run.
     Output(usize),
     Listing(usize),
 }
 
-/// The places of a sequence's items, which an earlier pass is to store as a ragged array.
+/// The positions of a filtered sequence's items, which an earlier pass stores as a ragged array.
+/// The `n`th item then takes one load, and no search.
 #[derive(Clone, Copy)]
 pub struct Listing {
     pub items: Items,
@@ -123,25 +124,26 @@ impl Builder {
         builder
     }
 
-    /// Unless its program is gone.
+    /// The builder with this number, or `None` if its program has been dropped.
     pub fn numbered(number: u64) -> Option<Rc<Self>> {
         BUILDERS.with_borrow(|all| all.iter().rfind(|(own, _)| *own == number)?.1.upgrade())
     }
 
-    /// Keeps the error until the program is run.
-    pub fn keep<T>(&self, result: Result<T>) -> Option<T> {
+    /// Records the first error, which running the program then returns.
+    pub fn record_error<T>(&self, result: Result<T>) -> Option<T> {
         result.map_err(|error| _ = self.first_error.borrow_mut().get_or_insert(error)).ok()
     }
 
     pub fn refuse(&self, reason: &'static str) {
-        self.keep::<()>(Err(Error::BadProgram { reason }));
+        self.record_error::<()>(Err(Error::BadProgram { reason }));
     }
 
     pub fn first_error(&self) -> Result<()> {
         self.first_error.borrow().clone().map_or(Ok(()), Err)
     }
 
-    /// A node of a user's value, or a stand-in if it is no node of ours or ends too long a chain.
+    /// The node of a user's value. If it is another program's or ends too long a chain, this
+    /// records an error and gives zero.
     pub fn admit(&self, builder: u64, id: Id, dtype: DType) -> Id {
         if builder != self.number {
             self.refuse(FOREIGN_VALUE);
@@ -159,8 +161,8 @@ impl Builder {
         id
     }
 
-    /// An argument that is no other, whichever it equals.
-    pub fn fresh<T: Number>(&self, value: T) -> Id {
+    /// A new argument, which is not merged with any equal one.
+    pub fn new_argument<T: Number>(&self, value: T) -> Id {
         self.argument(T::DTYPE, bits_of(value))
     }
 

@@ -9,7 +9,8 @@ use crate::rows::{Rows, Shape, Starts};
 use crate::{DType, Result};
 
 impl Builder {
-    /// Admits an input of this many rows, if it has rows.
+    /// Fails unless an input is on the program's device and, if it has `rows`, has as many as the
+    /// others.
     pub(super) fn expect_to_fit(&self, array: &Rows, rows: Option<usize>) -> Result<()> {
         self.device.expect_same(&array.device)?;
         self.rows.set(self.rows.get().or(rows));
@@ -37,7 +38,7 @@ impl Builder {
     fn span_at(&self, offsets: Id, RowAt { number, exists }: RowAt) -> [Id; 2] {
         let dag = &self.dag;
         let bound = |row| dag.load(DType::U64, offsets, row, exists);
-        let (begin, end) = (bound(number), bound(dag.add(number, dag.whole(1))));
+        let (begin, end) = (bound(number), bound(dag.add(number, dag.u64(1))));
         [begin, dag.sub(end, begin)]
     }
 
@@ -51,12 +52,12 @@ impl Builder {
             Shape::Ragged(offsets) => self.span_at(self.scalar(offsets.bounds().address()), row),
             &Shape::Uniform { width, .. } => {
                 let (dag, width) = (&self.dag, self.scalar(width as u64));
-                [dag.mul(row.number, width), dag.select(row.exists, width, dag.whole(0))]
+                [dag.mul(row.number, width), dag.select(row.exists, width, dag.u64(0))]
             }
         }
     }
 
-    /// Gives the element at any position of a row, or zero past its end. The row has this span.
+    /// A reader of a row that has this span. It gives zero past the row's end.
     pub(super) fn reader(
         &self,
         array: &Rows,
@@ -73,7 +74,7 @@ impl Builder {
             (_, Starts::Table { table, first }) => {
                 let table = self.scalar(table.address() + (first * size_of::<Address>()) as u64);
                 let start = dag.load(DType::U64, table, row.number, row.exists);
-                (0, dag.shr(start, dag.whole(dtype.bytes().ilog2().into())))
+                (0, dag.shr(start, dag.u64(dtype.bytes().ilog2().into())))
             }
         };
         Reader { dtype, base: self.scalar(base), first, length }
@@ -97,7 +98,7 @@ impl Builder {
     }
 
     /// The greatest value of a loop's bound in any row, and a bound on its sum over all rows.
-    pub fn measure(&self, bound: Id) -> [u128; 2] {
+    pub fn size_bounds(&self, bound: Id) -> [u128; 2] {
         if let Some(Extent { longest, shape, .. }) = self.extent_with(bound) {
             return [longest, shape.map_or(0, |shape| shape.elements())].map(|size| size as u128);
         }
@@ -105,7 +106,7 @@ impl Builder {
             return sizes.map(|size| size as u128);
         }
         let Op::Apply(function, [a, b, _]) = self.dag.op(bound) else { return [0, 0] };
-        let ([a, all_a], [b, all_b]) = (self.measure(a), self.measure(b));
+        let ([a, all_a], [b, all_b]) = (self.size_bounds(a), self.size_bounds(b));
         match function {
             Function::Mul => [a.saturating_mul(b), all_a.saturating_mul(b)],
             Function::Maximum => [a.max(b), all_a.saturating_add(all_b)],

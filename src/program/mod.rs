@@ -88,9 +88,9 @@ impl Program<'_> {
     /// [`OutOfRangeInProgram`](crate::Error::OutOfRangeInProgram).
     pub fn eval<R: Results>(&self, results: R) -> Result<R::Output> {
         let mut request = Request::new(&self.builder, self.may_fuse)?;
-        let later = results.ask(&mut request)?;
+        let deferred = results.ask(&mut request)?;
         request.run()?;
-        later(&mut request)
+        deferred(&mut request)
     }
 
     /// How [`eval`](Self::eval) would go about it. Nothing is compiled or run.

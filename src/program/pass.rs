@@ -6,12 +6,12 @@ use super::{fused, stepwise};
 use crate::{Device, Result};
 
 #[derive(Clone, Debug)]
-pub enum Manner {
+pub enum Mode {
     Fused,
     Stepwise { reason: String },
 }
 
-impl Manner {
+impl Mode {
     pub fn choose(device: &Device, may_fuse: bool) -> Self {
         let reason = match device.gpu() {
             None => "the device is the CPU".into(),
@@ -36,8 +36,9 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// Threads share the rows as they do for the writes that it is `like`. Sums then round alike in
-    /// both, and so filters that depend on them agree.
+    /// A pass that does `writes`, with threads shared out as they would be for the writes `like`.
+    /// Sums then round alike in a counting pass and the pass that follows, so filters that depend
+    /// on them agree.
     pub fn new(builder: &Builder, writes: &[Id], like: &[Id], rows: usize) -> Self {
         let dag = &builder.dag;
         let degree = like.iter().map(|&write| dag.facts(write).degree).max().unwrap_or(0);
@@ -48,7 +49,7 @@ impl Pass {
             })
         };
         let (writes, rows, size, degree) = match (degree == 1).then(flattened).flatten() {
-            Some((writes, elements)) => (writes, elements, dag.whole(0), 0),
+            Some((writes, elements)) => (writes, elements, dag.u64(0), 0),
             None => (writes.into(), rows, size_of_row(builder, like), degree),
         };
         let has_long_function = like.iter().any(|&write| dag.facts(write).has_long_function);
@@ -56,15 +57,15 @@ impl Pass {
         let all = builder.arguments.borrow();
         let arguments = arguments.into_iter().map(|number| all[number as usize]).collect();
         let [longest, total_size] =
-            builder.measure(size).map(|size| size.try_into().unwrap_or(usize::MAX));
+            builder.size_bounds(size).map(|size| size.try_into().unwrap_or(usize::MAX));
         Self { device: builder.device.clone(), job, arguments, rows, longest, total_size }
     }
 
-    pub fn manner(&self, wanted: &Manner) -> Manner {
-        if matches!(wanted, Manner::Fused) && self.arguments.len() > fused::MOST_ARGUMENTS {
+    pub fn mode(&self, wanted: &Mode) -> Mode {
+        if matches!(wanted, Mode::Fused) && self.arguments.len() > fused::MOST_ARGUMENTS {
             let reason =
                 format!("a kernel takes at most {} numbers and arrays", fused::MOST_ARGUMENTS);
-            return Manner::Stepwise { reason };
+            return Mode::Stepwise { reason };
         }
         wanted.clone()
     }
@@ -75,12 +76,12 @@ impl Pass {
 
     /// # Safety
     /// Whatever its loads and writes address is alive on the device, and nothing else uses what it writes.
-    pub unsafe fn run(&self, wanted: &Manner) -> Result<()> {
+    pub unsafe fn run(&self, wanted: &Mode) -> Result<()> {
         self.device.admit_work()?;
         // SAFETY: the caller's promise.
         unsafe {
-            match (self.device.gpu(), self.manner(wanted)) {
-                (Some(gpu), Manner::Fused) => fused::run(gpu, self),
+            match (self.device.gpu(), self.mode(wanted)) {
+                (Some(gpu), Mode::Fused) => fused::run(gpu, self),
                 _ => stepwise::run(self),
             }
         }
@@ -96,5 +97,5 @@ fn size_of_row(builder: &Builder, writes: &[Id]) -> Id {
             _ => {}
         }
     }
-    bounds.into_iter().reduce(|a, b| dag.maximum(a, b)).unwrap_or(dag.whole(0))
+    bounds.into_iter().reduce(|a, b| dag.maximum(a, b)).unwrap_or(dag.u64(0))
 }

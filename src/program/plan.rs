@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::pass::Manner;
+use super::pass::Mode;
 
 /// How a program would run, from [`Program::plan`](crate::Program::plan). It prints as a summary, and
 /// then the loops that each row goes through.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    pub(super) manner: Manner,
+    pub(super) mode: Mode,
     pub(super) waits: bool,
     pub(super) code: String,
 }
@@ -16,7 +16,7 @@ pub struct Plan {
 impl Plan {
     /// Whether it runs as a kernel of its own.
     pub fn is_fused(&self) -> bool {
-        matches!(self.manner, Manner::Fused)
+        matches!(self.mode, Mode::Fused)
     }
 
     /// Whether it waits on a GPU, and so cannot be in a [`Graph`](crate::Graph).
@@ -27,9 +27,9 @@ impl Plan {
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.manner {
-            Manner::Fused => write!(f, "Fused into one kernel.")?,
-            Manner::Stepwise { reason } => write!(f, "Step by step, since {reason}.")?,
+        match &self.mode {
+            Mode::Fused => write!(f, "Fused into one kernel.")?,
+            Mode::Stepwise { reason } => write!(f, "Step by step, since {reason}.")?,
         }
         write!(f, " It {}.\n\n{}", if self.waits { "waits" } else { "does not wait" }, self.code)
     }

@@ -4,20 +4,20 @@ use std::rc::Rc;
 
 use super::builder::{Builder, Cause, Extent, FOREIGN_SEQUENCE, Items, Slot};
 use super::dag::{Action, Domain, Id};
-use super::pass::{Manner, Pass};
+use super::pass::{Mode, Pass};
 use super::plan::Plan;
 use crate::device::{Address, Buffer};
 use crate::error::checked_size;
 use crate::rows::{FirstBad, Shape};
 use crate::{DType, DeviceVector, Error, Offsets, Result};
 
-/// A fault is reported as its row, above this many bits of its cause.
+/// A fault is reported as one word: its row, and then this many bits for its cause.
 const CAUSE_BITS: u64 = 16;
 
 pub struct Request {
     pub builder: Rc<Builder>,
     rows: usize,
-    manner: Manner,
+    mode: Mode,
     writes: Vec<Id>,
     ragged: Vec<Ragged>,
     /// How many of the builder's slots for outputs are taken.
@@ -40,12 +40,12 @@ impl Request {
         builder.first_error()?;
         let reason = "it has no input with rows";
         let rows = builder.rows.get().ok_or(Error::BadProgram { reason })?;
-        Ok(Self::empty(builder, rows, Manner::choose(&builder.device, may_fuse), 0))
+        Ok(Self::empty(builder, rows, Mode::choose(&builder.device, may_fuse), 0))
     }
 
-    fn empty(builder: &Rc<Builder>, rows: usize, manner: Manner, slots: usize) -> Self {
+    fn empty(builder: &Rc<Builder>, rows: usize, mode: Mode, slots: usize) -> Self {
         let (builder, writes, ragged) = (builder.clone(), Vec::new(), Vec::new());
-        Self { builder, rows, manner, writes, ragged, slots, waits: false }
+        Self { builder, rows, mode, writes, ragged, slots, waits: false }
     }
 
     /// For a request that will not run, and so needs no memory.
@@ -94,7 +94,7 @@ impl Request {
         Ok((DeviceVector::from_buffer(mask), self.per_row(value, present)?))
     }
 
-    /// Gives the number to [take](Self::take_ragged) it by.
+    /// Asks for a ragged result. Returns the number to [take](Self::take_ragged) it by.
     pub fn ragged(&mut self, Items { mut domain, count, rank }: Items, value: Id) -> Result<usize> {
         let (builder, dag) = (self.builder.clone(), &self.builder.clone().dag);
         let (begin, offsets, offsets_at) = match builder.extent_with(count) {
@@ -135,10 +135,10 @@ impl Request {
         self.check()?;
         let builder = &self.builder;
         let pass = Pass::new(builder, &self.writes, &self.writes, builder.rows.get().unwrap_or(0));
-        let manner = pass.manner(&self.manner);
-        let steps_on_gpu = builder.device.is_cuda() && !matches!(manner, Manner::Fused);
+        let mode = pass.mode(&self.mode);
+        let steps_on_gpu = builder.device.is_cuda() && !matches!(mode, Mode::Fused);
         let lists = builder.extents.borrow().iter().any(|extent| extent.shape.is_none());
-        Ok(Plan { waits: self.waits || steps_on_gpu || lists, code: pass.code()?, manner })
+        Ok(Plan { waits: self.waits || steps_on_gpu || lists, code: pass.code()?, mode })
     }
 
     pub fn run(&mut self) -> Result<()> {
@@ -159,7 +159,7 @@ impl Request {
         })
     }
 
-    /// Has the writes report the first of their checks that fails, if they have any.
+    /// Adds a write that reports the first failed check, if the writes have any checks.
     fn check(&mut self) -> Result<Option<FirstBad>> {
         let (builder, dag) = (self.builder.clone(), &self.builder.clone().dag);
         builder.first_error()?;
@@ -174,14 +174,15 @@ impl Request {
         let first = FirstBad::new(&builder.device)?;
         let failing = Domain { nest: None, condition: dag.not_equal(fault, dag.zero(DType::U32)) };
         let report =
-            dag.bitor(dag.shl(dag.row(), dag.whole(CAUSE_BITS)), dag.cast(fault, DType::U64));
-        let place = [self.output(first.address()), dag.whole(0)];
+            dag.bitor(dag.shl(dag.row(), dag.u64(CAUSE_BITS)), dag.cast(fault, DType::U64));
+        let place = [self.output(first.address()), dag.u64(0)];
         // SAFETY: that is the one word of a `FirstBad`, which the caller keeps until it has run.
         unsafe { self.write(Action::Report, failing, place, report) };
         Ok(Some(first))
     }
 
-    /// Each may read those before it. The builder keeps them for later runs.
+    /// Runs the listings that have not run yet, in order, since each may read earlier ones. The
+    /// builder keeps them for later runs.
     fn run_listings(&mut self) -> Result<()> {
         let builder = self.builder.clone();
         for listing in builder.listings.borrow().iter() {
@@ -189,7 +190,7 @@ impl Request {
                 continue;
             }
             self.will_wait("a program that zips, windows or combines long filtered rows")?;
-            let mut request = Self::empty(&builder, self.rows, self.manner.clone(), self.slots);
+            let mut request = Self::empty(&builder, self.rows, self.mode.clone(), self.slots);
             let number = request.ragged(listing.items, listing.place)?;
             request.run_writes()?;
             let (places, offsets) = request.take_ragged(number);
@@ -215,12 +216,12 @@ impl Request {
             self.ragged[number].values = Some(values);
         }
         // SAFETY: every write has its memory by now, and the program still borrows its inputs.
-        unsafe { Pass::new(&self.builder, &self.writes, &self.writes, self.rows).run(&self.manner) }
+        unsafe { Pass::new(&self.builder, &self.writes, &self.writes, self.rows).run(&self.mode) }
     }
 
     /// Finds the offsets of the ragged results that have none yet, in one pass.
     fn count_rows(&mut self) -> Result<()> {
-        let mut counting = Self::empty(&self.builder, self.rows, self.manner.clone(), self.slots);
+        let mut counting = Self::empty(&self.builder, self.rows, self.mode.clone(), self.slots);
         let mut lengths: Vec<(Id, Buffer)> = Vec::new();
         for ragged in &self.ragged {
             if let Some(at) =
@@ -234,7 +235,7 @@ impl Request {
         }
         // SAFETY: likewise.
         unsafe {
-            Pass::new(&self.builder, &counting.writes, &self.writes, self.rows).run(&self.manner)?
+            Pass::new(&self.builder, &counting.writes, &self.writes, self.rows).run(&self.mode)?
         };
         for (at, lengths) in lengths {
             let offsets = Offsets::from_lengths(

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::builder::{Builder, Extent, Items, Listing, Slot, TOO_DEEP};
-use super::dag::{DEEPEST, Domain, Id, Op, Reduction};
+use super::dag::{Domain, Id, Op, Reduction, TABLE_DEPTH};
 use super::inputs::Reader;
 use crate::DType;
 
-/// Up to this many positions, searching them for each item beats a pass that lists them.
+/// Up to this many positions, searching them for each item is faster than a pass that lists them.
 const LONGEST_SEARCHED: u128 = 32;
 const ROW_TOO_LONG: &str = "a row is too long to number its combinations in 63 bits";
 
@@ -19,7 +19,7 @@ pub struct Walk<'f> {
     pub builder: Rc<Builder>,
     /// One for each loop, from the outermost.
     pub axes: Vec<Axis>,
-    /// Whether it has the item at a position. With none it has them all.
+    /// The filter: whether there is an item at a position. `None` keeps every position.
     pub keep: Option<AtPosition<'f, Id>>,
 }
 
@@ -47,7 +47,7 @@ impl<'f> Walk<'f> {
         }
     }
 
-    /// Its one axis, if it has every position of that.
+    /// Its axis, if it has just one and no filter.
     pub fn as_dense(&self) -> Option<Axis> {
         (self.axes.len() == 1 && self.keep.is_none()).then(|| self.axes[0])
     }
@@ -62,18 +62,18 @@ impl<'f> Walk<'f> {
         Self { keep: Some(Rc::new(keep)), ..self.clone() }
     }
 
-    /// No row has more items.
+    /// A bound on the number of items in any row.
     pub fn most_items(&self) -> u128 {
-        let longest = self.axes.iter().map(|axis| self.builder.measure(axis.bound)[0]);
+        let longest = self.axes.iter().map(|axis| self.builder.size_bounds(axis.bound)[0]);
         longest.fold(1, u128::saturating_mul)
     }
 
-    /// Opens its loops for as long as `body` takes, which gets their variables.
+    /// Calls `body` inside its loops, with their variables and their domain.
     pub fn visit<R>(&self, body: impl FnOnce(&[Id], Domain) -> R) -> R {
         let Builder { dag, depth, .. } = &*self.builder;
         let (outside, mut position) = (depth.get(), Vec::new());
         for (axis, &Axis { end, bound, .. }) in self.axes.iter().enumerate() {
-            if depth.get() == DEEPEST - 1 {
+            if depth.get() == TABLE_DEPTH - 1 {
                 self.builder.refuse(TOO_DEEP);
                 depth.set(0);
             }
@@ -88,11 +88,7 @@ impl<'f> Walk<'f> {
 
     fn start_of(&self, axis: usize, position: &[Id]) -> Id {
         let dag = &self.builder.dag;
-        if self.axes[axis].ascends {
-            dag.add(position[axis - 1], dag.whole(1))
-        } else {
-            dag.whole(0)
-        }
+        if self.axes[axis].ascends { dag.add(position[axis - 1], dag.u64(1)) } else { dag.u64(0) }
     }
 
     pub fn fold(&self, reduction: Reduction, value: impl FnOnce(&[Id]) -> Id) -> Id {
@@ -102,14 +98,14 @@ impl<'f> Walk<'f> {
     pub fn count(&self) -> Id {
         match self.as_dense() {
             Some(axis) => axis.end,
-            None => self.fold(Reduction::Sum, |_| self.builder.dag.whole(1)),
+            None => self.fold(Reduction::Sum, |_| self.builder.dag.u64(1)),
         }
     }
 
     pub fn has_any(&self) -> Id {
         let dag = &self.builder.dag;
         match self.as_dense() {
-            Some(axis) => dag.not_equal(axis.end, dag.whole(0)),
+            Some(axis) => dag.not_equal(axis.end, dag.u64(0)),
             None => self.fold(Reduction::Maximum, |_| dag.always()),
         }
     }
@@ -129,14 +125,14 @@ impl<'f> Walk<'f> {
             if self.is_worth_listing() {
                 return self.listed_before(place);
             }
-            let (all, one) = (self.clone(), dag.whole(1));
+            let (all, one) = (self.clone(), dag.u64(1));
             let earlier = self.filtered(move |other| all.builder.dag.less(all.place(other), place));
             return earlier.fold(Reduction::Sum, |_| one);
         }
         let keeps = self.keeps(position);
         let before = |(axis, &index): (usize, &Id)| {
             let value =
-                dag.fold(Reduction::Sum, dag.domain(&position[axis + 1..], keeps), dag.whole(1));
+                dag.fold(Reduction::Sum, dag.domain(&position[axis + 1..], keeps), dag.u64(1));
             dag.make(Op::Before { index, value }, DType::U64)
         };
         position
@@ -147,7 +143,7 @@ impl<'f> Walk<'f> {
             .expect("it has an axis")
     }
 
-    /// Calls `value` within its loops.
+    /// What a ragged result of its items needs, and what `value` gives inside its loops.
     pub fn items<R>(&self, value: impl FnOnce(&[Id]) -> R) -> (Items, R) {
         let count = self.count();
         self.visit(|position, domain| {
@@ -158,10 +154,10 @@ impl<'f> Walk<'f> {
     /// A position as one number, which orders as the items do and has its top bit clear.
     fn place(&self, position: &[Id]) -> Id {
         let (dag, bits) = (&self.builder.dag, self.bits_per_axis());
-        if self.axes.iter().any(|axis| self.builder.measure(axis.bound)[0] >> bits > 0) {
+        if self.axes.iter().any(|axis| self.builder.size_bounds(axis.bound)[0] >> bits > 0) {
             self.builder.refuse(ROW_TOO_LONG);
         }
-        let append = |place, next| dag.bitor(dag.shl(place, dag.whole(bits)), next);
+        let append = |place, next| dag.bitor(dag.shl(place, dag.u64(bits)), next);
         position.iter().copied().reduce(append).expect("it has an axis")
     }
 
@@ -171,10 +167,10 @@ impl<'f> Walk<'f> {
 
     fn found_at(&self, place: Id, present: Id) -> Found {
         let (dag, bits) = (&self.builder.dag, self.bits_per_axis());
-        let place = dag.select(present, place, dag.whole(0));
+        let place = dag.select(present, place, dag.u64(0));
         let on_axis = |(axis, &Axis { end, bound, .. }): (usize, &Axis)| {
-            let shift = dag.whole(bits * (self.axes.len() - 1 - axis) as u64);
-            let position = dag.bitand(dag.shr(place, shift), dag.whole((1 << bits) - 1));
+            let shift = dag.u64(bits * (self.axes.len() - 1 - axis) as u64);
+            let position = dag.bitand(dag.shr(place, shift), dag.u64((1 << bits) - 1));
             dag.make(Op::Found { position, end, bound }, DType::U64)
         };
         Found { position: self.axes.iter().enumerate().map(on_axis).collect(), present }
@@ -182,10 +178,10 @@ impl<'f> Walk<'f> {
 
     fn found_unless_none(&self, place: Id) -> Found {
         let dag = &self.builder.dag;
-        self.found_at(place, dag.not_equal(place, dag.whole(u64::MAX)))
+        self.found_at(place, dag.not_equal(place, dag.u64(u64::MAX)))
     }
 
-    /// `reduction` is one of those that give a place.
+    /// The position with the least or the greatest key. `reduction` is `Least` or `Greatest`.
     pub fn best(&self, reduction: Reduction, key: impl FnOnce(&[Id]) -> Id) -> Found {
         self.found_unless_none(self.visit(|position, domain| {
             let (value, place) = (key(position), self.place(position));
@@ -195,13 +191,13 @@ impl<'f> Walk<'f> {
 
     pub fn first(&self) -> Found {
         match self.as_dense() {
-            Some(_) => self.nth(self.builder.dag.whole(0)),
+            Some(_) => self.nth(self.builder.dag.u64(0)),
             None => self.found_unless_none(self.fold(Reduction::Minimum, |at| self.place(at))),
         }
     }
 
     pub fn last(&self) -> Found {
-        let (dag, one) = (&self.builder.dag, self.builder.dag.whole(1));
+        let (dag, one) = (&self.builder.dag, self.builder.dag.u64(1));
         if let Some(axis) = self.as_dense() {
             return self.nth(dag.sub(axis.end, one));
         }
@@ -239,7 +235,8 @@ impl<'f> Walk<'f> {
         (Self::line(builder, self.count(), bound), Rc::new(move |rank| all.nth(rank[0]).position))
     }
 
-    /// An earlier pass cannot list items that depend on an outer loop.
+    /// Whether to use a [`Listing`]. An earlier pass cannot list items that depend on an outer
+    /// loop.
     fn is_worth_listing(&self) -> bool {
         self.most_items() > LONGEST_SEARCHED && self.builder.dag.facts(self.count()).loops == 0
     }
@@ -247,20 +244,20 @@ impl<'f> Walk<'f> {
     /// The number of items before a place, by a binary search.
     fn listed_before(&self, place: Id) -> Id {
         let (dag, listed) = (&self.builder.dag, self.listed());
-        // Rows of other lengths then seldom need another kernel.
+        // The steps are rounded up, so that rows of other lengths seldom need another kernel.
         let bits = (self.most_items().ilog2() + 1).next_multiple_of(8).min(u64::BITS);
-        (0..bits).rev().fold(dag.whole(0), |before, bit| {
-            let last = dag.add(before, dag.whole((1 << bit) - 1));
+        (0..bits).rev().fold(dag.u64(0), |before, bit| {
+            let last = dag.add(before, dag.u64((1 << bit) - 1));
             let is_earlier =
                 dag.and(dag.less(last, listed.length), dag.less(listed.at(dag, last), place));
-            dag.select(is_earlier, dag.add(last, dag.whole(1)), before)
+            dag.select(is_earlier, dag.add(last, dag.u64(1)), before)
         })
     }
 
-    /// Has an earlier pass store its places.
+    /// A reader of its items' places, which an earlier pass stores.
     fn listed(&self) -> Reader {
         let builder = &self.builder;
-        // It is then one listing, whichever loops are open.
+        // At depth zero its nodes are the same whichever loops are open, so it is listed once.
         let depth = builder.depth.replace(0);
         let (items, place) = self.items(|position| self.place(position));
         builder.depth.set(depth);

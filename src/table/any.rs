@@ -43,7 +43,7 @@ pub(crate) struct Values {
     pub(super) memory: Arc<Memory>,
 }
 
-/// No array has halves without that feature.
+/// Fails for `f16` and `bf16` without the `half` feature.
 pub fn expect_supported(dtype: DType) -> Result<()> {
     if cfg!(feature = "half") || !dtype.is_half() {
         return Ok(());
@@ -53,7 +53,7 @@ pub fn expect_supported(dtype: DType) -> Result<()> {
 }
 
 impl Values {
-    /// The array's elements have the size of that type, and it is not ragged.
+    /// Takes a vector or a pitched array whose elements have the size of `dtype`.
     pub fn new<T: Number, L: Layout>(array: DeviceArray<T, L>, dtype: DType) -> Self {
         assert!(size_of::<T>() == dtype.bytes() && (L::FLAT || L::PADDED));
         let rows = array.placement().clone();
@@ -61,7 +61,7 @@ impl Values {
         Self { dtype, is_mask: false, is_pitched: L::PADDED, rows, memory }
     }
 
-    /// Other values of the same kind.
+    /// Other values with the same type, which are a mask if these are.
     pub fn like<T: Number, L: Layout>(&self, array: DeviceArray<T, L>) -> Self {
         Self { is_mask: self.is_mask, ..Self::new(array, self.dtype) }
     }
@@ -78,7 +78,7 @@ impl Values {
         self.is_pitched.then(|| self.rows.shape.longest())
     }
 
-    /// As any type of the same size.
+    /// A view of the values as any type of the same size.
     pub fn view<T: Number, L: Layout>(&self) -> View<'_, T, L> {
         assert!(
             size_of::<T>() == self.dtype.bytes()

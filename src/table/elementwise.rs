@@ -30,7 +30,8 @@ impl<'a> AnyOperand<'a> {
         if let Self::Array(array) = self { Some(array) } else { None }
     }
 
-    /// Any copy that the input reads goes in `copies`.
+    /// The operand as an input for computing `result`. Any copy that it reads is kept alive in
+    /// `copies`.
     fn input(self, result: &AnyArray, copies: &mut Vec<AnyArray>) -> Result<Input> {
         let array = match self {
             Self::Array(array) => array,
@@ -41,12 +42,12 @@ impl<'a> AnyOperand<'a> {
         };
         result.device().expect_same(array.device())?;
         let is_column = array.width() == Some(1) && result.width() != Some(1);
-        let stretched = array.stretched_over(result);
-        if is_column && let Some(column) = &stretched {
+        let broadcast = array.broadcast_over(result);
+        if is_column && let Some(column) = &broadcast {
             let repeated = array.flatten()?.repeated(column.values.items())?;
             return Ok(Input::PerRow(copies.push_mut(repeated).innermost_rows()));
         }
-        let array = stretched.as_ref().unwrap_or(array);
+        let array = broadcast.as_ref().unwrap_or(array);
         let depth = array.depth() - usize::from(is_column);
         let outer = result.outer_levels();
         for level in 0..depth.min(outer.len()) {
@@ -147,8 +148,8 @@ impl AnyArray {
         let fullest = arrays.clone().max_by_key(fullness).ok_or_else(no_array)?;
         // A row and a column make a whole rectangle.
         let column = arrays.filter(|array| array.width() == Some(1)).max_by_key(fullness);
-        let stretched = column.and_then(|column| fullest.stretched_over(column));
-        let result = stretched.as_ref().unwrap_or(fullest).allocate_like(given)?;
+        let broadcast = column.and_then(|column| fullest.broadcast_over(column));
+        let result = broadcast.as_ref().unwrap_or(fullest).allocate_like(given)?;
         // SAFETY: the caller's promise, and the result is new.
         unsafe { result.written(step, operands) }
     }
@@ -166,9 +167,9 @@ impl AnyArray {
         Ok(self)
     }
 
-    /// If it is a rectangle of one row and the other is pitched: that row in place of each of the other's.
-    /// They all lie in one place, which only an elementwise operand may.
-    fn stretched_over(&self, other: &Self) -> Option<Self> {
+    /// Broadcasts a rectangle of one row over the rows of a pitched `other`. The result has a pitch
+    /// of zero, so only an elementwise operand may use it.
+    fn broadcast_over(&self, other: &Self) -> Option<Self> {
         let width = self.width().filter(|_| self.depth() == 1 && self.rows() == 1)?;
         let shape = Shape::Uniform { rows: other.width().map(|_| other.values.items())?, width };
         let starts = Starts::Pitched { base: self.raw_parts().address, pitch_bytes: 0 };

@@ -48,13 +48,13 @@ pub(crate) struct Column {
 }
 
 impl Column {
-    /// Has an error name it.
-    pub fn blame(&self) -> impl FnOnce(Error) -> Error {
+    /// Wraps an error with the column's name.
+    pub fn with_name(&self) -> impl FnOnce(Error) -> Error {
         |cause| Error::in_column(&self.name, cause)
     }
 
     fn with(&self, array: Result<AnyArray>) -> Result<Self> {
-        Ok(Self { array: array.map_err(self.blame())?, ..self.clone() })
+        Ok(Self { array: array.map_err(self.with_name())?, ..self.clone() })
     }
 }
 

@@ -54,7 +54,7 @@ impl Pipeline {
         Ok(())
     }
 
-    /// Halves it until each piece is small enough, or a single row.
+    /// Halves a batch until each piece is small enough, or is a single row.
     fn cut(&self, batch: Table) -> Result<Vec<Table>> {
         match batch.rows() {
             0 => Ok(Vec::new()),

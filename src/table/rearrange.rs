@@ -45,7 +45,7 @@ impl AnyArray {
     }
 }
 
-/// What each run of levels has led to, from the outermost.
+/// The result for each list of levels that has been seen. Lists match if they share their offsets.
 pub struct Memo<T>(Vec<(Vec<Offsets>, T)>);
 
 impl<T: Clone> Memo<T> {
@@ -67,7 +67,8 @@ pub fn are_shared(a: &[Offsets], b: &[Offsets]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is(b))
 }
 
-/// Takes some choice of an array's items down through its levels, to a choice of its values.
+/// Follows a choice of an array's outermost items down through its levels, to a choice of its
+/// values.
 pub struct Descent<Choice>(Memo<(Offsets, Choice)>);
 
 impl<Choice: Clone> Descent<Choice> {
@@ -124,7 +125,8 @@ impl Descent<Rc<Picks>> {
 pub struct Selecting<'s> {
     selection: &'s Selection,
     level: usize,
-    /// Only for arrays whose items there are more than single values.
+    /// The selected items' indices. They are made on first use, since only arrays with further
+    /// levels need them.
     picks: Option<Rc<Picks>>,
     descent: Descent<Rc<Picks>>,
 }

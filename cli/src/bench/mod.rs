@@ -53,7 +53,7 @@ pub struct Arguments {
     reading: input::Flags,
 }
 
-/// What one name stands for.
+/// The choices that one name stands for: all of them for `all`, and otherwise one.
 #[derive(Clone)]
 struct Several<T>(Vec<T>);
 

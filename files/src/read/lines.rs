@@ -108,7 +108,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// A piece of a file for a message: shortened, and with invisible characters spelled out.
+/// Some of a file's text for a message: shortened, and with invisible characters spelled out.
 pub fn quote(text: &[u8]) -> String {
     const SHOWN_BYTES: usize = 60;
     let shown = String::from_utf8_lossy(&text[..text.len().min(SHOWN_BYTES)]);

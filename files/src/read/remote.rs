@@ -20,15 +20,15 @@ pub trait Remote: Send + Sync {
     fn fetch(&self, range: Range<u64>) -> io::Result<Vec<u8>>;
 }
 
-/// Where one column of one row group lies.
-pub struct Chunk {
+/// Where one column of one row group lies, which Parquet calls a column chunk.
+pub struct ColumnChunk {
     pub range: Range<u64>,
     pub column: usize,
 }
 
-struct Chunks {
-    /// By their starts.
-    all: Vec<Chunk>,
+struct ColumnChunks {
+    /// Sorted by their starts.
+    all: Vec<ColumnChunk>,
     /// For each column, the number and the bytes of the chunk that was last used.
     held: Mutex<Vec<Option<(usize, Bytes)>>>,
 }
@@ -36,7 +36,7 @@ struct Chunks {
 #[derive(Clone)]
 pub struct RemoteCursor {
     remote: Arc<dyn Remote>,
-    chunks: Option<Arc<Chunks>>,
+    chunks: Option<Arc<ColumnChunks>>,
     position: u64,
     /// What has been fetched from `position` on.
     ahead: Bytes,
@@ -53,11 +53,12 @@ impl RemoteCursor {
         self.remote.size()
     }
 
-    /// From now on it and its clones fetch each of these whole, where a decoder asks page by page.
-    pub fn expect(&mut self, mut all: Vec<Chunk>) {
+    /// From now on it and its clones fetch each of these chunks in one request, though a decoder
+    /// reads page by page.
+    pub fn expect(&mut self, mut all: Vec<ColumnChunk>) {
         all.sort_unstable_by_key(|chunk| chunk.range.start);
         let columns = all.iter().map(|chunk| chunk.column + 1).max().unwrap_or(0);
-        self.chunks = Some(Arc::new(Chunks { all, held: vec![None; columns].into() }));
+        self.chunks = Some(Arc::new(ColumnChunks { all, held: vec![None; columns].into() }));
     }
 
     /// `range` starts within the file, and is cut at its end.
@@ -73,11 +74,11 @@ impl RemoteCursor {
 
     /// The rest of the expected chunk that the position is in, if it is in one.
     fn rest_of_chunk(&self) -> io::Result<Option<Bytes>> {
-        let Some(Chunks { all, held }) = self.chunks.as_deref() else { return Ok(None) };
+        let Some(ColumnChunks { all, held }) = self.chunks.as_deref() else { return Ok(None) };
         let started = all.partition_point(|chunk| chunk.range.start <= self.position);
         let number = started.checked_sub(1).filter(|&it| all[it].range.contains(&self.position));
         let Some(number) = number else { return Ok(None) };
-        let Chunk { range, column } = &all[number];
+        let ColumnChunk { range, column } = &all[number];
         let held = &mut held.lock().unwrap_or_else(PoisonError::into_inner)[*column];
         let bytes = match held.take().filter(|(known, _)| *known == number) {
             Some((_, bytes)) => bytes,

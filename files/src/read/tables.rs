@@ -75,7 +75,7 @@ impl Iterator for Tables {
     }
 }
 
-/// Those of a Parquet or Arrow file.
+/// The chosen columns of a Parquet or Arrow file.
 struct Columns {
     device: Device,
     schema: SchemaRef,

@@ -48,7 +48,7 @@ pub fn pad<T: Element>(
     Ok(())
 }
 
-/// A GPU has to upload such a value.
+/// A GPU must upload a fill value whose size does not divide 16, and a graph cannot replay that.
 fn refuse_odd_size_in_graph<T>(device: &Device) -> Result<()> {
     if cuda::PACK_BYTES.is_multiple_of(size_of::<T>()) {
         return Ok(());

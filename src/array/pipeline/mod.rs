@@ -10,14 +10,15 @@ use std::sync::Arc;
 use std::thread;
 
 pub use self::output::BatchOutput;
-use self::output::Landing;
+use self::output::Downloader;
 use self::pieces::{Piece, Pieces, Source};
 use self::uploaders::{UPLOADERS, Uploaders};
 use super::{DeviceArray, Layout, RaggedDeviceArray};
 use crate::device::Budget;
 use crate::{Device, Element, Error, Index, PinnedArray, Result};
 
-/// The uploads in flight then take a quarter of the budget, and leave twelve batches' worth.
+/// A batch takes at most this fraction of the budget. Uploads in flight then take a quarter, which
+/// leaves twelve batches' worth for computing.
 const BATCHES_PER_BUDGET: usize = 4 * UPLOADERS;
 /// Larger batches are no faster, and take longer to fill the pipeline.
 const USUAL_BATCH_BYTES: usize = 128 << 20;
@@ -98,7 +99,7 @@ impl Pipeline {
             let lease = self.lease();
             let mut run = Run {
                 uploaders: Uploaders::start(threads, &self.device)?,
-                landing: Landing::new(&lease.device)?,
+                downloader: Downloader::new(&lease.device)?,
                 work: Work { lease, compute },
                 consume,
             };
@@ -145,7 +146,7 @@ pub(crate) struct Lease {
 struct Run<S, T, U, Compute, Consume> {
     uploaders: Uploaders<S, T>,
     work: Work<Compute>,
-    landing: Landing<U>,
+    downloader: Downloader<U>,
     consume: Consume,
 }
 
@@ -171,16 +172,17 @@ where
                 .uploaders
                 .next()
                 .map(|(rows, batch)| self.work.queue(batch?).map(|result| (rows, result)));
-            let landed = previous.take().map(|(rows, result)| self.landing.fetch(rows, result));
-            let landed = landed.transpose()?;
+            let downloaded =
+                previous.take().map(|(rows, result)| self.downloader.fetch(rows, result));
+            let downloaded = downloaded.transpose()?;
             let current = current.map(|current| {
                 let (rows, mut result) = current?;
-                result.move_to(self.landing.stream())?;
+                result.move_to(self.downloader.stream())?;
                 self.uploaders.keep_busy(&mut pieces);
                 Ok::<_, E>((rows, result))
             });
-            if let Some(landed) = landed {
-                (self.consume)(self.landing.output(landed))?;
+            if let Some(downloaded) = downloaded {
+                (self.consume)(self.downloader.output(downloaded))?;
             }
             let Some(current) = current else { return Ok(()) };
             previous = Some(current?);
@@ -216,8 +218,9 @@ impl Drop for Lease {
     }
 }
 
-/// The first `len` slots. Pinning is slow, so the memory grows by more than it must.
-fn room<'a, T: Element>(
+/// The first `len` slots of some pinned memory, which grows if it must. Pinning is slow, so it
+/// grows by a quarter more.
+fn reserved<'a, T: Element>(
     memory: &'a mut PinnedArray<T>,
     device: &Device,
     len: usize,

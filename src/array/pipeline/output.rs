@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::room;
+use super::reserved;
 use crate::rows::Shape;
 use crate::{Device, DeviceArray, Element, Layout, PinnedArray, Result};
 
@@ -48,20 +48,20 @@ impl<'a, T> BatchOutput<'a, T> {
 }
 
 /// The stream that downloads results, and the memory that they arrive in.
-pub struct Landing<T> {
+pub struct Downloader<T> {
     stream: Device,
     values: PinnedArray<T>,
     offsets: PinnedArray<usize>,
 }
 
-/// How much of a [`Landing`] a result fills.
-pub struct Landed {
+/// How much of a [`Downloader`] a result fills.
+pub struct Downloaded {
     input_rows: Range<usize>,
     rows: usize,
     elements: usize,
 }
 
-impl<T: Element> Landing<T> {
+impl<T: Element> Downloader<T> {
     pub fn new(device: &Device) -> Result<Self> {
         let (values, offsets) = (PinnedArray::zeros(device, 0)?, PinnedArray::zeros(device, 0)?);
         Ok(Self { stream: device.new_stream()?, values, offsets })
@@ -76,25 +76,30 @@ impl<T: Element> Landing<T> {
         &mut self,
         input_rows: Range<usize>,
         result: DeviceArray<T, impl Layout>,
-    ) -> Result<Landed> {
+    ) -> Result<Downloaded> {
         let (rows, elements) = (result.rows(), result.elements());
-        result.download(room(&mut self.values, &self.stream, elements)?)?;
+        result.download(reserved(&mut self.values, &self.stream, elements)?)?;
         match *result.shape() {
             Shape::Ragged(ref offsets) => {
-                offsets.bounds().read_into(0, room(&mut self.offsets, &self.stream, rows + 1)?)?;
+                offsets
+                    .bounds()
+                    .read_into(0, reserved(&mut self.offsets, &self.stream, rows + 1)?)?;
             }
             Shape::Uniform { width, .. } => {
                 // No copy touches these, so they need no pinning.
-                let offsets = room(&mut self.offsets, &Device::cpu(), rows.saturating_add(1))?;
+                let offsets = reserved(&mut self.offsets, &Device::cpu(), rows.saturating_add(1))?;
                 offsets.iter_mut().enumerate().for_each(|(row, offset)| *offset = row * width);
             }
         }
         drop(result);
         self.stream.synchronize()?;
-        Ok(Landed { input_rows, rows, elements })
+        Ok(Downloaded { input_rows, rows, elements })
     }
 
-    pub fn output(&self, Landed { input_rows, rows, elements }: Landed) -> BatchOutput<'_, T> {
+    pub fn output(
+        &self,
+        Downloaded { input_rows, rows, elements }: Downloaded,
+    ) -> BatchOutput<'_, T> {
         BatchOutput {
             input_rows,
             values: &self.values[..elements],

@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{Builder, Scope};
 
 use super::pieces::{HostBatch, Piece};
-use super::room;
+use super::reserved;
 use crate::rows::Shape;
 use crate::{
     Device, DeviceVector, Element, Error, Offsets, PinnedArray, RaggedDeviceArray, Result,
@@ -18,7 +18,7 @@ use crate::{
 
 pub const UPLOADERS: usize = 4;
 
-/// The two ends by which we reach a thread. It stops when they are dropped.
+/// The channels to and from one thread, which stops when they are dropped.
 struct Uploader<S, T> {
     pieces: Sender<Piece<S>>,
     arrays: Receiver<Result<RaggedDeviceArray<T>>>,
@@ -81,7 +81,7 @@ fn upload<S: HostBatch>(
     piece: Piece<S>,
     pinned_bounds: &mut PinnedArray<S::Index>,
 ) -> Result<RaggedDeviceArray<S::Value>> {
-    let host_bounds = room(pinned_bounds, stream, piece.offsets().len())?;
+    let host_bounds = reserved(pinned_bounds, stream, piece.offsets().len())?;
     let mut values = DeviceVector::allocate(stream, Shape::flat(piece.values().len()))?;
     let mut bounds = DeviceVector::allocate(stream, Shape::flat(host_bounds.len()))?;
     // Staging waits for the stream, so the large copy goes first.
@@ -90,7 +90,8 @@ fn upload<S: HostBatch>(
         host_bounds.copy_from_slice(piece.offsets());
         bounds.upload_async(scope, host_bounds)
     })?;
-    // Only now, since a download to ordinary memory holds up other threads while it waits its turn.
+    // The offsets are checked only after the copies. The check downloads to pageable memory, which
+    // would block other threads while it waited behind them.
     let offsets =
         Offsets::rebased(stream, &bounds).map_err(|error| piece.fault().unwrap_or(error))?;
     RaggedDeviceArray::from_parts(values, offsets)

@@ -3,7 +3,7 @@
 use super::arena::RawArena;
 use super::restart::sealed::Restore;
 use super::{Arena, CpuAppender, repeatable};
-use crate::custom::argument::{Whereabouts, sealed::Argument};
+use crate::custom::argument::{LaunchDevice, sealed::Argument};
 use crate::device::twin;
 use crate::{Device, Element, Offsets, RaggedDeviceArray, Result};
 
@@ -118,8 +118,8 @@ impl<T: Element> Argument for &mut AppendedRows<T> {
         "serrate::Appender<T>"
     }
 
-    fn raw(&self, whereabouts: &mut Whereabouts) -> Result<RawAppender> {
-        Ok(RawAppender { pool: self.pool.handle(whereabouts)?, rows: self.rows })
+    fn raw(&self, device: &mut LaunchDevice) -> Result<RawAppender> {
+        Ok(RawAppender { pool: self.pool.handle(device)?, rows: self.rows })
     }
 }
 

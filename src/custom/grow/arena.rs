@@ -2,7 +2,7 @@
 
 use super::restart::sealed::Restore;
 use super::{CpuArena, expect_none_refused};
-use crate::custom::argument::{Whereabouts, sealed::Argument};
+use crate::custom::argument::{LaunchDevice, sealed::Argument};
 use crate::device::{Address, twin};
 use crate::{
     Device, DevicePtr, DeviceVector, Element, Error, RaggedDeviceArray, Result, VectorView,
@@ -158,8 +158,8 @@ impl<T: Element> Arena<T> {
         Ok((used, asked - used))
     }
 
-    pub(super) fn handle(&self, whereabouts: &mut Whereabouts) -> Result<RawArena> {
-        whereabouts.see(self.device())?;
+    pub(super) fn handle(&self, device: &mut LaunchDevice) -> Result<RawArena> {
+        device.expect_same(self.device())?;
         Ok(RawArena {
             values: self.slots.address(),
             capacity: self.capacity(),
@@ -189,8 +189,8 @@ impl<T: Element> Argument for &mut Arena<T> {
         "serrate::Arena<T>"
     }
 
-    fn raw(&self, whereabouts: &mut Whereabouts) -> Result<RawArena> {
-        self.handle(whereabouts)
+    fn raw(&self, device: &mut LaunchDevice) -> Result<RawArena> {
+        self.handle(device)
     }
 }
 
@@ -206,7 +206,8 @@ impl<T: Element> Restore for Arena<T> {
         Ok(self.refused()? > 0)
     }
 
-    /// It at least doubles: a kernel that is refused may have asked for only part of what it needs.
+    /// The capacity at least doubles, since a kernel that is refused may have asked for only part
+    /// of what it needs.
     fn grow(&mut self) -> Result<()> {
         let (used, refused) = self.tally()?;
         let doubled = (2 * self.capacity()).min(Self::MAX_CAPACITY);

@@ -15,7 +15,7 @@ pub use rows::GrowableRows;
 
 use crate::{Error, Result};
 
-/// Keeps a result from passing for whole when some of it found no room.
+/// Fails if anything was refused, so that a partial result cannot pass for a whole one.
 fn expect_none_refused(refused: usize) -> Result<()> {
     if refused == 0 { Ok(()) } else { Err(Error::Refused { refused }) }
 }

@@ -63,7 +63,7 @@ pub mod sealed {
         fn save(&self) -> Result<Self::Saved>;
         fn restore(&mut self, saved: &Self::Saved) -> Result<()>;
 
-        /// As `restore`, but with no new memory, for a lack of which it may be called.
+        /// As `restore`, but it allocates nothing, since it may follow a failed allocation.
         fn revert(&mut self, saved: Self::Saved) -> Result<()> {
             self.restore(&saved)
         }
@@ -72,7 +72,7 @@ pub mod sealed {
             Ok(false)
         }
 
-        /// Its contents are lost until they are restored.
+        /// Makes more room. The contents are lost until they are restored.
         fn grow(&mut self) -> Result<()> {
             Ok(())
         }
@@ -91,7 +91,7 @@ pub mod sealed {
         fn save(&self) -> Result<Self::Saved>;
         fn restore(&mut self, saved: &Self::Saved) -> Result<()>;
         fn revert(&mut self, saved: Self::Saved) -> Result<()>;
-        /// Whether anything had to grow.
+        /// Grows whatever ran out of room, and says whether anything did.
         fn grow_if_short(&mut self) -> Result<bool>;
     }
 }

@@ -2,7 +2,7 @@
 
 use super::restart::sealed::Restore;
 use super::{CpuStacks, expect_none_refused, repeatable};
-use crate::custom::argument::{Whereabouts, sealed::Argument};
+use crate::custom::argument::{LaunchDevice, sealed::Argument};
 use crate::device::{Address, twin};
 use crate::{
     Device, DeviceVector, Element, Lengths, Offsets, RaggedDeviceArray, RaggedView, Result,
@@ -172,8 +172,8 @@ impl<T: Element> Argument for &mut GrowableRows<T> {
         "serrate::Pusher<T>, Popper<T> or Stacks<T>"
     }
 
-    fn raw(&self, whereabouts: &mut Whereabouts) -> Result<RawGrowableRows> {
-        whereabouts.see(self.device())?;
+    fn raw(&self, device: &mut LaunchDevice) -> Result<RawGrowableRows> {
+        device.expect_same(self.device())?;
         Ok(RawGrowableRows {
             values: self.slots.values().address(),
             offsets: self.capacities().bounds().address(),

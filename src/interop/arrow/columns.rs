@@ -15,7 +15,7 @@ pub struct ArrowColumn {
     pub dtype: Option<DType>,
     /// How many lists lie around its values.
     pub depth: usize,
-    /// That of its values.
+    /// The Arrow type of its values.
     pub data_type: DataType,
     /// The number of its field in the schema, and then in each struct.
     pub(super) route: Vec<usize>,
@@ -76,7 +76,7 @@ fn add_fields(fields: &[FieldRef], outer: &ArrowColumn, all: &mut Vec<ArrowColum
     }
 }
 
-/// If it is any kind of list.
+/// The field of a list's items, for any kind of list.
 pub fn item_of(data_type: &DataType) -> Option<&FieldRef> {
     match data_type {
         DataType::List(item)

@@ -84,7 +84,7 @@ pub fn plain_bytes(array: &dyn Array, dtype: DType) -> Result<Buffer> {
     })
 }
 
-/// Each is the nearest `f64`.
+/// Converts each decimal to the nearest `f64`.
 fn decimals<D: DecimalType>(
     array: &PrimitiveArray<D>,
     scale: i8,
@@ -111,7 +111,7 @@ pub fn filled(values: Buffer, valid: &NullBuffer, dtype: DType, fill: f64) -> Re
     })
 }
 
-/// A float may round, as any number in a file would, but not to an infinity.
+/// The fill as a `T`. A float may round, as any number in a file would, but not to an infinity.
 fn exactly<T: Number>(fill: f64) -> Result<T> {
     let value: T = cast(fill);
     let kept = cast::<T, f64>(value);

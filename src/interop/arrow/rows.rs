@@ -86,8 +86,8 @@ impl<T: ArrowElement> ArrowRows<T> {
 
         let kept_items = KeptItems::<T>::new(items);
         let (mut null_rows, mut null_items) = (0, 0);
-        // Where the values so far lie among the kept items, while they are one unbroken stretch.
-        let mut stretch = Some(0..0);
+        // Where the values so far lie among the kept items, for as long as they are contiguous.
+        let mut contiguous = Some(0..0);
         for index in 0..list.len() {
             let row = first_row + index;
             let span = match span_of(index) {
@@ -109,12 +109,12 @@ impl<T: ArrowElement> ArrowRows<T> {
                 return Err(Error::TooLarge);
             };
             offsets[index + 1] = end;
-            stretch = stretch.and_then(|so_far| join(so_far, kept));
+            contiguous = contiguous.and_then(|so_far| join(so_far, kept));
         }
 
         let pool = kept_items.values()?;
-        let values = if let Some(stretch) = stretch {
-            pool.slice(stretch.start, stretch.len())
+        let values = if let Some(contiguous) = contiguous {
+            pool.slice(contiguous.start, contiguous.len())
         } else {
             let mut values = host_vec(offsets[list.len()])?;
             for (row, ends) in offsets.windows(2).enumerate() {
@@ -174,7 +174,7 @@ impl<T: ArrowElement> ArrowRows<T> {
 /// The items that are not null. Views may overlap, so a row must find its own without a search.
 struct KeptItems<'a, T: ArrowElement> {
     items: &'a PrimitiveArray<T::Primitive>,
-    /// For each 64 of them, how many are kept before them, and a bit for each that is.
+    /// For each 64 items: how many earlier items are kept, and a bit for each of these that is.
     /// Empty if all are kept.
     words: Vec<(usize, u64)>,
 }
@@ -217,7 +217,7 @@ impl<'a, T: ArrowElement> KeptItems<'a, T> {
     }
 }
 
-/// Both stretches as one, if nothing lies between them.
+/// Both ranges as one, if nothing lies between them.
 fn join(first: Range<usize>, second: Range<usize>) -> Option<Range<usize>> {
     match (first.is_empty(), second.is_empty()) {
         (_, true) => Some(first),

@@ -28,7 +28,7 @@ impl<'a> Call<'a> {
         Self { other_input_bytes, ..self }
     }
 
-    /// One of `op` on `data` as `T`s.
+    /// A trial of this call, which does `op` on `data` converted to `T`.
     pub fn trial<T: Number>(
         self,
         op: Op,

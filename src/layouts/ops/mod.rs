@@ -27,7 +27,7 @@ pub enum Coverage {
 }
 
 impl Coverage {
-    fn stretches(self, data: &Dataset) -> impl Iterator<Item = Range<usize>> {
+    fn row_ranges(self, data: &Dataset) -> impl Iterator<Item = Range<usize>> {
         const ELEMENTS: usize = 1 << 14;
         let rows = data.rows();
         let (count, length) = match self {
@@ -41,7 +41,8 @@ impl Coverage {
     }
 }
 
-/// One in `f32`. Inlined, as are its callers, so that only programs that run cases compile them.
+/// A case in `f32`. It is inlined, as are its callers, so that only programs that run cases compile
+/// them.
 #[inline]
 pub fn trial<'a>(op: Op, pattern: Pattern, data: &'a Dataset, stored: &'a mut Stored) -> Case<'a> {
     let (device, rows) = (&stored.view.device().clone(), &mut *stored.view);

@@ -33,7 +33,7 @@ pub struct Row<'a> {
     pub data: &'a Dataset,
     pub number: usize,
     pub dtype: DType,
-    /// To the nearest value of that type.
+    /// Rounds to the nearest value of that type.
     pub rounded: fn(f32) -> f64,
 }
 
@@ -177,7 +177,7 @@ pub fn check<'a>(
     row: impl Fn(usize) -> Row<'a> + Sync,
     outputs: &[Box<dyn Output>],
 ) -> Result<()> {
-    for rows in coverage.stretches(data) {
+    for rows in coverage.row_ranges(data) {
         let found = outputs
             .iter()
             .map(|output| output.download(rows.clone()))

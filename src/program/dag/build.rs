@@ -32,8 +32,8 @@ impl Dag {
         self.make(Op::Constant(bits_of(value)), T::DTYPE)
     }
 
-    /// A `u64`, as positions are.
-    pub fn whole(&self, value: u64) -> Id {
+    /// A constant of the type that positions and lengths have.
+    pub fn u64(&self, value: u64) -> Id {
         self.constant(value)
     }
 
@@ -69,7 +69,8 @@ impl Dag {
         self.make(Op::Load { base, at, valid }, dtype)
     }
 
-    /// Loops over these variables, from the outermost.
+    /// The iterations of loops over these variables, from the outermost, in which the condition
+    /// holds.
     pub fn domain(&self, indices: &[Id], condition: Id) -> Domain {
         let wrap = |inner, &index| Some(self.make(Op::Nest { index, inner }, DType::U64));
         Domain { nest: indices.iter().rfold(None, wrap), condition }
@@ -80,7 +81,7 @@ impl Dag {
             debug_assert!(matches!(reduction, Reduction::Sum | Reduction::Maximum));
             return self.select(domain.condition, value, self.zero(self.dtype(value)));
         }
-        self.make(Op::Fold { reduction, domain, value, place: self.whole(0) }, self.dtype(value))
+        self.make(Op::Fold { reduction, domain, value, place: self.u64(0) }, self.dtype(value))
     }
 
     pub fn write(&self, action: Action, domain: Domain, [base, at]: [Id; 2], value: Id) -> Id {

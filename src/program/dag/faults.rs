@@ -30,7 +30,7 @@ impl Faults<'_> {
     fn find(&self, op: Op) -> Option<Id> {
         let dag = self.dag;
         match op {
-            // The loop itself answers for these.
+            // The loop's `Nest` and its fold or write report the faults of these.
             Op::Index { .. } | Op::Before { .. } => None,
             Op::Nest { index, inner } => {
                 self.of_any([dag.range_of(index)[1]].into_iter().chain(inner))
@@ -45,9 +45,10 @@ impl Faults<'_> {
                 self.branch(condition, self.of_any([if_set]), self.of_any([otherwise]))
             }
             Op::Fold { domain, value, place: at, .. } | Op::Write { domain, value, at, .. } => {
-                let in_turn = self.branch(domain.condition, self.of_any([at, value]), None);
-                let every_turn = Domain { condition: dag.always(), ..domain };
-                let in_any = in_turn.map(|fault| dag.fold(Reduction::Maximum, every_turn, fault));
+                let in_iteration = self.branch(domain.condition, self.of_any([at, value]), None);
+                let every_iteration = Domain { condition: dag.always(), ..domain };
+                let in_any =
+                    in_iteration.map(|fault| dag.fold(Reduction::Maximum, every_iteration, fault));
                 self.first(self.of_any(domain.nest), in_any)
             }
             _ => self.of_any(op.operands()),

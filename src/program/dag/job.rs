@@ -2,17 +2,18 @@
 
 use super::{Dag, Id, Node, Op};
 
-/// It is numbered afresh, so two programs that differ only in their numbers and arrays give equal jobs.
+/// The nodes that some writes need. Nodes and arguments are renumbered, so two programs that differ
+/// only in their numbers and arrays give equal jobs, and share a kernel.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Job {
     nodes: Vec<Node>,
     writes: Vec<Id>,
-    /// No loop in a row has more turns than this.
+    /// A row's size: no loop in it has more iterations.
     size: Id,
     pub cost: Cost,
 }
 
-/// With a row's size, it decides how many threads share the row.
+/// How costly a row is for its size. The two decide how many threads share the row.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cost {
     /// As in [`Facts`](super::Facts).
@@ -21,7 +22,7 @@ pub struct Cost {
 }
 
 impl Job {
-    /// Also lists which of the graph's arguments are the job's.
+    /// Returns the job, and the graph's number for each of the job's arguments.
     pub fn new(dag: &Dag, writes: &[Id], size: Id, cost: Cost) -> (Self, Vec<u32>) {
         let (mut nodes, mut arguments) = (Vec::with_capacity(dag.len()), Vec::new());
         let mut new = vec![Id(0); dag.len()];

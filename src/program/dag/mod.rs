@@ -19,8 +19,9 @@ pub use self::schedule::{Schedule, Step, Strategy};
 use crate::DType;
 use crate::ops::Function;
 
-/// Loops within loops, each of which has a bit in [`Facts::loops`]. Tables take the last bit.
-pub const DEEPEST: u8 = 63;
+/// The depth of the loops that fill tables. Each depth has a bit in [`Facts::loops`], and users'
+/// loops have the lower ones.
+pub const TABLE_DEPTH: u8 = 63;
 
 pub struct Dag {
     nodes: RefCell<Vec<(Node, Facts)>>,
@@ -36,17 +37,17 @@ pub struct Facts {
     pub height: u32,
     /// The longest chain of folds. Two nodes of one level do not depend on each other.
     pub level: u32,
-    /// The most loops that run within one another: its cost is this power of a row's length.
+    /// The deepest nesting of loops. The node's cost is this power of a row's length.
     pub degree: u32,
-    /// The same, for those that cannot be lifted out of the loops around it.
+    /// The same, counting only loops that cannot be hoisted out of the loops around it.
     inner_degree: u32,
-    /// Whether it takes a loop or a long function.
+    /// Whether it needs a loop, or a [long function](Function::is_long).
     pub costly: bool,
     pub has_long_function: bool,
 }
 
 impl Default for Dag {
-    /// With room for a usual program, since growing would take as long as building.
+    /// Reserves room for a usual program, since growing would take as long as building it.
     fn default() -> Self {
         const USUAL_NODES: usize = 400;
         let ids = FxHashMap::with_capacity_and_hasher(USUAL_NODES, Default::default());
@@ -121,8 +122,8 @@ impl Dag {
         order
     }
 
-    /// Makes the roots again, with whatever `replace` gives for a node in that node's place. It also
-    /// gets what the earlier nodes became.
+    /// Rebuilds the roots, with whatever `replace` returns for a node in that node's place.
+    /// `replace` also gets the map from the earlier nodes to their new versions.
     fn rewrite(
         &self,
         roots: &[Id],
@@ -180,7 +181,7 @@ impl Dag {
                 (facts.costly, facts.has_long_function) = (true, true)
             }
             Op::Entry { position, .. } => facts.costly = self.facts(position).costly,
-            // It takes a loop of its own beforehand, if the row is in pieces.
+            // If the row is cut into pieces, an earlier loop must total each piece.
             Op::Before { .. } => facts.level += 1,
             Op::Fold { domain, .. } | Op::Write { domain, .. } => {
                 for index in self.indices(domain) {

@@ -21,7 +21,8 @@ pub struct Node {
     pub dtype: DType,
 }
 
-/// Every one of these has a value for any operands, so it may be worked out where it is not needed.
+/// Every operation is defined for any operands, so it is safe to evaluate where its value is not
+/// used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// Bits that are part of the program's structure.
@@ -58,19 +59,21 @@ pub enum Op {
         if_set: Id,
         otherwise: Id,
     },
-    /// `place` matters only to the reductions that give one.
+    /// A reduction of `value` over a domain. Only `Least` and `Greatest` use `place`, which is the
+    /// position that they return.
     Fold {
         reduction: Reduction,
         domain: Domain,
         value: Id,
         place: Id,
     },
-    /// The sum of `value` over the earlier turns of a loop.
+    /// The sum of `value` over the earlier iterations of a loop.
     Before {
         index: Id,
         value: Id,
     },
-    /// `position`, which a loop up to `end` found. It is zero if the loop found none.
+    /// The value of `position`, marked as the result of a search up to `end`, so that a table can
+    /// serve it. It is zero if the search found nothing.
     Found {
         position: Id,
         end: Id,
@@ -88,7 +91,7 @@ pub enum Op {
         ok: Id,
         cause: u16,
     },
-    /// Changes element `at` from the address `base`. Only these have an effect.
+    /// Changes element `at` from the address `base`. No other operation has a side effect.
     Write {
         action: Action,
         domain: Domain,
@@ -98,7 +101,7 @@ pub enum Op {
     },
 }
 
-/// The turns of some loops in which a condition holds. With no loops there is one turn.
+/// The iterations of some loops in which a condition holds. With no loops there is one iteration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Domain {
     pub nest: Option<Id>,
@@ -116,7 +119,7 @@ twin! {
         /// The place of the first least value, or of the first NaN. All ones if there is none.
         Least,
         Greatest,
-        /// Keeps every value, for loops that would work it out many times.
+        /// Stores every value, so that inner loops look it up and do not compute it again.
         Table,
     }
 }
@@ -128,7 +131,7 @@ twin! {
         Store,
         /// Adds to a `u64` that any row may add to.
         Tally,
-        /// Tells a `FirstBad`.
+        /// Reports a fault to a `FirstBad`.
         Report,
     }
 }

@@ -1,6 +1,6 @@
 //! Putting a job's nodes into loops and branches, for either way of running it.
 //!
-//! A value is lifted out of every loop that it does not depend on, but stays behind the conditions
+//! A value is hoisted out of every loop that it does not depend on, but stays behind the conditions
 //! that guard its use. Folds and writes that can share a loop do.
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,15 +20,15 @@ pub enum Step {
         body: Vec<Step>,
     },
     Start(Vec<Id>),
-    /// One turn of a fold or a write.
+    /// One iteration of a fold or a write.
     Take(Id),
-    /// Gives the folds their values. It is in the same body as their start.
+    /// Ends the folds, which gives them their values. It is in the same body as their `Start`.
     Finish(Vec<Id>),
 }
 
 #[derive(Clone, Copy)]
 pub enum Strategy {
-    /// A row is in one place, which has this much room for each element's tables.
+    /// One team runs the whole row, and has this many bytes of tables for each element.
     WholeRows { table_bytes: usize },
     /// Each outermost loop is cut into pieces, which know nothing of each other until it ends.
     Pieces,
@@ -84,21 +84,21 @@ struct Scheduler<'d> {
     dag: &'d Dag,
     strategy: Strategy,
     folds: Vec<Id>,
-    /// The writes that have loops, and no place yet.
+    /// The writes that have loops and are not scheduled yet.
     looped: Vec<Id>,
-    /// Those that are open, from the outermost.
+    /// The open scopes, from the outermost.
     scopes: Vec<Scope>,
     totals: FxHashMap<Id, Id>,
 }
 
 struct Scope {
-    /// If it is a loop.
+    /// The loop's variable, or `None` for a branch or the row itself.
     index: Option<Id>,
     steps: Vec<Step>,
     ready: FxHashSet<Id>,
 }
 
-/// A fold or a write, and the loop variables and conditions that are still to enter on the way to it.
+/// A fold or a write, and the loops and conditions that must still be entered to reach it.
 type Path<'p> = (Id, &'p [Id]);
 
 impl Scheduler<'_> {
@@ -151,7 +151,7 @@ impl Scheduler<'_> {
         let branches =
             self.scopes[own.unwrap_or(0) + 1..].iter().take_while(|scope| scope.index.is_none());
         match (self.dag.op(id), own) {
-            // It counts every turn.
+            // A running sum must see every iteration, so it stays outside the loop's branches.
             (Op::Before { .. }, Some(own)) => own,
             // Behind a branch, a load could not start until the one before it had arrived.
             (Op::Load { .. }, Some(own)) if !facts.costly => own,
@@ -171,7 +171,7 @@ impl Scheduler<'_> {
         Ok(())
     }
 
-    /// Also does the other folds and writes that can share its outermost loop.
+    /// Schedules a fold, with the other folds and writes that can share its outermost loop.
     fn fold_with_others(&mut self, fold: Id) -> Result<()> {
         let dag = self.dag;
         let first_index = |id| dag.op(id).domain().and_then(|domain| dag.indices(domain).next());
@@ -216,7 +216,7 @@ impl Scheduler<'_> {
         self.follow(members.iter().copied().zip(paths.iter().map(Vec::as_slice)).collect())
     }
 
-    /// Paths that start alike share those steps.
+    /// Opens the loops and branches along each path. Paths with a common prefix share them.
     fn follow(&mut self, mut paths: Vec<Path>) -> Result<()> {
         while let Some(&(member, path)) = paths.first() {
             let Some(&gate) = path.first() else {
@@ -250,7 +250,9 @@ impl Scheduler<'_> {
         Ok(())
     }
 
-    /// Each part of the condition comes as early as it can, and a costly one has a branch before it.
+    /// The loops and conditions that lead into a domain. Each conjunct of its condition is tested
+    /// as early as it can be. A costly one gets a branch of its own, so that the cheap ones guard
+    /// it.
     fn path_through(&self, domain: Domain) -> Vec<Id> {
         let (dag, mut parts, mut path) = (self.dag, Vec::new(), Vec::new());
         self.split(domain.condition, &mut parts);

@@ -1,8 +1,9 @@
-//! Working a costly value of an element out once, where an inner loop would do so many times.
+//! Computing a costly value once for each element, into a table, where an inner loop would repeat
+//! it.
 
 use rustc_hash::FxHashMap;
 
-use super::{DEEPEST, Dag, Id, Op, Reduction};
+use super::{Dag, Id, Op, Reduction, TABLE_DEPTH};
 use crate::DType;
 
 /// The positions that a node depends on, apart from values of the whole row.
@@ -74,10 +75,10 @@ impl Dag {
         }
     }
 
-    /// Of a value at every position that this one could be.
+    /// The table of `value` at every position that `position` can take.
     fn table(&self, value: Id, position: Id) -> Id {
         let [end, bound] = self.limits_of(position);
-        let index = Op::Index { depth: DEEPEST, start: self.whole(0), end, bound };
+        let index = Op::Index { depth: TABLE_DEPTH, start: self.u64(0), end, bound };
         let index = self.make(index, DType::U64);
         let value = self.rewrite(&[value], |id, _| (id == position).then_some(index))[0];
         self.fold(Reduction::Table, self.domain(&[index], self.always()), value)

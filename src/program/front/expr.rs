@@ -45,7 +45,7 @@ impl Value for bool {
 pub struct Expr<T> {
     builder: u64,
     id: Id,
-    /// Its builder is found through the thread.
+    /// Not `Send`, since its builder is found through a thread-local.
     marker: PhantomData<*const T>,
 }
 
@@ -95,12 +95,13 @@ impl<T: Value> Expr<T> {
         builder.admit(self.builder, self.id, T::Stored::DTYPE)
     }
 
-    /// Unless its program is gone.
+    /// `None` if its program has been dropped.
     pub(in crate::program) fn builder(self) -> Option<Rc<Builder>> {
         Builder::numbered(self.builder)
     }
 
-    /// Another value of the same program. If that is gone, no other program will take the result.
+    /// Makes another value of the same program from this one's node. If the program has been
+    /// dropped, the result is a dummy that no other program accepts.
     pub(in crate::program) fn derive<U: Value>(
         self,
         make: impl FnOnce(&Builder, Id) -> Id,
@@ -113,7 +114,7 @@ impl<T: Value> Expr<T> {
 
     /// An operand as a value of the same program.
     #[track_caller]
-    pub(in crate::program) fn beside<U: Value>(self, operand: impl IntoExpr<U>) -> Expr<U> {
+    pub(in crate::program) fn operand<U: Value>(self, operand: impl IntoExpr<U>) -> Expr<U> {
         match self.builder() {
             Some(builder) => Expr::new(&builder, operand.node(&builder)),
             None => self.derive(|_, id| id),
@@ -146,7 +147,7 @@ impl Expr<bool> {
         if_true: impl IntoExpr<T>,
         otherwise: impl IntoExpr<T>,
     ) -> Expr<T> {
-        let (if_true, otherwise) = (self.beside(if_true), self.beside(otherwise));
+        let (if_true, otherwise) = (self.operand(if_true), self.operand(otherwise));
         self.derive(|builder, condition| {
             builder.dag.select(condition, if_true.id(builder), otherwise.id(builder))
         })

@@ -23,7 +23,7 @@ macro_rules! binary {
         #[doc = concat!("As [`ArrayRef::", stringify!($name), "`](crate::ArrayRef::", stringify!($name), ").")]
         #[track_caller]
         pub fn $name(self, other: impl IntoExpr<T>) -> Expr<$result> {
-            self.binary(Function::$function, self.beside(other))
+            self.binary(Function::$function, self.operand(other))
         }
     )*};
 }
@@ -40,13 +40,13 @@ impl<T: Number> Expr<T> {
     /// As [`ArrayRef::greater`](crate::ArrayRef::greater).
     #[track_caller]
     pub fn greater(self, other: impl IntoExpr<T>) -> Expr<bool> {
-        self.beside(other).less(self)
+        self.operand(other).less(self)
     }
 
     /// As [`ArrayRef::greater_equal`](crate::ArrayRef::greater_equal).
     #[track_caller]
     pub fn greater_equal(self, other: impl IntoExpr<T>) -> Expr<bool> {
-        self.beside(other).less_equal(self)
+        self.operand(other).less_equal(self)
     }
 
     /// As [`ArrayRef::clamp`](crate::ArrayRef::clamp), with any values as bounds.
@@ -69,7 +69,7 @@ impl<T: Float> Expr<T> {
     /// As [`ArrayRef::mul_add`](crate::ArrayRef::mul_add). Nothing else in a program is fused so.
     #[track_caller]
     pub fn mul_add(self, factor: impl IntoExpr<T>, addend: impl IntoExpr<T>) -> Self {
-        self.ternary(Function::MulAdd, self.beside(factor), self.beside(addend))
+        self.ternary(Function::MulAdd, self.operand(factor), self.operand(addend))
     }
 }
 
@@ -90,7 +90,7 @@ macro_rules! operators {
 
             #[track_caller]
             fn $method(self, other: Other) -> Self {
-                self.binary(Function::$function, self.beside(other))
+                self.binary(Function::$function, self.operand(other))
             }
         }
     };
@@ -137,7 +137,7 @@ macro_rules! number_on_the_left {
 
             #[track_caller]
             fn $method(self, other: Expr<$type>) -> Expr<$type> {
-                $trait::$method(other.beside::<$type>(self), other)
+                $trait::$method(other.operand::<$type>(self), other)
             }
         }
     )*};

@@ -109,7 +109,8 @@ impl<'a> Program<'a> {
         Lookup { base, length, made_at: Location::caller(), marker: PhantomData }
     }
 
-    /// Lists some arrays, which must each fit and have the same row lengths.
+    /// Lists the arrays of `columns`. Records an error unless each `fits` and all have the same row
+    /// lengths.
     #[track_caller]
     fn admit_all(
         &self,
@@ -135,11 +136,11 @@ impl<'a> Program<'a> {
         self.builder.expect_to_fit(array, Some(array.shape.rows()))
     }
 
-    /// Keeps an error with the name of the input that gave it.
+    /// Records an error, with the name of the input that caused it.
     #[track_caller]
     fn admit(&self, call: &str, number: Option<usize>, fits: Result<()>) {
         let at = Location::caller();
-        self.builder.keep(fits.map_err(|cause| {
+        self.builder.record_error(fits.map_err(|cause| {
             let array = number
                 .map_or("the array".into(), |number| format!("array {number}, counting from 0,"));
             Error::BadInput {
@@ -153,7 +154,7 @@ impl<'a> Program<'a> {
 /// Makes an item of a value from each array.
 type MakeItem<I> = fn(&Builder, &mut dyn Iterator<Item = Id>) -> I;
 
-/// Those of a row of some arrays, in which it has this span.
+/// The sequence of a row's elements in some arrays. The row has this span in each.
 fn elements<I: 'static>(
     walk: Walk<'static>,
     arrays: &[(Rows, DType)],
@@ -164,7 +165,8 @@ fn elements<I: 'static>(
     let builder = walk.builder.clone();
     let readers: Vec<_> =
         arrays.iter().map(|(array, dtype)| builder.reader(array, *dtype, row, span)).collect();
-    // A program asks for the same item many times, and building it is part of each run.
+    // A program asks for the same item many times, and the graph is rebuilt at each run, so the
+    // loads are memoised.
     let known = RefCell::new(FxHashMap::<Id, Vec<Id>>::default());
     let at = move |position: &[Id]| {
         let load = || readers.iter().map(|reader| reader.at(&builder.dag, position[0])).collect();

@@ -18,5 +18,5 @@ pub use expr::{Expr, IntoExpr, Value};
 pub use inputs::Lookup;
 pub use maybe::Maybe;
 pub use results::Results;
-pub(super) use results::sealed::{Ask, Later};
+pub(super) use results::sealed::{Ask, Deferred};
 pub use sequence::Sequence;

@@ -79,7 +79,7 @@ impl<'f, I: 'f> Sequence<'f, I> {
         let (builder, dag) = (self.builder(), &self.builder().dag);
         let position = position.id(builder);
         let found = self.walk.nth(position);
-        let is_missing = dag.equal(position, dag.whole(u64::MAX));
+        let is_missing = dag.equal(position, dag.u64(u64::MAX));
         let cause = Cause::OutOfRange { call: "at", at };
         let present = builder.checked(found.present, dag.bitor(is_missing, found.present), cause);
         self.found(Found { present, ..found })

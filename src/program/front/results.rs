@@ -1,6 +1,6 @@
 //! What a program can be asked for.
 
-use self::sealed::{Ask, Later};
+use self::sealed::{Ask, Deferred};
 use super::{Expr, Maybe, Sequence, Value};
 use crate::program::request::Request;
 use crate::{DeviceVector, Number, RaggedDeviceArray, Result};
@@ -26,11 +26,11 @@ pub trait Results: Ask<<Self as Results>::Output> {
 pub(in crate::program) mod sealed {
     use super::*;
 
-    /// Gives a result once the request has run.
-    pub type Later<T> = Box<dyn FnOnce(&mut Request) -> Result<T>>;
+    /// Takes a result out of its request, once that has run.
+    pub type Deferred<T> = Box<dyn FnOnce(&mut Request) -> Result<T>>;
 
     pub trait Ask<Output> {
-        fn ask(self, request: &mut Request) -> Result<Later<Output>>;
+        fn ask(self, request: &mut Request) -> Result<Deferred<Output>>;
     }
 }
 
@@ -39,7 +39,7 @@ impl<T: Value> Results for Expr<T> {
 }
 
 impl<T: Value> Ask<DeviceVector<T::Stored>> for Expr<T> {
-    fn ask(self, request: &mut Request) -> Result<Later<DeviceVector<T::Stored>>> {
+    fn ask(self, request: &mut Request) -> Result<Deferred<DeviceVector<T::Stored>>> {
         let values = request.per_row(self.id(&request.builder), request.builder.dag.always())?;
         Ok(Box::new(|_| Ok(DeviceVector::from_buffer(values))))
     }
@@ -50,7 +50,7 @@ impl<T: Value> Results for Maybe<Expr<T>> {
 }
 
 impl<T: Value> Ask<DeviceVector<T::Stored>> for Maybe<Expr<T>> {
-    fn ask(self, request: &mut Request) -> Result<Later<DeviceVector<T::Stored>>> {
+    fn ask(self, request: &mut Request) -> Result<Deferred<DeviceVector<T::Stored>>> {
         let (present, value) = (self.present.id(&request.builder), self.item.id(&request.builder));
         let (mask, values) = request.where_present(present, value)?;
         Ok(Box::new(move |_| DeviceVector::from_buffer(values).filter(&mask)))
@@ -62,7 +62,7 @@ impl<T: Value> Results for &Sequence<'_, Expr<T>> {
 }
 
 impl<T: Value> Ask<RaggedDeviceArray<T::Stored>> for &Sequence<'_, Expr<T>> {
-    fn ask(self, request: &mut Request) -> Result<Later<RaggedDeviceArray<T::Stored>>> {
+    fn ask(self, request: &mut Request) -> Result<Deferred<RaggedDeviceArray<T::Stored>>> {
         let builder = &self.walk.builder;
         request.expect_own(builder)?;
         let (items, value) = self.walk.items(|position| (self.item)(position).id(builder));
@@ -80,7 +80,7 @@ impl<T: Value> Results for Sequence<'_, Expr<T>> {
 }
 
 impl<T: Value> Ask<RaggedDeviceArray<T::Stored>> for Sequence<'_, Expr<T>> {
-    fn ask(self, request: &mut Request) -> Result<Later<RaggedDeviceArray<T::Stored>>> {
+    fn ask(self, request: &mut Request) -> Result<Deferred<RaggedDeviceArray<T::Stored>>> {
         (&self).ask(request)
     }
 }
@@ -90,10 +90,11 @@ impl<R: Results<Output: 'static>, const N: usize> Results for [R; N] {
 }
 
 impl<R: Results<Output: 'static>, const N: usize> Ask<[R::Output; N]> for [R; N] {
-    fn ask(self, request: &mut Request) -> Result<Later<[R::Output; N]>> {
+    fn ask(self, request: &mut Request) -> Result<Deferred<[R::Output; N]>> {
         let all = self.into_iter().map(|result| result.ask(request)).collect::<Result<Vec<_>>>()?;
         Ok(Box::new(|request| {
-            let all = all.into_iter().map(|later| later(request)).collect::<Result<Vec<_>>>()?;
+            let all =
+                all.into_iter().map(|deferred| deferred(request)).collect::<Result<Vec<_>>>()?;
             Ok(all.try_into().ok().expect("there are as many"))
         }))
     }
@@ -106,7 +107,7 @@ macro_rules! tuples {
         }
 
         impl<$($result: Results<Output: 'static>),*> Ask<($($result::Output,)*)> for ($($result,)*) {
-            fn ask(self, request: &mut Request) -> Result<Later<($($result::Output,)*)>> {
+            fn ask(self, request: &mut Request) -> Result<Deferred<($($result::Output,)*)>> {
                 let all = ($(self.$field.ask(request)?,)*);
                 Ok(Box::new(|request| Ok(($((all.$field)(request)?,)*))))
             }

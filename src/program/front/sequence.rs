@@ -117,11 +117,11 @@ impl<'f, I: 'f> Sequence<'f, I> {
         let (builder, Self { walk, item }) = (self.builder().clone(), self.dense());
         let (dag, Axis { end, bound, .. }) = (&builder.dag, walk.axes[0]);
         let walk =
-            Walk::line(&builder, dag.sub(end, dag.minimum(end, dag.whole(size as u64 - 1))), bound);
+            Walk::line(&builder, dag.sub(end, dag.minimum(end, dag.u64(size as u64 - 1))), bound);
         Sequence::new(
             walk,
             Rc::new(move |first| {
-                make(&|k| item(&[builder.dag.add(first[0], builder.dag.whole(k as u64))]))
+                make(&|k| item(&[builder.dag.add(first[0], builder.dag.u64(k as u64))]))
             }),
         )
     }
@@ -221,13 +221,14 @@ impl<'f, I: 'f> Sequence<'f, I> {
         if self.walk.axes.len() == 1 { self.clone() } else { self.dense() }
     }
 
-    /// The other sequence, or if it is of another program, one that only has an item of its type.
+    /// The other sequence. If it is another program's, this records an error and gives an empty
+    /// one.
     fn adopt<J: 'f>(&self, other: &Sequence<'f, J>) -> Sequence<'f, J> {
         if Rc::ptr_eq(self.builder(), other.builder()) {
             return other.clone();
         }
         self.builder().refuse(FOREIGN_SEQUENCE);
-        let (foreign, none) = (other.clone(), self.builder().dag.whole(0));
+        let (foreign, none) = (other.clone(), self.builder().dag.u64(0));
         let any_item = move |_: &[Id]| foreign.walk.visit(|position, _| (foreign.item)(position));
         Sequence::new(Walk::line(self.builder(), none, none), Rc::new(any_item))
     }

@@ -8,7 +8,7 @@ use crate::{DType, Number};
 
 /// Any number of `f64`s below this can be added.
 const GREATEST_PLAIN: f64 = 1e286;
-/// The others are added over this.
+/// Larger values are divided by this, and added separately.
 const SCALE: f64 = (1u128 << 100) as f64;
 const WRAP: f64 = (1u128 << 64) as f64;
 
@@ -45,7 +45,7 @@ impl<T: Number> Sequence<'_, Expr<T>> {
     pub fn mean(&self) -> Expr<T::Real> {
         let dag = &self.builder().dag;
         // A GPU takes long over 0 / 0, and rows are often empty.
-        let is_empty = dag.equal(self.walk.count(), dag.whole(0));
+        let is_empty = dag.equal(self.walk.count(), dag.u64(0));
         let or_one = |value| dag.select(is_empty, dag.constant(1.0), value);
         let count = or_one(dag.cast(self.walk.count(), DType::F64));
         let mean = if T::DTYPE == DType::F64 {
@@ -59,14 +59,14 @@ impl<T: Number> Sequence<'_, Expr<T>> {
         Expr::new(self.builder(), dag.cast(mean, T::Real::DTYPE))
     }
 
-    /// In 64 bits.
+    /// The values' fold in a 64-bit type.
     fn wide(&self, reduction: Reduction) -> Id {
         let wide = if T::DTYPE.is_float() { DType::F64 } else { T::Total::DTYPE };
         self.fold(reduction, |value| self.builder().dag.cast(value, wide))
     }
 
-    /// About how many times 2^64 a total of integers has lost by wrapping, if it can lose any. A
-    /// total of floats shows that.
+    /// About how many times 2^64 an integer total has lost by wrapping, or `None` if it cannot
+    /// wrap. It is found by comparing with the same total in `f64`.
     fn wraps(&self, total: Total, wrapped: Id) -> Option<Id> {
         let (dag, most) = (&self.builder().dag, self.walk.most_items());
         if T::DTYPE.is_float() || !total.can_overflow::<T>(most.try_into().unwrap_or(usize::MAX)) {
@@ -86,7 +86,7 @@ impl<T: Number> Sequence<'_, Expr<T>> {
         })
     }
 
-    /// The sum of the plain values, and that of the rest over [`SCALE`].
+    /// The sum of the values below [`GREATEST_PLAIN`], and that of the rest divided by [`SCALE`].
     fn split_sum(&self) -> [Id; 2] {
         let dag = &self.builder().dag;
         let (zero, scale) = (dag.constant(0.0), dag.constant(1.0 / SCALE));

@@ -9,7 +9,7 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
 
-use self::sharing::{Limits, Needs, Sharing};
+use self::sharing::{LaunchInfo, Limits, Sharing};
 pub use self::source::row_code;
 use super::dag::Job;
 use super::pass::Pass;
@@ -20,8 +20,8 @@ use crate::{Error, Result};
 
 /// A kernel's parameters take at most 4 KiB.
 pub const MOST_ARGUMENTS: usize = 500;
-/// Each block adds its tallies to the same few words. More would mostly wait for those, and sooner
-/// if the program has no loops.
+/// The most blocks for a program with tallies. Each block adds to the same few words, so more would
+/// mostly contend for those. A program with no loops reaches that point sooner.
 const FLAT_TALLYING_BLOCKS: usize = 1024;
 const TALLYING_BLOCKS: usize = 8192;
 const MOST_BLOCKS: usize = 1 << 20;
@@ -63,7 +63,7 @@ pub unsafe fn run(gpu: &Gpu, pass: &Pass) -> Result<()> {
 }
 
 /// The job's kernel for whole rows or for pieces, from the cache if it is there.
-fn compiled(gpu: &Gpu, job: &Job, in_pieces: bool) -> Result<Arc<Compiled<Needs>>> {
+fn compiled(gpu: &Gpu, job: &Job, in_pieces: bool) -> Result<Arc<Compiled<LaunchInfo>>> {
     Compiled::cached(
         gpu,
         |key: &(bool, Job)| (key.0, &key.1) == (in_pieces, job),
@@ -75,7 +75,7 @@ fn compiled(gpu: &Gpu, job: &Job, in_pieces: bool) -> Result<Arc<Compiled<Needs>
 /// As for [`run`]. The kernel is the pass's, and `sharing` has the memory that it needs.
 unsafe fn launch(
     gpu: &Gpu,
-    kernel: &Arc<Compiled<Needs>>,
+    kernel: &Arc<Compiled<LaunchInfo>>,
     pass: &Pass,
     sharing: Sharing,
     warps: usize,

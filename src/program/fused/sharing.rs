@@ -21,21 +21,21 @@ twin! {
     }
 }
 
-/// Two rounds merge this many of a row's pieces.
+/// The most pieces of one row. Two rounds can merge this many.
 pub const MOST_PIECES: usize = 16384;
-/// The most rows that a warp takes at a time.
+/// The most rows that a warp sorts by size and shares among its threads at a time.
 pub const MOST_WARP_ROWS: usize = 4 * WARP;
-/// About the turns of outermost loops that a warp takes before it looks for more rows.
-const TURNS_PER_WARP: usize = 576;
-/// About the pieces that a warp lists, if that is all it does.
+/// About how many iterations of outermost loops a warp runs before it takes more rows.
+const ITERATIONS_PER_WARP: usize = 576;
+/// About how many pieces a warp lists, if all its rows are cut into pieces.
 const LISTED_PER_WARP: usize = 256;
-/// To keep a multiprocessor busy.
+/// The warps that keep a multiprocessor busy.
 const ENOUGH_WARPS: usize = 64;
 
 /// What a kernel's launches depend on.
 #[derive(Clone, Copy)]
-pub struct Needs {
-    /// In a block.
+pub struct LaunchInfo {
+    /// The threads in a block.
     pub threads: usize,
     /// For a program with no loops: the rows that a thread takes together.
     pub batch: usize,
@@ -43,11 +43,12 @@ pub struct Needs {
     pub stages: usize,
     pub folds: usize,
     pub has_tallies: bool,
-    /// How many values of each ragged result a warp can gather, if it gathers any.
+    /// How many values of each ragged result a warp can gather in shared memory before it stores
+    /// them, if it gathers any.
     pub window: Option<usize>,
 }
 
-/// The greatest size of a row that a thread, a small team and a warp take, and that of a piece.
+/// The largest row that a thread, a small team and a warp each take, and the size of a piece.
 pub struct Limits {
     pub by_thread: usize,
     pub by_team: usize,
@@ -68,28 +69,29 @@ impl Limits {
         }
     }
 
-    /// It changes no result.
-    pub fn rows_per_warp(&self, gpu: &Gpu, pass: &Pass, needs: &Needs) -> usize {
+    /// How many rows a warp takes at a time. This affects only speed, never a result.
+    pub fn rows_per_warp(&self, gpu: &Gpu, pass: &Pass, info: &LaunchInfo) -> usize {
         if pass.job.cost.degree == 0 {
-            return WARP * needs.batch;
+            return WARP * info.batch;
         }
         if pass.total_size / pass.rows > self.by_warp {
             // Rows that will be in pieces are only listed.
             return (LISTED_PER_WARP * self.piece * pass.rows / pass.total_size).clamp(1, WARP);
         }
         // Most warps' values should fit their windows.
-        let turns = needs.window.map_or(TURNS_PER_WARP, |room| room * 7 / 8);
-        // Rows in pieces take no turns here. Only the longest is known, and unless that stands out,
-        // there are likely to be many.
+        let iterations = info.window.map_or(ITERATIONS_PER_WARP, |room| room * 7 / 8);
+        // Rows that are cut into pieces cost this kernel nothing, so leave their size out. Only the
+        // longest row's size is known. Unless it dominates, assume that such rows hold two thirds.
         let rest = match pass.longest {
             longest if longest <= self.by_warp => pass.total_size,
             longest if longest > pass.total_size / 3 => pass.total_size.saturating_sub(longest),
             _ => pass.total_size / 3,
         };
-        let rows = turns * pass.rows / rest.max(1);
+        let rows = iterations * pass.rows / rest.max(1);
         let share = pass.rows / (ENOUGH_WARPS * gpu.multiprocessors());
         let rows = rows.min(share.max(WARP)).clamp(1, MOST_WARP_ROWS);
-        // Every round of threads or of small teams can then be full.
+        // Round down to a multiple of the threads or the small teams in a warp, so that none is
+        // idle.
         [WARP, 4, 1]
             .into_iter()
             .find(|&round| round <= rows)

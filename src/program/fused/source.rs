@@ -1,6 +1,6 @@
 //! A job as a struct for `kernels/programs/program.cuh` to run.
 
-use super::sharing::{Limits, MOST_PIECES, MOST_WARP_ROWS, Needs};
+use super::sharing::{LaunchInfo, Limits, MOST_PIECES, MOST_WARP_ROWS};
 use super::weight::{batch_of, weight_of_row};
 use super::writer::{Ragged, Writer};
 use crate::Result;
@@ -14,7 +14,8 @@ const TALLY_WORDS: usize = 2048;
 /// A warp's shared memory for windows, and how many results share it.
 const WINDOW_BYTES: usize = 3584;
 const MOST_WINDOWS: usize = 4;
-/// On a multiprocessor, for light and for heavy programs. That leaves each 48 or 64 registers.
+/// The threads on a multiprocessor, for light and for heavy programs. That leaves each thread 48 or
+/// 64 registers.
 const RESIDENT_THREADS: [usize; 2] = [1280, 1024];
 /// A program up to this weight is compiled for each size of team, which makes its loops shorter.
 const HEAVIEST_COPIED: usize = 400;
@@ -33,7 +34,7 @@ fn whole_rows(job: &Job) -> Strategy {
 }
 
 /// The source of the job's kernel for whole rows, or for the pieces of long ones.
-pub fn of(job: &Job, in_pieces: bool) -> Result<Source<Needs>> {
+pub fn of(job: &Job, in_pieces: bool) -> Result<Source<LaunchInfo>> {
     let schedule = job.schedule(if in_pieces { Strategy::Pieces } else { whole_rows(job) })?;
     let (mut size, mut run) = (Writer::new(&schedule, 2), Writer::new(&schedule, 2));
     size.steps(&schedule.size.1);
@@ -48,8 +49,9 @@ pub fn of(job: &Job, in_pieces: bool) -> Result<Source<Needs>> {
     };
 
     let has_tallies = !run.tallies.is_empty();
-    let needs = Needs {
-        // A small block waits less for its slowest warp, but each has tallies of its own to add.
+    let info = LaunchInfo {
+        // A small block waits less for its slowest warp. But each block flushes its own tallies, so
+        // a program with tallies takes fewer, larger blocks.
         threads: if has_tallies { THREADS } else { THREADS / 2 },
         batch: batch_of(&schedule.dag, &schedule.steps),
         stages: run.loops + usize::from(run.leader_writes),
@@ -86,9 +88,9 @@ struct Program {{
 
 UNTYPED_KERNEL(program, PROGRAM_THREADS, {blocks})(Program program, Sharing sharing) {{ {kernel}(program, sharing); }}
 ",
-            threads = needs.threads,
+            threads = info.threads,
             loops = run.loops,
-            window = needs.window.unwrap_or(0),
+            window = info.window.unwrap_or(0),
             nests = job.cost.degree > 1,
             is_short = weight_of_row(&schedule.dag, &schedule.steps) <= HEAVIEST_COPIED,
             words = job.arguments() + 1,
@@ -97,9 +99,9 @@ UNTYPED_KERNEL(program, PROGRAM_THREADS, {blocks})(Program program, Sharing shar
             bases = for_windows(&run, |number, it, _| format!(" const auto out{number} = {it}.base();")),
             size = size.text,
             run = run.text,
-            blocks = RESIDENT_THREADS[usize::from(is_heavy)] / needs.threads,
+            blocks = RESIDENT_THREADS[usize::from(is_heavy)] / info.threads,
         );
-    Ok(Source { text, headers: Vec::new(), kernels: vec!["program".into()], info: needs })
+    Ok(Source { text, headers: Vec::new(), kernels: vec!["program".into()], info })
 }
 
 fn clear_and_flush(addresses: &[String]) -> String {
@@ -132,7 +134,8 @@ fn open_and_close(run: &Writer) -> String {
     )
 }
 
-/// `call` gets each one's number, its name and its result.
+/// Joins what `call` writes for each window, given the window's number, its C++ name and its
+/// result.
 fn for_windows(run: &Writer, call: fn(usize, &str, &Ragged) -> String) -> String {
     let each = |(number, result): (usize, &Ragged)| {
         call(number, &format!("window<{}, WINDOW, {number}>()", result.dtype), result)

@@ -4,14 +4,14 @@ use rustc_hash::FxHashSet;
 
 use crate::program::dag::{Dag, Id, Op, Step};
 
-/// Batches of turns are at most this heavy.
+/// The greatest weight of an unrolled batch of iterations.
 const HEAVIEST_BATCH: usize = 320;
-/// The weight of one. A sum weighs one.
+/// The weight of a long function, such as `exp`. An addition weighs one.
 const LONG_FUNCTION: usize = 50;
 
-/// The turns of an outermost loop whose loads go out together.
+/// How many iterations of an outermost loop issue their loads together.
 pub fn batch_of(dag: &Dag, body: &[Step]) -> usize {
-    let loads = ahead_of_turn(dag, body).into_iter().filter(|&id| is_load(dag, id));
+    let loads = loaded_ahead(dag, body).into_iter().filter(|&id| is_load(dag, id));
     let wanted = match loads.map(|load| dag.dtype(load).bytes()).sum() {
         _ if has_loop(body) => 1,
         0 => 1,
@@ -21,8 +21,9 @@ pub fn batch_of(dag: &Dag, body: &[Step]) -> usize {
     wanted.min(HEAVIEST_BATCH / weight_of(dag, body).max(1)).max(1)
 }
 
-/// The loads of a turn that can start before the earlier turns end, and what they need, in order.
-pub fn ahead_of_turn(dag: &Dag, body: &[Step]) -> Vec<Id> {
+/// The loads of an iteration that can start before earlier iterations end, with the values that
+/// they need, in order.
+pub fn loaded_ahead(dag: &Dag, body: &[Step]) -> Vec<Id> {
     let values = body.iter().filter_map(|step| match *step {
         Step::Let(id) => Some(id),
         _ => None,
@@ -38,7 +39,7 @@ pub fn ahead_of_turn(dag: &Dag, body: &[Step]) -> Vec<Id> {
     values.into_iter().filter(|id| ahead.contains(id)).collect()
 }
 
-/// With every turn of its outermost loops' batches.
+/// The weight of a row's code, with its outermost loops unrolled by their batches.
 pub fn weight_of_row(dag: &Dag, steps: &[Step]) -> usize {
     let of_step = |step: &Step| match step {
         Step::If { body, .. } => weight_of_row(dag, body),
@@ -48,7 +49,7 @@ pub fn weight_of_row(dag: &Dag, steps: &[Step]) -> usize {
     steps.iter().map(of_step).sum()
 }
 
-/// About their number of operations.
+/// About how many operations the steps have.
 fn weight_of(dag: &Dag, steps: &[Step]) -> usize {
     let of_step = |step: &Step| match step {
         Step::Let(id) => match dag.op(*id) {

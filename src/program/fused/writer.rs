@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::weight::{ahead_of_turn, batch_of};
+use super::weight::{batch_of, loaded_ahead};
 use crate::DType;
 use crate::ops::Function;
 use crate::program::dag::{Action, Dag, Id, Node, Op, Reduction, Schedule, Step};
@@ -28,16 +28,17 @@ pub struct Writer<'s> {
     pub loops: usize,
     /// How many branches are open.
     branches: usize,
-    /// Whether this is the first half of a batched turn, which may not count.
+    /// Whether the loads of a batched iteration are being written. That iteration may lie past the
+    /// loop's end.
     is_ahead: bool,
     /// Where a piece keeps each fold of an outermost loop, and how many it keeps.
     slots: FxHashMap<Id, usize>,
     pub folds: usize,
-    /// The variable that runs along each [`Op::Before`].
+    /// The variable that holds each [`Op::Before`]'s running sum.
     sums: FxHashMap<Id, String>,
-    /// The address of each array of sums.
+    /// The address of each array of tallies.
     pub tallies: Vec<String>,
-    /// The results that go through a window, and how many may.
+    /// The results that are gathered in a window of shared memory, and how many may be.
     pub windows: Vec<Ragged>,
     pub most_windows: usize,
     /// The inputs that every row reads whole.
@@ -175,7 +176,8 @@ impl<'s> Writer<'s> {
         }
     }
 
-    /// A row's start is added to the pointer first, so that a loop can keep that.
+    /// An element's offset. The row's start comes first, so that the compiler can hoist its sum
+    /// with the pointer out of the loop.
     fn offset(&self, at: Id) -> String {
         match self.dag.op(at) {
             Op::Apply(Function::Add, [first, position, _]) if self.dag.facts(first).loops == 0 => {
@@ -209,7 +211,7 @@ impl<'s> Writer<'s> {
         self.depth -= 1;
     }
 
-    /// Its turns are shared by the team.
+    /// Writes a loop whose iterations the team shares.
     pub fn outermost_loop(&mut self, index: &str, end: &str, body: &[Step]) {
         let (mut merged, first_fold) = (String::new(), self.folds);
         for fold in self.own_folds(body) {
@@ -232,7 +234,7 @@ impl<'s> Writer<'s> {
 
     fn loads_and_the_rest(&mut self, index: &str, body: &[Step]) {
         (self.indent, self.is_ahead) = (self.indent + 1, true);
-        let (ahead, mut copied) = (ahead_of_turn(self.dag, body), index.to_owned());
+        let (ahead, mut copied) = (loaded_ahead(self.dag, body), index.to_owned());
         for &id in &ahead {
             self.define(id);
             copied += &format!(", {}", self.value(id));
@@ -247,7 +249,7 @@ impl<'s> Writer<'s> {
         self.indent -= 1;
     }
 
-    /// Those of the whole row that take a value in these steps.
+    /// The folds over the whole row that these steps feed.
     fn own_folds(&self, steps: &[Step]) -> Vec<Id> {
         let of_step = |step: &Step| match *step {
             Step::If { ref body, .. } | Step::Loop { ref body, .. } => self.own_folds(body),
@@ -334,7 +336,7 @@ impl<'s> Writer<'s> {
         };
         let Op::Apply(Function::Sub, [next, first, _]) = op(end) else { return false };
         let is_next_row = |at| {
-            op(at) == Op::Apply(Function::Add, [self.dag.row(), self.dag.whole(1), self.dag.row()])
+            op(at) == Op::Apply(Function::Add, [self.dag.row(), self.dag.u64(1), self.dag.row()])
         };
         first == begin
             && matches!((op(next), op(begin)), (Op::Load { base, at, .. }, Op::Load { base: own, .. }) if base == own && is_next_row(at))
@@ -349,7 +351,7 @@ impl<'s> Writer<'s> {
     }
 }
 
-/// It is added if it is new.
+/// The position of an item in the list, to which it is added if it is new.
 fn number_in<T: PartialEq>(known: &mut Vec<T>, item: T) -> usize {
     known.iter().position(|other| *other == item).unwrap_or_else(|| {
         known.push(item);

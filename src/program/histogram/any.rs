@@ -17,7 +17,7 @@ pub struct AnyHistogram {
 }
 
 impl AnyHistogram {
-    /// The type is `u64`, `f32` or `f64`.
+    /// An empty histogram of `u64`, `f32` or `f64`.
     pub(super) fn new(device: &Device, axes: Vec<Bins>, dtype: DType) -> Result<Self> {
         let words = checked_size(cells(&axes), Format::of(dtype).map_or(1, Format::words))?;
         Ok(Self { axes, dtype, tallies: DeviceVector::zeros(device, words)? })

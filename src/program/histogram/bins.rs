@@ -82,13 +82,13 @@ impl Bins {
         host_collect((0..self.count() + 1).map(|number| Ok(edge(number))))
     }
 
-    /// A `u64`: zero for underflow, one more than a bin's number, and so on.
+    /// A value's slot, as a `u64`: zero for underflow, then the bins, overflow and NaN.
     pub(super) fn slot(&self, builder: &Builder, value: Id) -> Id {
         let dag = &builder.dag;
         let number = |dtype, value: f64| match dtype {
-            DType::F32 => builder.fresh(value as f32),
-            DType::F64 => builder.fresh(value),
-            _ => builder.fresh(value as u32),
+            DType::F32 => builder.new_argument(value as f32),
+            DType::F64 => builder.new_argument(value),
+            _ => builder.new_argument(value as u32),
         };
         let edges_passed = match self.0 {
             Edges::Uniform { count, low, high } => {
@@ -122,11 +122,11 @@ impl Bins {
                 let table =
                     upload(builder, (0..padded).map(|at| *edges.get(at).unwrap_or(&f64::NAN)));
                 let passed =
-                    (0..padded.ilog2().into()).rev().fold(dag.whole(0), |passed, bit: u64| {
-                        let at = dag.add(passed, dag.whole((1 << bit) - 1));
+                    (0..padded.ilog2().into()).rev().fold(dag.u64(0), |passed, bit: u64| {
+                        let at = dag.add(passed, dag.u64((1 << bit) - 1));
                         let edge = dag.load(DType::F64, table, at, dag.always());
                         let is_passed = dag.less_equal(edge, dag.cast(value, DType::F64));
-                        dag.add(passed, dag.shl(dag.cast(is_passed, DType::U64), dag.whole(bit)))
+                        dag.add(passed, dag.shl(dag.cast(is_passed, DType::U64), dag.u64(bit)))
                     });
                 dag.cast(passed, DType::U32)
             }
@@ -152,12 +152,14 @@ fn resolves<const BITS: i32>(count: usize, low: f64, high: f64) -> bool {
     (high - low) / count as f64 > low.abs().max(high.abs()) * 2f64.powi(-BITS)
 }
 
-/// Gives the address. A failure is kept, and then nothing runs.
+/// Uploads the edges, and gives the argument with their address. A failure is recorded, so the
+/// program does not run.
 fn upload(builder: &Builder, edges: impl ExactSizeIterator<Item = f64>) -> Id {
     let allowed = builder.device.refuse_in_graph("a histogram with given edges");
     let edges = allowed.and_then(|()| host_collect(edges.map(Ok)));
-    let table = builder.keep(edges.and_then(|edges| Buffer::from_slice(&builder.device, &edges)));
-    let address = builder.fresh(table.as_ref().map_or(0, Buffer::address));
+    let table =
+        builder.record_error(edges.and_then(|edges| Buffer::from_slice(&builder.device, &edges)));
+    let address = builder.new_argument(table.as_ref().map_or(0, Buffer::address));
     builder.held.borrow_mut().extend(table);
     address
 }

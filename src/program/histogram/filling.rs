@@ -9,7 +9,7 @@ use super::{AnyHistogram, Bins, EXTRA_SLOTS, Histogram};
 use crate::program::Results;
 use crate::program::builder::{Builder, FOREIGN_VALUE};
 use crate::program::dag::{Action, Domain, Id};
-use crate::program::front::{Ask, Later};
+use crate::program::front::{Ask, Deferred};
 use crate::program::request::Request;
 use crate::{DType, Error, Expr, Maybe, Number, Result, Sequence};
 
@@ -45,7 +45,7 @@ pub struct Weighted<E, W: Number>(pub E, pub Expr<W>);
 #[must_use = "a program works out only what is passed to `eval`"]
 pub struct Filling<T, const AXES: usize = 1> {
     axes: [Bins; AXES],
-    /// Nothing, if its program is gone.
+    /// `None` if its program has been dropped.
     entries: Option<(Rc<Builder>, Entries)>,
     marker: PhantomData<T>,
 }
@@ -76,7 +76,7 @@ mod sealed {
     }
 
     pub trait HistogramEntry<const AXES: usize> {
-        /// Any of its values, which leads to its program.
+        /// Any one of its values, through which to find its program.
         fn first(&self) -> Expr<f64>;
         fn coordinates(&self, builder: &Builder) -> [Id; AXES];
         fn weight(&self, _: &Builder) -> Option<Id> {
@@ -174,7 +174,8 @@ impl Entries {
     ) -> Self {
         let dag = &builder.dag;
         let cell = (1..axes.len()).fold(axes[0].slot(builder, coordinates[0]), |cell, axis| {
-            let line = dag.mul(cell, builder.fresh((axes[axis].count() + EXTRA_SLOTS) as u64));
+            let line =
+                dag.mul(cell, builder.new_argument((axes[axis].count() + EXTRA_SLOTS) as u64));
             dag.add(line, axes[axis].slot(builder, coordinates[axis]))
         });
         Self { domain, cell, weight }
@@ -204,14 +205,14 @@ impl Entries {
             unsafe { request.write(Action::Tally, domain, [base, at], amount) };
         };
         if let Some((format, weight)) = Format::of(total).zip(weight) {
-            let cells = builder.fresh(cells(histogram.axes()) as u64);
+            let cells = builder.new_argument(cells(histogram.axes()) as u64);
             for addend in format.addends(dag, weight) {
                 let domain =
                     Domain { condition: dag.and(domain.condition, addend.condition), ..domain };
                 add(domain, dag.add(dag.mul(addend.word, cells), cell), addend.amount);
             }
         } else {
-            add(domain, cell, dag.whole(1));
+            add(domain, cell, dag.u64(1));
         }
         Ok(histogram)
     }
@@ -222,7 +223,7 @@ impl<T: Number, const AXES: usize> Results for Filling<T, AXES> {
 }
 
 impl<T: Number, const AXES: usize> Ask<Histogram<T, AXES>> for Filling<T, AXES> {
-    fn ask(self, request: &mut Request) -> Result<Later<Histogram<T, AXES>>> {
+    fn ask(self, request: &mut Request) -> Result<Deferred<Histogram<T, AXES>>> {
         let gone = Error::BadProgram { reason: FOREIGN_VALUE };
         let (builder, entries) = self.entries.ok_or(gone)?;
         request.expect_own(&builder)?;

@@ -33,14 +33,16 @@ impl<T: Number, L: Layout> ArrayRef<T, L> {
         let (values, builder, dag) = (p.zip(self), &p.builder, &p.builder.dag);
         let mut request = Request::new(builder, p.may_fuse)?;
         values.walk.visit(|position, domain| {
-            let bin =
-                dag.sub(bins.slot(builder, (values.item)(position).id(builder)), dag.whole(1));
-            let domain =
-                Domain { condition: dag.less(bin, builder.fresh(bins.count() as u64)), ..domain };
-            let at = dag.add(dag.mul(dag.row(), builder.fresh(counts.padded_width() as u64)), bin);
+            let bin = dag.sub(bins.slot(builder, (values.item)(position).id(builder)), dag.u64(1));
+            let domain = Domain {
+                condition: dag.less(bin, builder.new_argument(bins.count() as u64)),
+                ..domain
+            };
+            let at = dag
+                .add(dag.mul(dag.row(), builder.new_argument(counts.padded_width() as u64)), bin);
             let base = request.output(counts.as_device_ptr().address());
             // SAFETY: the counts are new, and have that bin of that row.
-            unsafe { request.write(Action::Tally, domain, [base, at], dag.whole(1)) };
+            unsafe { request.write(Action::Tally, domain, [base, at], dag.u64(1)) };
         });
         request.run().map(|()| counts)
     }

@@ -11,7 +11,7 @@ use crate::program::dag::{Dag, Id, Op};
 const DIGIT_BITS: u64 = 24;
 const DIGIT_MASK: u64 = (1 << DIGIT_BITS) - 1;
 
-/// Of `f32` or `f64`.
+/// The layout of the bits of `f32` or `f64`.
 #[derive(Clone, Copy)]
 pub struct Format {
     fraction_bits: u64,
@@ -27,7 +27,7 @@ pub struct Addend {
 }
 
 impl Format {
-    /// Counts have none.
+    /// `None` for `u64`, which holds counts.
     pub fn of(dtype: DType) -> Option<Self> {
         match dtype {
             DType::F32 => Some(Self { fraction_bits: 23, top_exponent: 0xFF }),
@@ -36,7 +36,7 @@ impl Format {
         }
     }
 
-    /// The digits that one weight can reach.
+    /// How many digits one weight can touch.
     fn reach(self) -> u64 {
         (self.fraction_bits + DIGIT_BITS).div_ceil(DIGIT_BITS)
     }
@@ -51,37 +51,37 @@ impl Format {
 
     pub fn addends(self, dag: &Dag, weight: Id) -> Vec<Addend> {
         let unsigned = if dag.dtype(weight) == DType::F32 { DType::U32 } else { DType::U64 };
-        let (bits, whole) =
-            (dag.cast(dag.make(Op::Bits(weight), unsigned), DType::U64), |n| dag.whole(n));
+        let (bits, constant) =
+            (dag.cast(dag.make(Op::Bits(weight), unsigned), DType::U64), |n| dag.u64(n));
         let exponent =
-            dag.bitand(dag.shr(bits, whole(self.fraction_bits)), whole(self.top_exponent));
-        let leading_bit = dag.minimum(exponent, whole(1));
-        let fraction = dag.bitand(bits, whole((1 << self.fraction_bits) - 1));
-        let significand = dag.bitor(fraction, dag.shl(leading_bit, whole(self.fraction_bits)));
+            dag.bitand(dag.shr(bits, constant(self.fraction_bits)), constant(self.top_exponent));
+        let leading_bit = dag.minimum(exponent, constant(1));
+        let fraction = dag.bitand(bits, constant((1 << self.fraction_bits) - 1));
+        let significand = dag.bitor(fraction, dag.shl(leading_bit, constant(self.fraction_bits)));
         let place = dag.sub(exponent, leading_bit);
-        let lowest = dag.div(place, whole(DIGIT_BITS));
-        let shift = dag.sub(place, dag.mul(lowest, whole(DIGIT_BITS)));
+        let lowest = dag.div(place, constant(DIGIT_BITS));
+        let shift = dag.sub(place, dag.mul(lowest, constant(DIGIT_BITS)));
 
         let is_negative = dag.less(weight, dag.zero(dag.dtype(weight)));
         let is_finite = dag.unary(Function::IsFinite, weight);
         let digit = |number| {
             let moved = match number {
                 0 => dag.shl(significand, shift),
-                _ => dag.shr(significand, dag.sub(whole(number * DIGIT_BITS), shift)),
+                _ => dag.shr(significand, dag.sub(constant(number * DIGIT_BITS), shift)),
             };
-            let size = dag.bitand(moved, whole(DIGIT_MASK));
+            let size = dag.bitand(moved, constant(DIGIT_MASK));
             let amount = dag.select(is_negative, dag.unary(Function::Neg, size), size);
-            Addend { condition: is_finite, word: dag.add(lowest, whole(number)), amount }
+            Addend { condition: is_finite, word: dag.add(lowest, constant(number)), amount }
         };
         let kind = dag.select(
             dag.unary(Function::IsNan, weight),
-            whole(2),
+            constant(2),
             dag.cast(is_negative, DType::U64),
         );
         let special = Addend {
             condition: dag.not(is_finite),
-            word: dag.add(kind, whole(self.digits())),
-            amount: whole(1),
+            word: dag.add(kind, constant(self.digits())),
+            amount: constant(1),
         };
         (0..self.reach()).map(digit).chain([special]).collect()
     }
@@ -111,7 +111,8 @@ impl Format {
     }
 }
 
-/// The digits of a sum times a sign, each within its 24 bits, unless that is negative.
+/// The digits of a sum times `sign`, with the carries propagated. `None` if that product is
+/// negative.
 fn carried(digits: &[u64], sign: i128) -> Option<Vec<u64>> {
     let mut carry = 0;
     let next = |&digit: &u64| {

@@ -1,4 +1,4 @@
-//! The memory of a stepwise run. It is used again while it is still in the cache.
+//! The memory of a stepwise run. A freed column is reused first, while it is still in the cache.
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -10,13 +10,13 @@ use crate::{Device, Result};
 
 type Spare = RefCell<Vec<Rc<Buffer>>>;
 
-/// A value for each lane, and perhaps more.
+/// A value for each lane. The buffer may be longer.
 #[derive(Clone)]
 pub struct Column {
     buffer: Rc<Buffer>,
     home: Weak<Spare>,
-    /// The first lane's value, if it is known that each next one is one more.
-    pub run: Option<u64>,
+    /// The first lane's value, if the values are known to be consecutive integers.
+    pub consecutive_from: Option<u64>,
 }
 
 impl Column {
@@ -27,7 +27,7 @@ impl Column {
 
 impl From<Buffer> for Column {
     fn from(buffer: Buffer) -> Self {
-        Self { buffer: Rc::new(buffer), home: Weak::new(), run: None }
+        Self { buffer: Rc::new(buffer), home: Weak::new(), consecutive_from: None }
     }
 }
 
@@ -61,7 +61,8 @@ impl Columns {
         Self { device: device.clone(), lanes, spare: Default::default() }
     }
 
-    /// It holds any bytes, and no one else has it.
+    /// A column for `len` values of `bytes` each. Its contents are arbitrary, and nothing shares
+    /// it.
     pub fn take(&self, bytes: usize, len: usize) -> Result<Column> {
         let allocate = |len| {
             Buffer::new::<u64>(&self.device, checked_size(len, bytes)?.div_ceil(size_of::<u64>()))
@@ -72,6 +73,6 @@ impl Columns {
         let home = &self.spare[bytes.ilog2() as usize];
         let spare = home.borrow_mut().pop();
         let buffer = spare.map_or_else(|| allocate(self.lanes).map(Rc::new), Ok)?;
-        Ok(Column { buffer, home: Rc::downgrade(home), run: None })
+        Ok(Column { buffer, home: Rc::downgrade(home), consecutive_from: None })
     }
 }

@@ -8,8 +8,8 @@ use crate::Element;
 use crate::device::{Address, Buffer, host_slice_mut};
 use crate::program::dag::Action;
 
-/// Sums that a batch adds up by itself first, so that threads seldom meet.
-const NEAR_TALLIES: usize = 512;
+/// A batch adds up the first so many tallies locally, so that threads seldom contend for them.
+const LOCAL_TALLIES: usize = 512;
 
 pub fn values<T: Element>(column: &Buffer, len: usize) -> &[T] {
     &column.on_host()[..len]
@@ -107,14 +107,14 @@ pub unsafe fn write(
             values::<u64>(new, len).iter().for_each(|bad| _ = shared(0).fetch_max(!bad, Relaxed))
         }
         Action::Tally => {
-            let mut near = [0u64; NEAR_TALLIES];
+            let mut local = [0u64; LOCAL_TALLIES];
             for (&at, &amount) in zip(at, values::<u64>(new, len)) {
-                match near.get_mut(at as usize) {
+                match local.get_mut(at as usize) {
                     Some(sum) => *sum = sum.wrapping_add(amount),
                     None => _ = shared(at).fetch_add(amount, Relaxed),
                 }
             }
-            zip(0.., near)
+            zip(0.., local)
                 .filter(|&(_, sum)| sum != 0)
                 .for_each(|(at, sum)| _ = shared(at).fetch_add(sum, Relaxed));
         }
@@ -122,7 +122,7 @@ pub unsafe fn write(
 }
 
 pub fn kept(condition: &[u8], lanes: &mut [u64]) -> usize {
-    // A product with this has the low bit of each of eight bytes in its top one.
+    // Multiplying by this gathers the low bit of each of eight bytes into the top byte.
     const PACKER: u64 = 0x0102_0408_1020_4080;
     let ((groups, rest), mut count) = (condition.as_chunks::<64>(), 0);
     let mut keep = |lane| (lanes[count], count) = (lane, count + 1);
@@ -149,10 +149,11 @@ pub fn running_sum(each: &[u64], sums: &mut [u64]) -> u64 {
     total
 }
 
-/// Counts the loops that start at each turn, and adds those up, so that no branch depends on a length.
+/// Finds the outer lane of each iteration from `first` on. It counts the loops that start at each
+/// iteration and scans the counts, so that no branch depends on a loop's length.
 pub fn find_parents(firsts: &[u64], first: u64, parents: &mut [u64]) {
     let [begun, reached] = [first + 1, first + parents.len() as u64]
-        .map(|turn| firsts.partition_point(|&own| own < turn));
+        .map(|iteration| firsts.partition_point(|&own| own < iteration));
     parents.fill(0);
     firsts[begun..reached].iter().for_each(|own| parents[(own - first) as usize] += 1);
     let mut parent = begun as u64 - 1;

@@ -42,7 +42,7 @@ impl States {
         Ok(Self { reduction, dtype, len, columns: [first?, second?, results?] })
     }
 
-    /// Each lane's value goes to the fold that it names. Those of one fold are neighbours.
+    /// Adds each lane's value to the fold that `owners` names. The lanes of one fold are adjacent.
     pub fn take(
         &self,
         machine: &Machine,
@@ -81,8 +81,8 @@ impl States {
         match self.reduction {
             Reduction::Minimum => self.combine(inputs, len, extreme::<T, false>),
             Reduction::Maximum => self.combine(inputs, len, extreme::<T, true>),
-            Reduction::Least => self.challenge(inputs, len, rank::<T, false>),
-            _ => self.challenge(inputs, len, rank::<T, true>),
+            Reduction::Least => self.keep_best(inputs, len, rank::<T, false>),
+            _ => self.keep_best(inputs, len, rank::<T, true>),
         }
     }
 
@@ -100,8 +100,9 @@ impl States {
         }
     }
 
-    /// Keeps the first place of the least rank. Integers pass from turn to turn faster than floats.
-    fn challenge<T: Number>(
+    /// Keeps the first place that has the least rank. Ranks are integers, whose comparison has a
+    /// shorter latency than that of floats.
+    fn keep_best<T: Number>(
         &self,
         [owners, each, places]: [&Buffer; 3],
         len: usize,
@@ -121,7 +122,8 @@ impl States {
         }
     }
 
-    /// `take` changes the two words by a value, and gives the result.
+    /// For a fold with two words of state. `take` updates them with a value, and returns the result
+    /// so far.
     fn each(
         &self,
         [owners, each, _]: [&Buffer; 3],
@@ -148,7 +150,7 @@ fn widened(dtype: DType) -> DType {
     }
 }
 
-/// Keeps what rounding loses, so that the error does not grow with a row's length.
+/// A compensated sum (Knuth's two-sum), so that the error does not grow with a row's length.
 fn add((sum, lost): (&mut f64, &mut u64), value: f64) -> u64 {
     let next = *sum + value;
     let share = next - *sum;
@@ -163,7 +165,7 @@ fn multiply((value, exponent): (&mut f64, &mut u64), factor: f64) -> u64 {
     product.to_f64().to_bits()
 }
 
-/// The least for the value that wins, as NaN does over any other.
+/// An integer key that is least for the value that should win. NaN wins over every other.
 fn rank<T: Number, const GREATEST: bool>(value: T) -> u64 {
     let bits = bytemuck::cast::<T, u64>(value + T::zero());
     let ascending = match T::DTYPE {

@@ -12,10 +12,11 @@ use crate::program::dag::{Id, Op};
 /// What a loop's batches share.
 pub struct Loop {
     pub index: Id,
-    /// For each outer lane: the number of its first turn, and its variable less a turn's number.
+    /// For each outer lane: the number of its first iteration, and what to add to an iteration's
+    /// number to get the loop's variable.
     pub firsts: Column,
     pub shifts: Column,
-    /// For an outer value: its sum with the variable less a turn's number, if that is always the same.
+    /// For an outer value: its sum with `shifts`, if that is the same in every lane.
     pub common_shifts: RefCell<FxHashMap<Id, Option<u64>>>,
     /// For each [`Op::Before`], the sum over all lanes so far, and what that was as each loop began.
     pub sums: RefCell<FxHashMap<Id, (u64, Column)>>,
@@ -26,10 +27,10 @@ pub struct Frame<'f> {
     pub len: usize,
     /// The frame that it came from, and each lane's number there.
     pub outer: Option<(&'f Frame<'f>, Column)>,
-    /// For a branch: each lane's number in the frame outside that one.
+    /// For a branch: each lane's number in the frame around `outer`.
     further: OnceCell<Column>,
-    /// For a loop: that, and the number of the first lane's turn.
-    pub turns: Option<(&'f Loop, u64)>,
+    /// For a loop's body: the loop, and the number of the first lane's iteration.
+    pub iterations: Option<(&'f Loop, u64)>,
     values: RefCell<FxHashMap<Id, Column>>,
     /// Where a position's entries lie in the tables that have this leader.
     pub entries: RefCell<FxHashMap<[Id; 2], Column>>,
@@ -39,11 +40,18 @@ impl<'f> Frame<'f> {
     pub fn new(
         len: usize,
         outer: Option<(&'f Self, Column)>,
-        turns: Option<(&'f Loop, u64)>,
+        iterations: Option<(&'f Loop, u64)>,
     ) -> Self {
         const USUAL_VALUES: usize = 28;
         let values = FxHashMap::with_capacity_and_hasher(USUAL_VALUES, Default::default()).into();
-        Self { len, outer, further: OnceCell::new(), turns, values, entries: RefCell::default() }
+        Self {
+            len,
+            outer,
+            further: OnceCell::new(),
+            iterations,
+            values,
+            entries: RefCell::default(),
+        }
     }
 
     pub fn set(&self, id: Id, column: Column) {
@@ -56,7 +64,7 @@ impl<'f> Frame<'f> {
     }
 
     pub fn has_index(&self, id: Id) -> bool {
-        self.turns.is_some_and(|(of, _)| of.index == id)
+        self.iterations.is_some_and(|(of, _)| of.index == id)
     }
 
     pub fn has(&self, id: Id) -> bool {
@@ -65,7 +73,7 @@ impl<'f> Frame<'f> {
 }
 
 impl Evaluator<'_> {
-    /// That of a number in the program.
+    /// The bits of a constant or an argument.
     pub fn bits(&self, id: Id) -> Option<u64> {
         match self.nodes[id.number()].op {
             Op::Constant(bits) => Some(bits),
@@ -98,8 +106,9 @@ impl Evaluator<'_> {
         let bytes = if is_open { size_of::<u64>() } else { self.dtype(id).bytes() };
         let gather =
             |from, lanes| self.machine.gather(bytes, &self.value(from, id)?, lanes, frame.len);
-        // A branch has fewer lanes than the frame around it, which need not get the value too.
-        match outer.outer.as_ref().filter(|_| frame.turns.is_none() && !outer.has(id)) {
+        // A branch gathers from two frames up if its outer frame lacks the value, since that frame
+        // has more lanes and may never need it.
+        match outer.outer.as_ref().filter(|_| frame.iterations.is_none() && !outer.has(id)) {
             None => gather(outer, lanes),
             Some((further, its_lanes)) => match frame.further.get() {
                 Some(lanes) => gather(further, lanes),

@@ -1,18 +1,20 @@
-//! Making a lane of each turn of a loop. The turns of all of a frame's lanes are numbered in one run.
+//! Running a loop with a lane for each iteration. The iterations of all of a frame's lanes are
+//! numbered consecutively.
 
 use super::Evaluator;
 use super::columns::Column;
 use super::frame::{Frame, Loop};
-use super::lives::Life;
+use super::liveness::LiveStep;
 use crate::ops::Function;
 use crate::program::dag::{Action, Id, Op};
 use crate::{DType, Result};
 
 impl<'f> Frame<'f> {
-    /// Of a loop's frame: the loop, the first turn, the outer frame, and each lane's number there.
+    /// For a loop's frame: the loop, its first iteration, the outer frame, and each lane's number
+    /// there.
     fn in_loop(&self) -> (&Loop, u64, &Self, &Column) {
         let ((of, first), (outer, parents)) =
-            self.turns.zip(self.outer.as_ref()).expect("it is a loop's");
+            self.iterations.zip(self.outer.as_ref()).expect("it is a loop's");
         (of, first, outer, parents)
     }
 }
@@ -25,7 +27,7 @@ impl Evaluator<'_> {
         [start, end]
     }
 
-    pub fn loop_over(&mut self, frame: &Frame, index: Id, body: &[Life]) -> Result<()> {
+    pub fn loop_over(&mut self, frame: &Frame, index: Id, body: &[LiveStep]) -> Result<()> {
         let [start, end] = self.range_of(index);
         let (starts, ends) = (self.value(frame, start)?, self.value(frame, end)?);
         let lengths = match self.bits(start) {
@@ -47,12 +49,16 @@ impl Evaluator<'_> {
     /// The variable of a frame's own loop.
     pub fn index(&self, frame: &Frame) -> Result<Column> {
         let ((of, first, _, parents), machine, len) = (frame.in_loop(), &self.machine, frame.len);
-        machine.add(&machine.gather(8, &of.shifts, parents, len)?, &machine.run(first, len)?, len)
+        machine.add(
+            &machine.gather(8, &of.shifts, parents, len)?,
+            &machine.arange(first, len)?,
+            len,
+        )
     }
 
-    /// Its sum with a value of the rows, if that counts up through all lanes, as it does for the
-    /// elements of rows that lie end to end.
-    pub fn run_from(&self, frame: &Frame, begin: Id) -> Result<Option<u64>> {
+    /// The first lane's sum of the loop's variable and `begin`, if those sums are consecutive
+    /// across all lanes. They are for the elements of rows that lie end to end.
+    pub fn consecutive_with(&self, frame: &Frame, begin: Id) -> Result<Option<u64>> {
         let ((of, first, outer, _), machine) = (frame.in_loop(), &self.machine);
         if outer.outer.is_some() || !outer.has(begin) {
             return Ok(None);
@@ -78,10 +84,10 @@ impl Evaluator<'_> {
         let (sums, total) = machine.running_sum(each, len)?;
         let sums = machine.shifted(&sums, so_far, len)?;
 
-        let (turns, firsts) =
-            (machine.run(first, len)?, machine.gather(8, &of.firsts, parents, len)?);
+        let (iterations, firsts) =
+            (machine.arange(first, len)?, machine.gather(8, &of.firsts, parents, len)?);
         let is_first =
-            machine.apply(Function::Equal, DType::U64, [&turns, &firsts, &turns], len)?;
+            machine.apply(Function::Equal, DType::U64, [&iterations, &firsts, &iterations], len)?;
         let (firsts, count) = machine.kept(&is_first, len)?;
         let [loops, starts] =
             [parents, &sums].map(|column| machine.gather(8, column, &firsts, count));

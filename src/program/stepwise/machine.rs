@@ -11,7 +11,7 @@ use crate::{DType, Device, DeviceVector, Result};
 
 pub struct Machine {
     pub device: Device,
-    /// The most in a frame.
+    /// The most lanes in a frame.
     pub lanes: usize,
     /// Each lane's own number.
     pub counting: Column,
@@ -82,8 +82,8 @@ impl Machine {
         self.apply(Function::Sub, DType::U64, [a, b, a], len)
     }
 
-    /// The numbers from `first` on.
-    pub fn run(&self, first: u64, len: usize) -> Result<Column> {
+    /// Consecutive integers from `first`.
+    pub fn arange(&self, first: u64, len: usize) -> Result<Column> {
         if self.device.is_cuda() {
             return self.shifted(&self.counting, first, len);
         }
@@ -91,7 +91,7 @@ impl Machine {
         // SAFETY: `out` is new.
         let slots = unsafe { cpu::values_mut(&out, len) };
         zip(slots, 0..).for_each(|(slot, lane)| *slot = first.wrapping_add(lane));
-        out.run = Some(first);
+        out.consecutive_from = Some(first);
         Ok(out)
     }
 
@@ -99,7 +99,7 @@ impl Machine {
         self.add(column, &self.filled(DType::U64, by, len)?, len)
     }
 
-    /// `lanes` are numbers of lanes that the column has.
+    /// The column's values in some of its `lanes`.
     pub fn gather(
         &self,
         bytes: usize,
@@ -110,7 +110,8 @@ impl Machine {
         if column.is(&self.counting) {
             return Ok(lanes.clone());
         }
-        // SAFETY: as just said. Only frames make such numbers.
+        // SAFETY: only frames make lists of lanes, and each lists lanes of the frame that the
+        // column belongs to.
         unsafe { self.load(bytes, column.address(), lanes, None, len) }
     }
 
@@ -127,7 +128,7 @@ impl Machine {
         let (out, valid) = (self.column(bytes, len)?, valid.map(|valid| &**valid));
         // SAFETY: the caller's promise, and `out` is new.
         unsafe {
-            match (self.device.gpu(), at.run.filter(|_| valid.is_none())) {
+            match (self.device.gpu(), at.consecutive_from.filter(|_| valid.is_none())) {
                 (Some(gpu), _) => cuda::load(gpu, bytes, base, at, valid, &out, len)?,
                 (None, Some(first)) => {
                     cpu::copy(base + first * bytes as u64, out.address(), len * bytes)
@@ -151,7 +152,7 @@ impl Machine {
     ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe {
-            match (self.device.gpu(), at.run.filter(|_| action == Action::Store)) {
+            match (self.device.gpu(), at.consecutive_from.filter(|_| action == Action::Store)) {
                 (Some(gpu), _) => cuda::write(gpu, action, bytes, base, [at, values], len)?,
                 (None, Some(first)) => {
                     cpu::copy(values.address(), base + first * bytes as u64, len * bytes)
@@ -173,7 +174,7 @@ impl Machine {
         Ok((lanes, count))
     }
 
-    /// The sum of the `u64`s before each, and that of all.
+    /// The exclusive scan of some `u64`s, and their total.
     pub fn running_sum(&self, values: &Column, len: usize) -> Result<(Column, u64)> {
         if self.device.is_cuda() {
             return cuda::running_sum(values, len).map(|(sums, total)| (sums.into(), total));
@@ -185,8 +186,8 @@ impl Machine {
         Ok((sums, total))
     }
 
-    /// The loop of each of turns `first..first + len` of some loops, which have had `firsts` turns
-    /// before each.
+    /// Which of some `loops` each of the iterations `first..first + len` belongs to. `firsts` has
+    /// the number of each loop's first iteration.
     pub fn parents(&self, firsts: &Column, loops: usize, first: u64, len: usize) -> Result<Column> {
         let out = self.column(8, len)?;
         // SAFETY: `out` is new, and `firsts` start at zero.
@@ -201,7 +202,8 @@ impl Machine {
         Ok(out)
     }
 
-    /// The `u64` that every lane has, if they agree and it takes no wait to see.
+    /// The `u64` that every lane has, if they agree. Always `None` on a GPU, where checking would
+    /// wait.
     pub fn common(&self, column: &Column, len: usize) -> Option<u64> {
         let values = (!self.device.is_cuda()).then(|| cpu::values::<u64>(column, len))?;
         let first = *values.first()?;

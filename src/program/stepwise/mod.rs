@@ -1,12 +1,13 @@
-//! Running a job one operation at a time, on a batch of lanes. A lane is a row, or one turn of the
-//! open loops in a row. Batches have a fixed size, so memory is bounded however many turns there are.
+//! Running a job one operation at a time, on a batch of lanes. A lane is a row, or one iteration of
+//! the open loops in a row. Batches have a fixed size, so memory is bounded however long the loops
+//! are.
 
 mod columns;
 mod cpu;
 mod cuda;
 mod folds;
 mod frame;
-mod lives;
+mod liveness;
 mod loops;
 mod machine;
 
@@ -18,7 +19,7 @@ use rustc_hash::FxHashMap;
 use self::columns::Column;
 use self::folds::States;
 use self::frame::Frame;
-use self::lives::{Life, lives};
+use self::liveness::{LiveStep, with_liveness};
 use self::machine::Machine;
 use super::dag::{Action, Id, Node, Op, Reduction, Step, Strategy};
 use super::pass::Pass;
@@ -26,7 +27,8 @@ use crate::ops::Function;
 use crate::rows::join;
 use crate::{DType, Result};
 
-/// The least turns of outermost loops in one task of the CPU's. Each has columns to set up.
+/// The fewest iterations of outermost loops in one CPU task, since each task must set up its own
+/// columns.
 const GRAIN: usize = 1 << 16;
 const TASKS_PER_THREAD: usize = 8;
 
@@ -37,13 +39,13 @@ pub unsafe fn run(pass: &Pass) -> Result<()> {
         pass.device.refuse_in_graph("a program that runs step by step on a GPU")?;
     }
     let schedule = pass.job.schedule(Strategy::WholeRows { table_bytes: usize::MAX })?;
-    let (row, steps) = (schedule.dag.row(), lives(&schedule.dag, &schedule.steps));
+    let (row, steps) = (schedule.dag.row(), with_liveness(&schedule.dag, &schedule.steps));
     let (nodes, lanes) = (schedule.dag.to_vec(), Machine::lanes_on(&pass.device));
-    let per_turn = pass.longest.saturating_pow(pass.job.cost.degree.saturating_sub(1));
-    let most_turns = pass.total_size.saturating_mul(per_turn).max(pass.rows);
+    let per_iteration = pass.longest.saturating_pow(pass.job.cost.degree.saturating_sub(1));
+    let most_iterations = pass.total_size.saturating_mul(per_iteration).max(pass.rows);
     let task = |rows: Range<usize>| {
         let mut evaluator = Evaluator {
-            machine: Machine::new(&pass.device, lanes.min(most_turns.max(1)))?,
+            machine: Machine::new(&pass.device, lanes.min(most_iterations.max(1)))?,
             nodes: &nodes,
             row,
             arguments: &pass.arguments,
@@ -78,10 +80,11 @@ fn share(
     a.and(b)
 }
 
-/// Every value of a [`Reduction::Table`], in the order of its loop's turns.
+/// Every value of a [`Reduction::Table`], in the order of its loop's iterations.
 struct Table {
     entries: Column,
-    /// One of those that share the loop. Its value in a lane is the number of the lane's first turn.
+    /// The first of the tables that share a loop. Its value in a lane is where that lane's entries
+    /// start.
     leader: Id,
 }
 
@@ -92,20 +95,21 @@ struct Evaluator<'e> {
     row: Id,
     /// Constants and arguments, for every lane.
     filled: RefCell<Vec<Option<Column>>>,
-    /// Those under way. Until one ends, its value in a lane is the number of the lane that owns it.
+    /// The folds under way. Until one ends, its value in a lane is the number of the lane that owns
+    /// it.
     folds: FxHashMap<Id, States>,
     tables: FxHashMap<Id, Table>,
 }
 
 impl Evaluator<'_> {
-    fn rows(&mut self, rows: Range<usize>, steps: &[Life]) -> Result<()> {
+    fn rows(&mut self, rows: Range<usize>, steps: &[LiveStep]) -> Result<()> {
         let frame = Frame::new(rows.len(), None, None);
-        frame.set(self.row, self.machine.run(rows.start as u64, rows.len())?);
+        frame.set(self.row, self.machine.arange(rows.start as u64, rows.len())?);
         self.steps(&frame, steps)
     }
 
-    fn steps(&mut self, frame: &Frame, steps: &[Life]) -> Result<()> {
-        for Life { step, body, ends } in steps {
+    fn steps(&mut self, frame: &Frame, steps: &[LiveStep]) -> Result<()> {
+        for LiveStep { step, body, dead_after } in steps {
             match *step {
                 &Step::Let(id) => frame.set(id, self.compute(frame, id)?),
                 Step::If { condition, .. } => {
@@ -123,7 +127,7 @@ impl Evaluator<'_> {
                     folds.iter().try_for_each(|&fold| self.finish(frame, fold))?
                 }
             }
-            frame.forget(ends);
+            frame.forget(dead_after);
         }
         Ok(())
     }
@@ -155,9 +159,9 @@ impl Evaluator<'_> {
                 load(entries.address(), &at, valid)
             }
             Op::Apply(Function::Add, [a, b, _])
-                if let Some(first) = self.run_of_sum(frame, a, b)? =>
+                if let Some(first) = self.consecutive_sum(frame, a, b)? =>
             {
-                machine.run(first, len)
+                machine.arange(first, len)
             }
             Op::Apply(function, [a, b, c]) => {
                 machine.apply(function, self.dtype(a), [&value(a)?, &value(b)?, &value(c)?], len)
@@ -174,16 +178,18 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The first lane's sum of two values, if each next one is known to be one more.
-    fn run_of_sum(&self, frame: &Frame, a: Id, b: Id) -> Result<Option<u64>> {
+    /// The first lane's sum of two values, if the sums are known to be consecutive.
+    fn consecutive_sum(&self, frame: &Frame, a: Id, b: Id) -> Result<Option<u64>> {
         match self.bits(b) {
-            Some(bits) => Ok(self.value(frame, a)?.run.map(|first| first.wrapping_add(bits))),
-            None if frame.has_index(b) => self.run_from(frame, a),
+            Some(bits) => {
+                Ok(self.value(frame, a)?.consecutive_from.map(|first| first.wrapping_add(bits)))
+            }
+            None if frame.has_index(b) => self.consecutive_with(frame, a),
             None => Ok(None),
         }
     }
 
-    /// They all have the same outermost loop.
+    /// Starts some folds, which all have the same outermost loop.
     fn start(&mut self, frame: &Frame, folds: &[Id]) -> Result<()> {
         let mut first_table = None;
         for &fold in folds {
@@ -219,11 +225,11 @@ impl Evaluator<'_> {
         let value = |id| self.value(frame, id);
         let (action, base, at, values) = match op {
             Op::Fold { reduction: Reduction::Table, value: entry, .. } => {
-                let (_, first) = frame.turns.expect("it is in its loop");
+                let (_, first) = frame.iterations.expect("it is in its loop");
                 (
                     Action::Store,
                     self.tables[&member].entries.address(),
-                    machine.run(first, len)?,
+                    machine.arange(first, len)?,
                     entry,
                 )
             }
@@ -239,7 +245,8 @@ impl Evaluator<'_> {
             }
             _ => unreachable!("it is a fold or a write"),
         };
-        // SAFETY: a table has an entry for each turn, and `run`'s caller vouches for the other writes.
+        // SAFETY: a table has an entry for each iteration, and `run`'s caller vouches for the other
+        // writes.
         unsafe { machine.write(action, dtype.bytes(), base, &at, &value(values)?, len) }
     }
 

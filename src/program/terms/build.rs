@@ -17,58 +17,58 @@ use crate::program::builder::{Builder, Cause};
 use crate::program::dag::{Id, Reduction};
 use crate::{DType, Expr, Maybe, Number, Program, Sequence};
 
-/// Builds terms while it lives.
+/// Builds terms into one program, and memoises them.
 pub struct Replay(Rc<Shared>);
 
 struct Shared {
     program: Program<'static>,
-    /// The first is outside every loop.
-    turns: RefCell<Vec<Turn>>,
+    /// Every loop body that has been entered. The first stands for the code outside all loops.
+    bodies: RefCell<Vec<Body>>,
     built: RefCell<FxHashMap<(*const Node, usize), Built>>,
 }
 
 /// A loop's body, being built for one position.
-struct Turn {
+struct Body {
     item_number: Option<u64>,
     outer: Option<usize>,
 }
 
-/// Where a term is built: in the turn that has this number.
+/// Where a term is built: the number of a loop body.
 #[derive(Clone)]
 struct Scope {
     shared: Rc<Shared>,
-    turn: usize,
+    body: usize,
 }
 
 impl Replay {
     pub fn new(program: Program<'static>) -> Self {
-        let turns = vec![Turn { item_number: None, outer: None }].into();
-        Self(Rc::new(Shared { program, turns, built: RefCell::default() }))
+        let bodies = vec![Body { item_number: None, outer: None }].into();
+        Self(Rc::new(Shared { program, bodies, built: RefCell::default() }))
     }
 
-    /// It has no open items, and outlives the replay.
+    /// Builds a term, which must have no open items and must outlive the replay.
     pub fn build(&self, term: &Term) -> Built {
-        Scope { shared: self.0.clone(), turn: 0 }.build(term)
+        Scope { shared: self.0.clone(), body: 0 }.build(term)
     }
 }
 
 impl Drop for Replay {
-    /// What has been built refers back to the table that holds it.
+    /// Breaks a cycle of `Rc`s: built values refer to the table that holds them.
     fn drop(&mut self) {
         self.0.built.take();
     }
 }
 
 impl Scope {
-    /// Once for each turn of the innermost loop whose item it uses.
+    /// Builds a term once for each body of the innermost loop whose item it uses.
     fn build(&self, term: &Term) -> Built {
-        let Shared { turns, built, .. } = &*self.shared;
-        let is_used = |&turn: &usize| {
-            turns.borrow()[turn].item_number.is_none_or(|it| term.0.open_items.contains(&it))
+        let Shared { bodies, built, .. } = &*self.shared;
+        let is_used = |&body: &usize| {
+            bodies.borrow()[body].item_number.is_none_or(|it| term.0.open_items.contains(&it))
         };
-        let turn = successors(Some(self.turn), |&turn| turns.borrow()[turn].outer).find(is_used);
-        let scope = Self { shared: self.shared.clone(), turn: turn.expect("the first counts") };
-        let key = (Arc::as_ptr(&term.0), scope.turn);
+        let body = successors(Some(self.body), |&body| bodies.borrow()[body].outer).find(is_used);
+        let scope = Self { shared: self.shared.clone(), body: body.expect("the first counts") };
+        let key = (Arc::as_ptr(&term.0), scope.body);
         if let Some(known) = built.borrow().get(&key) {
             return known.clone();
         }
@@ -106,7 +106,7 @@ impl Scope {
             Op::Number(_) | Op::RowNumber | Op::Random { .. } => Built::Value(self.number(term)),
             Op::Rows(_) | Op::Zipped(_) | Op::Lookup { .. } => self.input(term),
             Op::Summary(summary) => self.summary(summary, &operands[0]),
-            Op::Item { .. } => unreachable!("its turn began with it"),
+            Op::Item { .. } => unreachable!("its body began with it"),
             _ => self.adapted(term),
         }
     }
@@ -135,7 +135,7 @@ impl Scope {
             Op::Zipped(arrays) => Place::own_row(builder, arrays)
                 .item_of_all(arrays.iter().cloned().map(Rc::new).collect()),
             Op::Lookup { values, is_checked } => {
-                builder.keep(builder.device.expect_same(values.device()));
+                builder.record_error(builder.device.expect_same(values.device()));
                 let index = self.build(&term.0.operands[0]).value();
                 let valid = dag.less(index, builder.scalar(values.rows() as u64));
                 let base = builder.scalar(values.raw_parts().address);
@@ -158,7 +158,7 @@ impl Scope {
         let items = self.build(&term.0.operands[0].0.operands[0]).sequence();
         let (scope, closure, builder) = (self.clone(), term.clone(), self.builder().clone());
         let body =
-            move |item| scope.turn_of(&closure.0.operands[0], item).build(&closure.0.operands[1]);
+            move |item| scope.body_of(&closure.0.operands[0], item).build(&closure.0.operands[1]);
         match term.0.op {
             Op::Map => Built::Sequence(items.map(body)),
             Op::Best { is_greatest } => {
@@ -170,25 +170,25 @@ impl Scope {
         }
     }
 
-    fn turn_of(&self, item: &Term, built: Built) -> Self {
-        let mut turns = self.shared.turns.borrow_mut();
-        turns.push(Turn { item_number: Some(item.item_number()), outer: Some(self.turn) });
-        let turn = turns.len() - 1;
-        self.shared.built.borrow_mut().insert((Arc::as_ptr(&item.0), turn), built);
-        Self { shared: self.shared.clone(), turn }
+    fn body_of(&self, item: &Term, built: Built) -> Self {
+        let mut bodies = self.shared.bodies.borrow_mut();
+        bodies.push(Body { item_number: Some(item.item_number()), outer: Some(self.body) });
+        let body = bodies.len() - 1;
+        self.shared.built.borrow_mut().insert((Arc::as_ptr(&item.0), body), built);
+        Self { shared: self.shared.clone(), body }
     }
 
     fn adapted(&self, term: &Term) -> Built {
         let (operands, builder) = (&term.0.operands, self.builder().clone());
         let (items, other) =
             (self.build(&operands[0]).sequence(), || self.build(&operands[1]).sequence());
-        let (whole, pair) = (|| self.expr::<u64>(&operands[1]), |(a, b)| Built::record([a, b]));
+        let (integer, pair) = (|| self.expr::<u64>(&operands[1]), |(a, b)| Built::record([a, b]));
         Built::Sequence(match term.0.op {
             Op::Enumerate => items
                 .enumerate()
                 .map(move |(rank, item)| pair((Built::Value(rank.id(&builder)), item))),
-            Op::Take => items.take(whole()),
-            Op::Skip => items.skip(whole()),
+            Op::Take => items.take(integer()),
+            Op::Skip => items.skip(integer()),
             Op::Windows(size) => items
                 .windows_with(size, move |item| Built::record(Vec::from_iter((0..size).map(item)))),
             Op::Combinations(2) => items.combinations::<2>().map(Built::record),
@@ -197,8 +197,8 @@ impl Scope {
             Op::Zip => items.zip(&other()).map(pair),
             Op::Cross => items.cross(&other()).map(pair),
             Op::Chain => items.chain(&other()),
-            Op::Nth => return self.maybe(items.nth(whole())),
-            Op::At => return self.maybe(items.checked_nth(whole(), None)),
+            Op::Nth => return self.maybe(items.nth(integer())),
+            Op::At => return self.maybe(items.checked_nth(integer(), None)),
             _ => unreachable!("it adapts a sequence"),
         })
     }

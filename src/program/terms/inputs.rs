@@ -22,11 +22,11 @@ pub struct Place {
 }
 
 impl Place {
-    /// The program's own row. Unless the arrays fit the program, it will not run.
+    /// The program's own row. Records an error unless the arrays fit the program.
     pub fn own_row(builder: &Rc<Builder>, arrays: &[AnyArray]) -> Self {
         for array in arrays {
             let fits = builder.expect_to_fit(&array.innermost_rows(), Some(array.rows()));
-            builder.keep(fits.map_err(|cause| Error::BadInput {
+            builder.record_error(fits.map_err(|cause| Error::BadInput {
                 input: format!("an array of {}", array.type_name()),
                 cause: cause.into(),
             }));

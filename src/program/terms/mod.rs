@@ -56,9 +56,9 @@ struct Node {
     /// The items that it uses and that nothing within it loops over.
     open_items: Vec<u64>,
     height: u32,
-    /// That of its first array.
+    /// The device of its first array.
     device: Option<Device>,
-    /// Those of the first array that it reads by rows.
+    /// The number of rows of the first array that it reads by rows.
     rows: Option<usize>,
 }
 

@@ -8,7 +8,7 @@ use super::{Kind, Term};
 use crate::device::Buffer;
 use crate::ops::{with_type, with_word};
 use crate::program::dag::Domain;
-use crate::program::front::Later;
+use crate::program::front::Deferred;
 use crate::program::histogram::Entries;
 use crate::program::plan::Plan;
 use crate::program::request::Request;
@@ -51,9 +51,9 @@ impl Program<'_> {
     /// # Errors
     /// Those of `eval`, or [`Error::ItemType`] for a term of the wrong kind.
     pub fn eval_terms(self, wanted: &[Wanted]) -> Result<Vec<Outcome>> {
-        let (mut request, later) = self.request(wanted, |request| request)?;
+        let (mut request, deferred) = self.request(wanted, |request| request)?;
         request.run()?;
-        later.into_iter().map(|later| later(&mut request)).collect()
+        deferred.into_iter().map(|deferred| deferred(&mut request)).collect()
     }
 
     /// As [`plan`](Self::plan), for [`Term`]s.
@@ -64,12 +64,13 @@ impl Program<'_> {
         self.request(wanted, Request::without_rows)?.0.plan()
     }
 
-    /// It takes the program, which does not borrow the terms' arrays and so must not outlast them.
+    /// Consumes the program, since that does not borrow the terms' arrays and so must not outlive
+    /// them.
     fn request(
         self,
         wanted: &[Wanted],
         adjust: fn(Request) -> Request,
-    ) -> Result<(Request, Vec<Later<Outcome>>)> {
+    ) -> Result<(Request, Vec<Deferred<Outcome>>)> {
         if wanted.iter().any(|wanted| !wanted.term().0.open_items.is_empty()) {
             return Err(Error::BadProgram {
                 reason: "it uses an item outside the function that was given it",
@@ -92,12 +93,12 @@ impl Program<'_> {
                 histogram(&mut request, term.kind(), replay.build(term), axes)
             }
         };
-        let later = wanted.iter().map(&mut ask).collect::<Result<_>>()?;
-        Ok((request, later))
+        let deferred = wanted.iter().map(&mut ask).collect::<Result<_>>()?;
+        Ok((request, deferred))
     }
 }
 
-fn array(request: &mut Request, kind: &Kind, built: Built) -> Result<Later<Outcome>> {
+fn array(request: &mut Request, kind: &Kind, built: Built) -> Result<Deferred<Outcome>> {
     let (value_type, always) = (entry_of(kind).value_type()?, request.builder.dag.always());
     Ok(match kind {
         Kind::Sequence(_) => {
@@ -131,7 +132,7 @@ fn histogram(
     kind: &Kind,
     built: Built,
     axes: &[Bins],
-) -> Result<Later<Outcome>> {
+) -> Result<Deferred<Outcome>> {
     let fields = match entry_of(kind) {
         Kind::Record(fields) if matches!((axes.len(), fields.len()), (1, 1 | 2) | (2, 2 | 3)) => {
             fields
@@ -160,7 +161,7 @@ fn histogram(
     Ok(Box::new(|_| Ok(Outcome::Histogram(histogram))))
 }
 
-/// What each row gives one of, or none, or any number.
+/// The kind of a result's entries: what is inside a sequence or a `Maybe`, or else the kind itself.
 fn entry_of(kind: &Kind) -> &Kind {
     if let Kind::Sequence(entry) | Kind::Maybe(entry) = kind { entry } else { kind }
 }

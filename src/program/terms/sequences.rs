@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::values::{WHOLE, expect_choice};
+use super::values::{U64, expect_choice};
 use super::{Kind, Op, Term};
 use crate::ops::with_type;
 use crate::{Error, Number, Result, ValueType};
@@ -79,20 +79,20 @@ impl Term {
 
     /// Each item after its position, which is a `u64`.
     pub fn enumerate(&self) -> Result<Self> {
-        let kind = records_of([Kind::Value(WHOLE), self.item_kind()?]);
+        let kind = records_of([Kind::Value(U64), self.item_kind()?]);
         Self::new(Op::Enumerate, vec![self.clone()], kind)
     }
 
     /// The first `count` items.
     pub fn take(&self, count: Self) -> Result<Self> {
         self.item_kind()?;
-        Self::new(Op::Take, vec![self.clone(), count.whole()?], self.kind().clone())
+        Self::new(Op::Take, vec![self.clone(), count.into_u64()?], self.kind().clone())
     }
 
     /// All but the first `count` items.
     pub fn skip(&self, count: Self) -> Result<Self> {
         self.item_kind()?;
-        Self::new(Op::Skip, vec![self.clone(), count.whole()?], self.kind().clone())
+        Self::new(Op::Skip, vec![self.clone(), count.into_u64()?], self.kind().clone())
     }
 
     /// Every 1 to 64 neighbouring items.
@@ -140,7 +140,7 @@ impl Term {
             )))
         };
         let kind = match summary {
-            Summary::Count => Kind::Value(WHOLE),
+            Summary::Count => Kind::Value(U64),
             Summary::Any => ValueType::Mask.expect(item.value_type()?).map(|()| item)?,
             Summary::Min | Summary::Max => Kind::Maybe(Kind::Value(item.value_type()?).into()),
             Summary::First | Summary::Last => Kind::Maybe(item.into()),
@@ -152,13 +152,13 @@ impl Term {
     /// The item after this many others, which may be missing.
     pub fn nth(&self, position: Self) -> Result<Self> {
         let kind = Kind::Maybe(self.item_kind()?.into());
-        Self::new(Op::Nth, vec![self.clone(), position.whole()?], kind)
+        Self::new(Op::Nth, vec![self.clone(), position.into_u64()?], kind)
     }
 
     /// The same for a position that must exist, unless it is -1.
     pub fn at(&self, position: Self) -> Result<Self> {
         let kind = Kind::Maybe(self.item_kind()?.into());
-        Self::new(Op::At, vec![self.clone(), position.whole()?], kind)
+        Self::new(Op::At, vec![self.clone(), position.into_u64()?], kind)
     }
 
     fn paired(&self, op: Op, other: &Self) -> Result<Self> {

@@ -5,7 +5,7 @@ use crate::program::builder::TOO_DEEP;
 use crate::table::{MOST_LEVELS, expect_supported};
 use crate::{AnyArray, AnyNumber, DType, Error, Function, Result, ValueType};
 
-pub const WHOLE: ValueType = ValueType::Number(DType::U64);
+pub const U64: ValueType = ValueType::Number(DType::U64);
 
 /// Each is what the [`Program`](crate::Program) or the [`Expr`](crate::Expr) of that name gives. An
 /// operand of the wrong kind or type is [`Error::ItemType`].
@@ -17,7 +17,7 @@ impl Term {
 
     /// Each row's number, as a `u64`.
     pub fn row_number() -> Self {
-        Self::leaf(Op::RowNumber, Kind::Value(WHOLE))
+        Self::leaf(Op::RowNumber, Kind::Value(U64))
     }
 
     /// An `f32` or an `f64` for a position of each row, or with none for the row.
@@ -27,7 +27,7 @@ impl Term {
             return Err(kind.not("f32 or f64"));
         }
         let position = position.unwrap_or_else(|| Self::number(u64::MAX.into()));
-        Self::new(Op::Random { seed }, vec![position.whole()?], kind)
+        Self::new(Op::Random { seed }, vec![position.into_u64()?], kind)
     }
 
     /// Each row's item of an array: a vector's value, or a sequence for each level of rows.
@@ -63,13 +63,13 @@ impl Term {
     /// A vector's value at an index. One out of range is an error when the program runs.
     pub fn lookup_at(values: AnyArray, index: Self) -> Result<Self> {
         let kind = kind_in_vector(&values)?;
-        Self::new(Op::Lookup { values, is_checked: true }, vec![index.whole()?], kind)
+        Self::new(Op::Lookup { values, is_checked: true }, vec![index.into_u64()?], kind)
     }
 
     /// The same, but missing if the index is out of range.
     pub fn lookup_get(values: AnyArray, index: Self) -> Result<Self> {
         let kind = Kind::Maybe(kind_in_vector(&values)?.into());
-        Self::new(Op::Lookup { values, is_checked: false }, vec![index.whole()?], kind)
+        Self::new(Op::Lookup { values, is_checked: false }, vec![index.into_u64()?], kind)
     }
 
     /// As [`AnyArray::apply`].
@@ -131,9 +131,9 @@ impl Term {
     }
 
     /// An integer as a `u64`, as positions are.
-    pub(super) fn whole(self) -> Result<Self> {
+    pub(super) fn into_u64(self) -> Result<Self> {
         match self.value_type()? {
-            ValueType::Number(dtype) if !dtype.is_float() => self.cast(WHOLE),
+            ValueType::Number(dtype) if !dtype.is_float() => self.cast(U64),
             _ => Err(self.kind().not("an integer type")),
         }
     }
@@ -156,7 +156,7 @@ pub fn expect_choice(first: &Kind, second: &Kind) -> Result<()> {
     }
 }
 
-/// That of an array's items inside so many of its levels.
+/// The kind of an array's items inside so many of its levels.
 fn kind_within(array: &AnyArray, levels: usize) -> Result<Kind> {
     if array.depth() > MOST_LEVELS {
         return Err(Error::BadProgram { reason: TOO_DEEP });

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serrate::Device;
 
 use super::Section;
-use crate::output::Tidy;
+use crate::output::RemoveOnInterrupt;
 
 /// Insists on the extension, so that `bench --report DATA` cannot overwrite the data.
 pub fn parse_path(text: &str) -> Result<PathBuf, &'static str> {
@@ -26,7 +26,7 @@ pub fn check_folder(path: &Path) -> Result<()> {
 /// An earlier file stays whole until the new one is.
 pub fn save(path: &Path, device: &Device, sections: &[Section]) -> Result<()> {
     let page = page::page(device, sections)?.into_string();
-    Ok(serrate_files::replace(path, page.as_bytes(), &Tidy)?)
+    Ok(serrate_files::replace(path, page.as_bytes(), &RemoveOnInterrupt)?)
 }
 
 fn folder_of(path: &Path) -> PathBuf {

@@ -95,7 +95,7 @@ impl Messages {
         memory::push(&mut self.parts, Part { block, rows })
     }
 
-    /// Those batches, and every dictionary before the last of them.
+    /// The messages of those batches, and of every dictionary before the last of them.
     fn parts_for(&self, groups: Range<usize>) -> Vec<Part> {
         let (mut parts, mut group) = (Vec::new(), 0);
         for &part in &self.parts {
@@ -197,7 +197,7 @@ fn read_at(file: &Seekable, offset: u64, count: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Into words, so that arrays of numbers are aligned and need no copy.
+/// Reads a block into 64-bit words, so that arrays of numbers are aligned and need no copy.
 fn read_block(file: &mut (impl Read + Seek), block: &Block) -> Result<Buffer> {
     let bytes = usize::try_from(size_of_block(block))?;
     let mut words: Vec<u64> = memory::zeros(bytes.div_ceil(8))?;

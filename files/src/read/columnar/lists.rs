@@ -77,7 +77,7 @@ impl Lists {
     }
 }
 
-/// Has an error about a null count rows as the file does, and name the remedy.
+/// Renumbers a null's row from the start of the file, and adds the remedy to the message.
 pub fn in_file(mut error: Error, first_row: usize) -> anyhow::Error {
     let cause = match &mut error {
         Error::InColumn { cause, .. } => cause,

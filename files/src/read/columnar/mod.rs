@@ -134,7 +134,7 @@ impl Batches {
         self.has_ended
     }
 
-    /// To be called within `contain::run`.
+    /// The next batch. Call it within `contain::run`.
     pub fn next(&mut self) -> Result<Option<RecordBatch>> {
         let batch = self.decoder.next().transpose()?;
         self.has_ended = batch.is_none();
@@ -151,7 +151,8 @@ impl Batches {
     }
 }
 
-/// In bytes, with the names of the structs around it and the dots.
+/// The length of the longest struct's name in bytes, with the names of the structs around it and
+/// the dots.
 fn longest_struct_name(fields: &Fields) -> usize {
     let lengths = fields.iter().filter_map(|field| {
         let DataType::Struct(members) = innermost(field.data_type()) else { return None };

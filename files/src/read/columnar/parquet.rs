@@ -17,7 +17,7 @@ use serrate::arrow_60::arrow_schema::SchemaRef;
 use super::{DAMAGED, Decoder, Index, expect_no_overlap, leaf_names, parquet_schema};
 use crate::ErrorKind;
 use crate::read::Reader;
-use crate::read::remote::Chunk;
+use crate::read::remote::ColumnChunk;
 use crate::read::seekable::Seekable;
 use crate::read::source::BinaryFile;
 
@@ -32,7 +32,7 @@ impl Footer {
         if let Seekable::Remote(cursor) = &mut source {
             // It is read twice below, and a wide file's is large.
             let start = parquet_schema::footer_start(&file.file).context(DAMAGED)?;
-            cursor.expect(vec![Chunk { range: start..file.bytes, column: 0 }]);
+            cursor.expect(vec![ColumnChunk { range: start..file.bytes, column: 0 }]);
         }
         let schema = parquet_schema::read(&source, file.limit, reader)?;
         let options = ArrowReaderOptions::new().with_parquet_schema(schema);
@@ -45,12 +45,12 @@ impl Footer {
         Ok((0..all.len()).filter(|&leaf| names.contains(&all[leaf].as_str())).collect())
     }
 
-    fn chunks(&self, leaves: &[usize], groups: Range<usize>) -> Vec<Chunk> {
+    fn chunks(&self, leaves: &[usize], groups: Range<usize>) -> Vec<ColumnChunk> {
         let mut chunks = Vec::new();
         for group in &self.0.metadata().row_groups()[groups] {
             for (column, &leaf) in leaves.iter().enumerate() {
                 let (start, length) = group.column(leaf).byte_range();
-                chunks.push(Chunk { range: start..start + length, column });
+                chunks.push(ColumnChunk { range: start..start + length, column });
             }
         }
         chunks
@@ -130,7 +130,8 @@ impl Index for Footer {
     }
 }
 
-/// The footer counts an empty list as a value, and does not count offsets.
+/// About how many bytes a column chunk decodes to. The footer counts an empty list as a value, and
+/// does not count offsets.
 fn decoded_bytes(chunk: &ColumnChunkMetaData) -> u64 {
     let each = match chunk.column_type() {
         Type::BOOLEAN => 1,

@@ -110,7 +110,8 @@ pub fn into_mirrored_rows<T: Element>(
     Ok(Matrix::new(offsets, values, columns, cells.width))
 }
 
-/// Leaves one value for each cell, in order. As many of the first `cells` go with them.
+/// Sorts the entries, and sums those of one cell. The first `values.len()` of `cells` then belong
+/// to the sums.
 fn sort_and_sum<T: Element>(
     cells: &mut Cells,
     values: &mut Vec<T>,

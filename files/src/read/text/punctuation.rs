@@ -17,7 +17,8 @@ pub struct Punctuation {
     has_semicolons: bool,
     first_line_split_at_blanks: Option<usize>,
     first_line_split_at_commas: Option<usize>,
-    /// Of the numbers with a point that stand alone above any semicolon, the one that says most.
+    /// A number with a point that was alone on a line before any semicolon. A later semicolon puts
+    /// its point in doubt.
     lone_number: Option<(Vec<u8>, Place)>,
     first_mark: Option<(DecimalMark, Place)>,
     /// Is `1,5` two numbers?
@@ -36,7 +37,7 @@ impl Punctuation {
 
     /// The file has shown that it may not separate with commas.
     pub fn suspect_commas(&mut self) {
-        self.commas_separate.is_live = true;
+        self.commas_separate.is_suspected = true;
     }
 
     /// Takes the separator between a line's labels and its values.
@@ -68,7 +69,7 @@ impl Punctuation {
         Ok(true)
     }
 
-    /// Holds the lines above to the rules of a file with semicolons.
+    /// Checks the earlier lines against the rules of a file with semicolons.
     fn switch_to_semicolons(&mut self, line: usize) -> Result<()> {
         if let Some(earlier) = self.first_line_split_at_commas {
             bail!(
@@ -95,7 +96,8 @@ impl Punctuation {
         Ok(())
     }
 
-    /// Keeps the first that cannot be thousands, or else the first.
+    /// Keeps the first lone number whose point cannot mark thousands, or else the first with a
+    /// point.
     fn observe_lone_number(&mut self, text: &[u8], line: usize) {
         let says_more = match &self.lone_number {
             Some((kept, _)) => is_grouped(kept) && text.contains(&b'.') && !is_grouped(text),
@@ -112,7 +114,8 @@ impl Punctuation {
         for word in words.filter(|word| word.contains(&b',')) {
             self.first_line_split_at_commas.get_or_insert(line);
             let is_ambiguous = self.asked_for.is_none() && could_be_one_number(word);
-            self.commas_separate.is_live |= word.split(|&byte| byte == b',').any(has_leading_zero);
+            self.commas_separate.is_suspected |=
+                word.split(|&byte| byte == b',').any(has_leading_zero);
             self.commas_separate.observe(is_ambiguous, || {
                 let thousands = "; if it has thousands, save it without their separator";
                 format!(
@@ -129,8 +132,8 @@ impl Punctuation {
     fn observe_points(&mut self, text: &[u8], line: usize) {
         let question = &mut self.point_is_decimal;
         let cells = || text.split(|&byte| byte == b'\t').map(<[u8]>::trim_ascii);
-        if !question.is_live && memchr::memchr(b'\t', text).is_some() {
-            question.is_live = cells().any(|cell| is_digits(without_sign(cell)));
+        if !question.is_suspected && memchr::memchr(b'\t', text).is_some() {
+            question.is_suspected = cells().any(|cell| is_digits(without_sign(cell)));
         }
         if memchr::memchr(b'.', text).is_none() {
             return;
@@ -215,7 +218,7 @@ impl Punctuation {
         );
 
         let is_ambiguous = self.asked_for.is_none() && is_grouped(text);
-        self.mark_is_decimal.is_live = true;
+        self.mark_is_decimal.is_suspected = true;
         self.mark_is_decimal
             .observe(is_ambiguous, || format!("{place}: {}", thousands_or_fraction(text, mark)));
         Ok(&self.rewritten)

@@ -5,8 +5,8 @@
 pub struct Question {
     /// The message for the first text that could be read in two ways.
     doubt: Option<String>,
-    /// Whether anything speaks for the less usual reading.
-    pub is_live: bool,
+    /// Whether the file has given any reason to suspect the less usual reading.
+    pub is_suspected: bool,
     pub settled: bool,
 }
 
@@ -20,6 +20,6 @@ impl Question {
     }
 
     pub fn open_doubt(&self) -> Option<&String> {
-        self.doubt.as_ref().filter(|_| self.is_live && !self.settled)
+        self.doubt.as_ref().filter(|_| self.is_suspected && !self.settled)
     }
 }

@@ -108,7 +108,7 @@ impl Rows {
         self.spaces.finish()?;
         self.punctuation.finish()?;
         let mut notes = self.nulls.notes();
-        // Those at the end have their own note.
+        // Blank lines at the end have their own note.
         let gap = self.first_gap.filter(|&(_, row)| self.offsets[row] < self.values.len());
         notes.extend(
             gap.map(|(line, _)| format!("line {line} holds no numbers, and is an empty row")),

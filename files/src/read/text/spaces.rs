@@ -22,7 +22,7 @@ impl Spaces {
 
     /// The file has shown that it may not separate with spaces.
     pub fn suspect(&mut self) {
-        self.separate.is_live = true;
+        self.separate.is_suspected = true;
     }
 
     /// The line, or a `copy` without the spaces that `--thousands` says are inside numbers.
@@ -42,7 +42,7 @@ impl Spaces {
     }
 
     fn observe(&mut self, text: &[u8], line: usize) {
-        if !self.separate.is_live && memchr::memchr2(b'\t', b',', text).is_some() {
+        if !self.separate.is_suspected && memchr::memchr2(b'\t', b',', text).is_some() {
             self.suspect();
         }
         if !memchr::memchr_iter(b' ', text).any(|at| at > 0 && text[at - 1].is_ascii_digit()) {
@@ -51,7 +51,7 @@ impl Spaces {
         for cell in
             text.split(ends_cell).map(<[u8]>::trim_ascii).filter(|cell| cell.contains(&b' '))
         {
-            self.separate.is_live |= cell.split(|&byte| byte == b' ').any(has_leading_zero);
+            self.separate.is_suspected |= cell.split(|&byte| byte == b' ').any(has_leading_zero);
             self.separate.observe(is_grouped_by(b' ', cell), || {
                 format!(
                     "line {line}: {} could be one number or several; pass --thousands space if \

@@ -41,7 +41,7 @@ impl Table {
 /// Any further dots stay in the name, since structs are made and read by recursion.
 const MOST_STRUCTS: usize = 32;
 
-/// A column, inside so many structs that have taken the start of its name.
+/// A column as a member of `structs` nested structs, whose names take its first `name_start` bytes.
 #[derive(Clone, Copy)]
 struct Member<'c> {
     column: &'c Column,
@@ -86,7 +86,7 @@ fn fields_of(mut members: Vec<Member>, depth: usize) -> Result<(Fields, Vec<Arra
             }
             None => {
                 let Column { array, .. } = members.remove(0).column;
-                let values = values_of(&array.values).map_err(first.column.blame())?;
+                let values = values_of(&array.values).map_err(first.column.with_name())?;
                 (first.name().into(), in_lists(values, &array.levels[depth..])?)
             }
         };

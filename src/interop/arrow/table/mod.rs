@@ -12,7 +12,7 @@ use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 use rustc_hash::FxHashMap;
 
-use self::dropping::Holes;
+use self::dropping::NullMask;
 use self::walk::HostColumn;
 use super::numbers::is_boolean;
 use super::{ArrowColumn, Nulls, columns};
@@ -88,8 +88,9 @@ impl Table {
         nulls: Nulls,
         first_row: usize,
     ) -> Result<Self> {
-        let (mut table, mut holes) = (Self::new(device), Vec::new());
-        // They are compared here, where that takes no wait.
+        let (mut table, mut null_masks) = (Self::new(device), Vec::new());
+        // Offsets are compared on the host, where that needs no wait, so that equal ones are
+        // uploaded once.
         let mut uploaded = FxHashMap::<Vec<usize>, Offsets>::default();
         for column in matching_columns(batch.schema_ref(), patterns)? {
             let dtype = column.dtype.expect("the others were left out");
@@ -105,10 +106,10 @@ impl Table {
             let mut values = upload(device, &read, dtype)?;
             values.is_mask = is_boolean(&column.data_type);
             let (name, structs) = (column.name.clone(), Some(column.structs.clone()));
-            holes.push(Holes { column, kept: read.kept });
+            null_masks.push(NullMask { column, kept: read.kept });
             table.columns.push(Column { name, array: AnyArray { levels, values }, structs });
         }
-        dropping::drop_nulls(table, holes)
+        dropping::drop_nulls(table, null_masks)
     }
 
     /// As [`from_arrow`](Self::from_arrow), with the rows of all of a stream's batches. It takes twice
@@ -143,7 +144,7 @@ impl Table {
     }
 }
 
-/// The CPU shares the buffer.
+/// Uploads a column's values. The CPU device shares Arrow's buffer instead.
 fn upload(device: &Device, column: &HostColumn, dtype: DType) -> Result<Values> {
     if !device.is_cuda() {
         let HostColumn { values, width, items, .. } = column;

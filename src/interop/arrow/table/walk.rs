@@ -17,7 +17,7 @@ use crate::{DType, Error, Result};
 pub struct HostColumn {
     /// The offsets of each ragged level. A null list is empty.
     pub levels: Vec<Vec<usize>>,
-    /// That of a fixed-size list around the values.
+    /// The width of a fixed-size list around the values, if there is one.
     pub width: Option<usize>,
     /// The number of values, or of such lists.
     pub items: usize,
@@ -86,7 +86,7 @@ impl Entries {
         })
     }
 
-    /// These are lists. Gives their offsets and their items.
+    /// For entries that are lists: their offsets, and the entries of their items.
     fn opened(&self, lists: &dyn Array, span_of: &SpanOf) -> Result<(Vec<usize>, Self)> {
         if let [Run::Of(Range { start, end })] = self.runs[..] {
             if let Some(lists) = lists.as_list_opt::<i32>() {
@@ -124,7 +124,8 @@ impl Entries {
         Ok((offsets, items))
     }
 
-    /// These are lists of one width. A null one has as many null items.
+    /// For entries that are fixed-size lists: the entries of their items. A null list has `width`
+    /// null items.
     fn widened(&self, width: usize) -> Result<Self> {
         let mut items = Self::default();
         for run in &self.runs {
@@ -136,7 +137,7 @@ impl Entries {
         Ok(items)
     }
 
-    /// These are values. Gives their bytes, and which are valid unless all are.
+    /// For entries that are values: their bytes, and which are valid unless all are.
     fn gathered(&self, array: &dyn Array, dtype: DType) -> Result<(Buffer, Option<NullBuffer>)> {
         let ranges = self.runs.iter().filter_map(|run| match run {
             Run::Of(range) => Some(range.clone()),
@@ -215,7 +216,7 @@ impl HostColumn {
     }
 }
 
-/// For an entry that lies inside these levels.
+/// The error for a null entry that lies inside these levels.
 fn null_error(
     levels: &[Vec<usize>],
     width: Option<usize>,
