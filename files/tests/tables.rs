@@ -173,3 +173,15 @@ fn csv_with_numbers_among_its_text_gives_a_note() {
     let found = described("code,x,ok\n12,[1],True\nB7,[],False\n", Nulls::Error, &[]).unwrap();
     assert_eq!(found, ["x [i64] [[1], []]", note]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_of_json_gives_several_columns() {
+    use std::{io::Write, os::fd::AsRawFd};
+
+    let (pipe, mut writer) = io::pipe().unwrap();
+    writer.write_all(br#"{"id": 7, "a": [1], "b": [2]}"#).unwrap();
+    drop(writer);
+    let table = read(&Device::cpu(), format!("/dev/fd/{}", pipe.as_raw_fd()), &[]).unwrap();
+    assert_eq!(table.names().collect::<Vec<_>>(), ["id", "a", "b"]);
+}
