@@ -51,9 +51,9 @@ pub use table::{AnyArray, AnyNumber, AnyOperand, RawParts, Table, TypedView, Val
 
 /// Has the manual's code compiled and run. The README and `kernels.md` are docs of their own.
 #[cfg(all(doctest, feature = "arrow-60", feature = "sprs"))]
+#[doc = include_str!("../docs/basics.md")]
 #[doc = include_str!("../docs/data.md")]
 #[doc = include_str!("../docs/layouts.md")]
-#[doc = include_str!("../docs/operations.md")]
 #[doc = include_str!("../docs/transfers.md")]
 #[doc = include_str!("../docs/vectors.md")]
 struct Manual;

@@ -1,4 +1,4 @@
-//! What each operation should give for one row, within the bounds of docs/operations.md.
+//! What each operation should give for one row, within the bounds of docs/basics.md.
 
 use std::iter::zip;
 
