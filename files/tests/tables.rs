@@ -136,7 +136,7 @@ fn json_gives_every_column_or_a_note() {
         {"id": 8, "mu": [{"pt": 3, "cells": [4]}], "hits": [], "met": {"pt": 0.5}, "xy": [[1]]}"#;
     let with = |patterns| described(text, Nulls::Error, patterns);
     let (id, hits, met) = ("id i64 [7, 8]", "hits [i64] [[1], []]", "met.pt f64 [2, 0.5]");
-    let note = "left out, as neither numbers nor lists of numbers: ok, mu.cells, xy";
+    let note = "left out, as neither plain numbers nor lists of them: ok, mu.cells, xy";
     assert_eq!(with(&[]).unwrap(), [id, hits, met, "mu.pt [i64] [[], [3]]", note]);
     assert_eq!(with(&["met", "h*", "id", "hits"]).unwrap(), [met, hits, id]);
     assert_fails(with(&["id", "hitz"]), "hits");
@@ -169,9 +169,26 @@ fn a_single_number_that_is_null_takes_its_row() {
 
 #[test]
 fn csv_with_numbers_among_its_text_gives_a_note() {
-    let note = "left out, as neither numbers nor lists of numbers: code, ok";
+    let note = "left out, as neither plain numbers nor lists of them: code, ok";
     let found = described("code,x,ok\n12,[1],True\nB7,[],False\n", Nulls::Error, &[]).unwrap();
     assert_eq!(found, ["x [i64] [[1], []]", note]);
+}
+
+#[test]
+fn csv_has_decimal_commas_unless_they_may_separate_thousands() {
+    let text = "a;b;c;d;x\n20,5;1,300;1.300;3 kg;[1]\n1,250;2,500;2,5;4 kg;[]\n";
+    let note = "left out, as neither plain numbers nor lists of them: b, c, d";
+    let found = described(text, Nulls::Error, &[]).unwrap();
+    assert_eq!(found, ["a f64 [20.5, 1.25]", "x [i64] [[1], []]", note]);
+}
+
+#[test]
+fn lines_of_only_separators_are_nulls_within_a_table_and_nothing_below_it() {
+    let found = described("a,x\n1,[2]\n,\n,\n", Nulls::Error, &[]).unwrap();
+    let note = "column \"x\": skipped the empty rows from line 3 on";
+    assert_eq!(found, ["a i64 [1]", "x [i64] [[2]]", note]);
+    let within = described("a,x\n1,[2]\n,\n3,[]\n", Nulls::Error, &[]).unwrap_err();
+    assert!(within.to_string().contains("line 3: \"a\" is null"), "{within}");
 }
 
 #[cfg(unix)]

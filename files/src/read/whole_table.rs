@@ -106,7 +106,7 @@ impl<'a> Named<'a> {
 
         if let names @ [_, ..] = &contents.unreadable()[..] {
             let names = column::list(names, None);
-            notes.push(format!("left out, as neither numbers nor lists of numbers: {names}"));
+            notes.push(format!("left out, as neither plain numbers nor lists of them: {names}"));
         }
         if let dropped @ 1.. = kept.iter().filter(|&&is_kept| is_kept == 0).count() {
             table = table.filter_rows(&kept)?;

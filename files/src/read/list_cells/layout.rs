@@ -6,10 +6,10 @@ use std::io::Read;
 use anyhow::{Result, ensure};
 
 use super::list;
-use super::records::Records;
-use crate::read::Options;
+use super::records::{Record, Records};
 use crate::read::lines::Lines;
 use crate::read::text::words::is_null;
+use crate::read::{Options, memory};
 
 #[derive(Clone)]
 pub struct Layout {
@@ -23,7 +23,7 @@ pub struct Layout {
     pub lists: Vec<usize>,
 }
 
-struct Record {
+struct SampledRecord {
     line: usize,
     cells: Vec<Vec<u8>>,
 }
@@ -37,51 +37,65 @@ impl Layout {
         layouts.max_by_key(|layout| layout.names.len())
     }
 
-    /// Visits each row, which has a cell for every name. Gives the number of blank lines.
+    /// Visits each row, which has a cell for every name. Gives notes on the lines that it skips.
     pub(super) fn for_each_row<R: Read>(
         &self,
         mut lines: Lines<R>,
-        mut visit: impl FnMut(&Records<R>) -> Result<()>,
-    ) -> Result<usize> {
+        mut visit: impl FnMut(Record) -> Result<()>,
+    ) -> Result<Vec<String>> {
         while lines.number() < self.skipped_lines && lines.advance()? {}
         let (mut records, width) = (Records::new(lines, self.separator), self.names.len());
-        let mut blank_lines = 0;
+        // Spreadsheets leave lines of only separators below a table. Within it, they are rows of nulls.
+        let (mut blank_lines, mut empty_lines) = (0, Vec::new());
+        let separators = vec![self.separator; width - 1];
         while records.advance()? {
-            if records.is_blank() {
+            let record = records.current();
+            if record.is_blank() {
                 blank_lines += 1;
                 continue;
             }
-            let (line, count) = (records.line(), records.cells().count());
+            if record.has_only_separators() {
+                memory::push(&mut empty_lines, record.line)?;
+                continue;
+            }
+            for line in empty_lines.drain(..) {
+                visit(Record { line, text: &separators, ..record })?;
+            }
+            let (line, count) = (record.line, record.cells().count());
             // A separator too many or too few would put another column in this one's place.
             ensure!(
-                count >= width && records.cells().skip(width).all(<[u8]>::is_empty),
+                count >= width && record.cells().skip(width).all(<[u8]>::is_empty),
                 "line {line}: expected {width} cells, as the lines above have, found {count}"
             );
-            visit(&records)?;
+            visit(record)?;
         }
-        Ok(blank_lines)
+        let blank =
+            (blank_lines > 0 && width == 1).then(|| format!("blank lines skipped: {blank_lines}"));
+        let empty =
+            empty_lines.first().map(|line| format!("skipped the empty rows from line {line} on"));
+        Ok(blank.into_iter().chain(empty).collect())
     }
 
     fn with(separator: u8, sample: &[u8], options: &Options) -> Option<Self> {
         let (mut reader, mut records) = (Records::new(Lines::new(sample), separator), Vec::new());
         // The sample may end inside a record.
         while let Ok(true) = reader.advance() {
-            if !reader.is_blank() {
-                let cells = reader.cells().map(<[u8]>::to_vec).collect();
-                records.push(Record { line: reader.line(), cells });
+            if !reader.current().is_blank() {
+                let cells = reader.current().cells().map(<[u8]>::to_vec).collect();
+                records.push(SampledRecord { line: reader.current().line, cells });
             }
         }
         let skipped = records.partition_point(|it| it.line <= options.skip_lines.unwrap_or(0));
         let mut lists = list_columns(&records[skipped..]);
         lists.retain(|&column| column >= options.skip_columns.unwrap_or(0));
 
-        let has_list = |record: &Record| {
+        let has_list = |record: &SampledRecord| {
             let mut cells = record.cells.iter().enumerate();
             cells.any(|(column, cell)| lists.contains(&column) && list::items(cell).is_some())
         };
         let first = skipped + records[skipped..].iter().position(has_list)?;
         // Below the header, a row may have nulls in place of its lists.
-        let names_list = |record: &&Record| {
+        let names_list = |record: &&SampledRecord| {
             let mut cells = record.cells.iter().enumerate();
             cells.any(|(column, cell)| lists.contains(&column) && !is_absent(cell))
         };
@@ -115,7 +129,7 @@ pub fn is_absent(cell: &[u8]) -> bool {
 }
 
 /// A column of empty lists may hold other things further down, so it counts only if there is no better.
-fn list_columns(records: &[Record]) -> BTreeSet<usize> {
+fn list_columns(records: &[SampledRecord]) -> BTreeSet<usize> {
     let (mut of_numbers, mut empty) = (BTreeSet::new(), BTreeSet::new());
     for (column, cell) in records.iter().flat_map(|record| record.cells.iter().enumerate()) {
         match list::items(cell).map(|mut items| items.next()) {

@@ -27,9 +27,9 @@ pub fn read(
     let mut offsets = vec![0];
     let (mut values, mut nulls) =
         (Collector::new(dtype, Declared::Nothing), NullCount::new(options.nulls));
-    let blank_lines = layout.for_each_row(lines, |row| {
+    let skipped = layout.for_each_row(lines, |row| {
         let cell = row.cells().nth(column).expect("the cells were counted");
-        add_cell(cell, Place { line: row.line(), column: column + 1 }, &mut values, &mut nulls)?;
+        add_cell(cell, Place { line: row.line, column: column + 1 }, &mut values, &mut nulls)?;
         memory::push(&mut offsets, values.len())
     })?;
 
@@ -40,9 +40,7 @@ pub fn read(
     if options.column.is_none() && (layout.has_header || width > 1) {
         notes.push(format!("read the lists in column {}", quote(layout.names[column].as_bytes())));
     }
-    if blank_lines > 0 && width == 1 {
-        notes.push(format!("blank lines skipped: {blank_lines}"));
-    }
+    notes.extend(skipped);
     Ok(HostRows {
         name: Some(layout.names[column].clone()),
         offsets,

@@ -11,6 +11,29 @@ use crate::read::lines::{Lines, MAX_LINE_MIB};
 use crate::read::memory;
 use crate::read::text::cells::{split_first, unquoted};
 
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    /// The line that it starts on.
+    pub line: usize,
+    pub text: &'a [u8],
+    pub separator: u8,
+}
+
+impl<'a> Record<'a> {
+    pub fn is_blank(self) -> bool {
+        self.text.iter().all(|&byte| byte == b' ')
+    }
+
+    pub fn has_only_separators(self) -> bool {
+        self.text.iter().all(|&byte| byte == self.separator)
+    }
+
+    /// Each cell, without its quotes.
+    pub fn cells(self) -> impl Iterator<Item = &'a [u8]> {
+        raw_cells(self.text, self.separator).map(unquoted)
+    }
+}
+
 pub struct Records<R> {
     lines: Lines<R>,
     separator: u8,
@@ -23,18 +46,8 @@ impl<R: Read> Records<R> {
         Self { lines, separator, text: Vec::new(), line: 0 }
     }
 
-    /// The line that the current record starts on.
-    pub fn line(&self) -> usize {
-        self.line
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.text.iter().all(|&byte| byte == b' ')
-    }
-
-    /// Each cell of the current record, without its quotes.
-    pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
-        raw_cells(&self.text, self.separator).map(unquoted)
+    pub fn current(&self) -> Record<'_> {
+        Record { line: self.line, text: &self.text, separator: self.separator }
     }
 
     /// Moves to the next record, and says whether there is one.
