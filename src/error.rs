@@ -144,6 +144,10 @@ pub enum Error {
     #[non_exhaustive]
     NotAligned { name: String, other: String },
 
+    #[error("the structs around {name:?} must end at its dots, in order, and be at most 256")]
+    #[non_exhaustive]
+    BadStructs { name: String },
+
     #[error("expected items of {expected}, found {found}")]
     #[non_exhaustive]
     ItemType { expected: String, found: String },

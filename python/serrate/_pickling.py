@@ -6,12 +6,13 @@ the rest is plain data. A change takes a new version, and `load` goes on reading
 Version 1, in which each buffer is little-endian:
 
     load(1, "array", (levels, array))
-    load(1, "table", (levels, [(name, array), ...]))
+    load(1, "table", (levels, [(name, array, structs), ...]))
     load(1, "bins", bins)
     load(1, "histogram", ([bins, ...], totals, squares or None))
 
     levels   a buffer of int64 for each distinct `Offsets`
     array    (the numbers of its levels from the outermost, dtype, shape within them, buffer)
+    structs  `Table::structs_around`, as None or a list of pairs
     bins     ("uniform", count, low, high) or ("edges", buffer of float64)
     totals   `AnyHistogram::to_stored`, as (words for each cell, which of those are not zero in
              every cell, buffer of uint64 with only those)
@@ -60,7 +61,10 @@ def of_array(x: Array, protocol: int) -> Recipe:
 
 def of_table(table: Table, protocol: int) -> Recipe:
     levels: list[Offsets] = []
-    columns = [(name, _stored_array(table.column(name), levels, protocol)) for name in table.names]
+    columns = [
+        (name, _stored_array(table.column(name), levels, protocol), table._structs_around(name))
+        for name in table.names
+    ]
     return load, (VERSION, "table", (_stored_levels(levels, protocol), columns))
 
 
@@ -150,8 +154,10 @@ def _load_array(stored: Any) -> Array:
 def _load_table(stored: Any) -> Table:
     buffers, columns = stored
     table, levels = Table(_device()), _loaded_levels(buffers)
-    for name, column in columns:
+    for name, column, structs in columns:
         table[name] = _loaded_array(column, levels)
+        if structs is not None:
+            table._set_structs_around(name, structs)
     return table
 
 

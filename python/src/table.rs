@@ -69,6 +69,14 @@ impl Table {
         Ok(Array(self.0.column(name)?.clone()))
     }
 
+    fn _structs_around(&self, name: &str) -> Result<Option<Vec<(usize, usize)>>> {
+        Ok(self.0.structs_around(name)?.map(Vec::from))
+    }
+
+    fn _set_structs_around(&mut self, name: &str, structs: Vec<(usize, usize)>) -> Result<()> {
+        Ok(self.0.set_structs_around(name, &structs)?)
+    }
+
     /// The columns that some patterns match, in the same memory.
     fn select_columns(&self, patterns: Names) -> Result<Self> {
         Ok(Self(self.0.select_columns(&patterns.as_strs())?))

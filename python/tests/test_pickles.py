@@ -7,6 +7,7 @@ import pickletools
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from dask.sizeof import sizeof
 from dask.tokenize import tokenize
@@ -38,6 +39,9 @@ def samples(device):
             {"met": [3.0, 4.0], "mu.pt": [[5.0], []], "mu.q": [[-1], []], "jet": [[], [7, 8]]},
             device=device,
         ),
+        "structs": serrate.table(
+            pa.table({"mu": [[{"pt": 5.0, "q": -1}], []], "a.b": [1, 2]}), device=device
+        ),
         "uniform": uniform,
         "uneven": uneven,
         "counts": values.histogram(uneven),
@@ -50,7 +54,7 @@ def contents(thing):
     if isinstance(thing, serrate.Array):
         return str(thing.dtype), thing.shape, repr(thing.tolist())
     if isinstance(thing, serrate.Table):
-        return [(name, contents(thing[name])) for name in thing.names]
+        return pa.table(thing).schema, [(name, contents(thing[name])) for name in thing.names]
     if isinstance(thing, serrate.Histogram):
         totals = thing.values(flow=True), thing.variances(flow=True)
         return thing.axes, repr(([it.tolist() for it in totals], thing.nan))
@@ -137,6 +141,13 @@ def test_damaged_buffers_are_refused(name, number, damaged, device):
     buffers[number] = damaged
     with pytest.raises(pickle.UnpicklingError, match="is damaged"):
         pickle.loads(head, buffers=buffers)
+
+
+@pytest.mark.parametrize("structs", [[(1, 1)], [(2, 1), (2, 1)], [(9, 0)], [(-1, 0)]])
+def test_structs_that_do_not_fit_a_name_are_refused(structs, device):
+    load, (version, kind, (levels, columns)) = _pickling.of_table(samples(device)["structs"], 4)
+    with pytest.raises(pickle.UnpicklingError, match="is damaged"):
+        load(version, kind, (levels, [(*columns[0][:2], structs)]))
 
 
 def test_any_words_are_some_sum_of_weights(rng, device):

@@ -10,6 +10,7 @@ mod number;
 mod pipeline;
 pub(crate) mod rearrange;
 mod sharing;
+mod structs;
 mod views;
 
 use std::ops::RangeBounds;
@@ -42,8 +43,7 @@ pub struct Table {
 pub(crate) struct Column {
     pub name: String,
     pub array: AnyArray,
-    #[cfg_attr(not(feature = "arrow-60"), allow(dead_code, reason = "only Arrow has structs"))]
-    /// If it was read from structs: for each, where its name ends and how many levels lie outside it.
+    /// See [`Table::structs_around`].
     pub structs: Option<Vec<(usize, usize)>>,
 }
 
