@@ -151,7 +151,7 @@ struct Variance {
   template <class Value>
   static INLINE State fold(const Fragment<Value>& fragment) {
     if (fragment.from == fragment.to) return identity();
-    if constexpr (IS_SMALL_INTEGER<Value>) return exact_deviations(fragment);
+    if constexpr (sizeof(Value) == 1) return exact_deviations(fragment);
     const State plain = deviations(fragment, [](Item value) { return value; }, 0);
     if constexpr (SCALES) {
       if (!LIKELY(is_moderate(plain))) return rescaled(fragment.again(), plain);
@@ -191,23 +191,13 @@ struct Variance {
     return {pivot, {count, exponent}, mean, squares - sum * mean};
   }
 
-  template <class Value>
-  static INLINE State exact_deviations(const Fragment<Value>& fragment) {
-    using Wide = SumOfSquares<Value>;
-    i32 sum = 0;
-    Wide squares = 0;
-    if constexpr (sizeof(Value) == 1) {
-      sum = add_up_bytes<false>(fragment), squares = add_up_bytes<true>(fragment);
-    } else {
-      fragment.each([&](i32 value, u32) { sum += value, squares += Wide(i64(value) * value); });
-    }
-    const u32 count = fragment.to - fragment.from;
+  template <class Byte>
+  static INLINE State exact_deviations(const Fragment<Byte>& fragment) {
+    const i32 sum = add_up_bytes<false>(fragment), squares = add_up_bytes<true>(fragment);
+    const i32 count = fragment.to - fragment.from, gaps = sum - count * fragment.sample;
     const F share = quick_divide(F(1), F(count));
-    const i32 gaps = sum - i32(count) * fragment.sample;
-    return {Item(fragment.sample),
-            {F(count), 0},
-            gaps * share,
-            F(Wide(squares * count - Wide(i64(sum) * sum))) * share};
+    return {
+        Item(fragment.sample), {F(count), 0}, gaps * share, F(squares * count - sum * sum) * share};
   }
 
   // Whether 2^40 such values can be merged, and the least gap between two can be squared.

@@ -258,15 +258,14 @@ __device__ __noinline__ Chunk<T> read_chunk_alone(Shape shape, u32 index, Rows<c
   return map_chunk(values, [](u32 value, u32) { return T(value); });
 }
 
-// Stages a tile of narrow values. A block of BLOCK threads takes the chunks in turn, and each
-// thread can read its own at once.
-template <u32 BLOCK, class T>
-INLINE void stage_chunks(const Shape& shape, u32 tile, const Rows<const T>& rows,
-                         Staged<T>& staged) {
+// Writes each chunk of a tile of narrow values to `place(index)`. A block of BLOCK threads takes
+// the chunks in turn, and each thread can read its own at once.
+template <u32 BLOCK, class T, class Place>
+INLINE void stage_chunks(const Shape& shape, u32 tile, const Rows<const T>& rows, Place place) {
   if (!is_wide(shape, tile, rows)) {
 #pragma unroll 1
     for (u32 chunk = threadIdx.x; chunk < THREADS; chunk += BLOCK) {
-      staged.chunk(chunk) = bit_cast<Chunk<T>>(
+      *place(chunk) = bit_cast<Chunk<T>>(
           read_chunk_alone(shape, tile, bit_cast<Rows<const Bits<T>>>(rows), chunk * CHUNK));
     }
     return;
@@ -277,7 +276,7 @@ INLINE void stage_chunks(const Shape& shape, u32 tile, const Rows<const T>& rows
     for (u32 k = 0; k < THREADS / BLOCK; k++)
       chunks[k] = read_wide_chunk<T>(address, (threadIdx.x + k * BLOCK) * CHUNK);
 #pragma unroll
-    for (u32 k = 0; k < THREADS / BLOCK; k++) staged.chunk(threadIdx.x + k * BLOCK) = chunks[k];
+    for (u32 k = 0; k < THREADS / BLOCK; k++) *place(threadIdx.x + k * BLOCK) = chunks[k];
   });
 }
 

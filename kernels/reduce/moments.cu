@@ -7,6 +7,7 @@ using T = ELEMENT;
 
 struct RowNorm : HeavyReduction<T, Either<IS_SMALL_INTEGER<T>, T, Real<T>>>, Norm<T> {
   static constexpr u32 BLOCKS = sizeof(T) <= 2 ? 6 : 4;
+  static constexpr bool SIFTS = Same<T, f32>;
 };
 
 using Varying = Either<Number<T>::FLOAT, Work<T>, T>;

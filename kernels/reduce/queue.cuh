@@ -15,16 +15,22 @@ struct Slots {
 template <bool SIFTS, u32 BLOCK>
 class RowQueue {
  public:
-  // Rows `first..end`, which are at most MOST_BLOCK_ROWS.
-  INLINE RowQueue(const Tile& tile, u32 first, u32 end)
-      : tile(tile), first(first), end(end), next(first + threadIdx.x) {}
+  // Rows `first..end`, which are at most MOST_BLOCK_ROWS. Of some BLOCK chunks, `closers` have the
+  // last element of a row. If nearly all do, then few rows are empty, unless there are a great
+  // many.
+  INLINE RowQueue(const Tile& tile, u32 first, u32 end, u32 closers)
+      : tile(tile),
+        first(first),
+        end(end),
+        sifts(SIFTS && tile.rows > (closers > BLOCK * 7 / 8 ? TILE / 2 : SIFTED_ROWS)),
+        next(first + threadIdx.x) {}
 
   // Finds this thread's next row, unless it has had them all. The empty rows that it passes over go
   // to `skip`. The tile's first row is never among those.
   template <class Skip>
   INLINE bool take(Slots& slots, Skip skip) {
     if constexpr (SIFTS) {
-      if (tile.rows > SIFTED_ROWS) return take_sifted(slots, skip);
+      if (sifts) return take_sifted(slots, skip);
     }
     if (next >= end) return false;
     slots = slots_of(next);
@@ -66,6 +72,7 @@ class RowQueue {
 
   const Tile& tile;
   const u32 first, end;
+  const bool sifts;
   u32 next, count = 0;
 };
 

@@ -22,6 +22,7 @@ struct Extreme : Reduction<T>, GreatestKey<Compared> {
   using Item = GreatestKey::Item;
   using Output = T;
   using GreatestKey::lift;
+  static constexpr bool SIFTS = Same<T, f64>;
 
   static INLINE T finish(State key, Span, u64 reverse) {
     return T(from_order_key<Compared>(key, reverse));

@@ -14,6 +14,7 @@
 #include "../common/load.cuh"
 #include "../common/share.cuh"
 #include "carries.cuh"
+#include "items.cuh"
 #include "join.cuh"
 #include "queue.cuh"
 
@@ -72,65 +73,6 @@ INLINE typename Op::State fold_fragment(const Tile& tile, const typename Op::Sou
   return state;
 }
 
-// A tile in shared memory, for the threads that finish its rows. Narrow values stay as they are
-// there, and are lifted as they leave.
-template <class Op, bool NARROW = Op::BLOCK != THREADS>
-class Items {
- public:
-  using Item = typename Op::Item;
-
-  INLINE Items(const Shape& shape, u32 tile, const typename Op::Source& source, u64 option) {
-    const bool short_rows = shape.rows_ahead > 2 * THREADS * shape.tiles_ahead;
-    if (Op::HEAVY || short_rows) source.prefetch(shape, tile);
-    items = map_chunk(source.load(shape, tile),
-                      [&](auto value, u32) { return Op::lift(value, option); });
-  }
-
-  // One of this thread's chunks.
-  INLINE Chunk<Item> own(u32) const { return items; }
-  // Lets other threads read them, after a barrier.
-  INLINE void share() const { staged().chunk() = items; }
-  INLINE Chunk<Item> chunk(u32 index) const { return staged().chunk(index); }
-  INLINE Item operator[](u32 slot) const { return staged()[slot]; }
-
- private:
-  static INLINE Staged<Item>& staged() { return staging<Item, typename Op::Room>(); }
-
-  Chunk<Item> items;
-};
-
-template <class Op>
-class Items<Op, true> {
- public:
-  using Item = typename Op::Item;
-
-  INLINE Items(const Shape& shape, u32 tile, const typename Op::Source& source, u64 option)
-      : option(option) {
-    stage_chunks<Op::BLOCK>(shape, tile, source.rows, staged());
-  }
-
-  INLINE Chunk<Item> own(u32 index) const { return chunk(index); }
-  INLINE void share() const {}
-  INLINE Item operator[](u32 slot) const { return Op::lift(staged()[slot], option); }
-
-  INLINE Chunk<Item> chunk(u32 index) const {
-    using Words = Array<uint4, sizeof(Chunk<Value>) / sizeof(uint4)>;
-    const Words words = *(const Words*)&staged().chunk(index);
-    return map_chunk(bit_cast<Chunk<Value>>(words),
-                     [&](Value value, u32) { return Item(Op::lift(value, option)); });
-  }
-
- private:
-  using Value = typename Op::Source::Value;
-
-  static INLINE Staged<Value>& staged() {
-    __shared__ Staged<Value> values;
-    return values;
-  }
-
-  const u64 option;
-};
-
 // Gives each thread a whole row, if none is over SHORT_ROW. Nothing is then carried between
 // threads.
 template <class Op, class Put>
@@ -144,9 +86,7 @@ INLINE void reduce_short_rows(const Tile& tile, const Share& share,
     const u32 begin = tile.begin_of(row), end = row < tile.rows ? tile.end_of(row) : tile.size;
     auto state = Op::identity();
     if (begin < end) {
-      Chunk<typename Op::Item> items = {};
-#pragma unroll
-      for (u32 k = 0; k < SHORT_ROW; k++) items[k] = staged[lesser(begin + k, end - 1)];
+      const auto items = staged.short_row(begin, end);
       state = fold_fragment<Op>(
           tile, source, {items, 0, end - begin, items[0], tile.begin + begin, option, SHORT_ROW});
     }
@@ -181,16 +121,17 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
 
   // Threads fold what their chunks leave open. A scan carries that to the chunk where the row ends.
   const SlotsClosed<BLOCK> slots_closed(tile);
+  u32 closed = 0;
 #pragma unroll 1
   for (u32 turn = 0, chunk = threadIdx.x; turn < THREADS / BLOCK; turn++, chunk += BLOCK) {
-    const u32 closed = slots_closed[chunk];
+    closed = slots_closed[chunk];
     if (closed) items.share();
     const Chunk<Item> own = items.own(chunk);
     const Fragment<Item> open = {own,   closed, CHUNK, own[CHUNK - 1], tile.begin + chunk * CHUNK,
                                  option};
     carries.leave(chunk, fold_fragment<Op>(tile, source, open), closed);
   }
-  __syncthreads();
+  const u32 closers = __syncthreads_count(closed);
   // One of the later warps scans, since they have fewer rows to finish. Which one varies with the
   // tile, to spread the work over the multiprocessor's four schedulers.
   if (warp_id() == WARPS - 1 - tile.index % lesser(WARPS, 4u)) {
@@ -203,7 +144,7 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
 
   // Threads now take a row each, and add its last chunk to the carry.
   const auto put_empty = [&](u32 row) { put(tile.first_row + row, Op::identity(), Span{0, 0}); };
-  RowQueue<Op::SIFTS, BLOCK> queue(tile, share.first_row, share.end_row(tile));
+  RowQueue<Op::SIFTS, BLOCK> queue(tile, share.first_row, share.end_row(tile), closers);
 #pragma unroll 1
   for (Slots slots; queue.take(slots, put_empty);) {
     const auto [row, begin, end] = slots;

@@ -100,6 +100,12 @@ pub fn lengths() -> impl Strategy<Value = Vec<usize>> {
     prop::collection::vec(run, 0..5).prop_map(|runs| runs.concat())
 }
 
+/// Lengths with a mean of about 3, of which one in 13 is over 8.
+pub fn mostly_short_lengths(rows: usize) -> Vec<usize> {
+    let mut random = fastrand::Rng::with_seed(1);
+    (0..rows).map(|_| (0..).take_while(|_| random.u8(..4) > 0).count()).collect()
+}
+
 /// Shapes that random draws would seldom give.
 pub fn awkward_lengths() -> Vec<Vec<usize>> {
     vec![
@@ -115,7 +121,7 @@ pub fn awkward_lengths() -> Vec<Vec<usize>> {
         // On each side of the longest row that one thread reduces.
         (0..2100).map(|row| row % 9).collect(),
         (0..1000).map(|row| row % 10).collect(),
-        // Mostly empty rows, in stretches that are ever less so.
+        // Mostly empty rows, and ever fewer of them.
         (0..4000).map(|row| if row % (12 - row / 350) == 0 { row % 13 } else { 0 }).collect(),
         // So many rows end in one tile that several blocks share them.
         [vec![7], vec![0; 20_000], vec![3, 0, 40], vec![0; 33_000], vec![TILE, 2]].concat(),
@@ -133,6 +139,7 @@ pub fn over_shapes<T: 'static>(check: impl Fn(&[usize])) {
     }
     check(&[3, 0, TILE - 2, 17, 0, 0, 2 * TILE + 40, 5]);
     check(&[8, 0, 7, 3].repeat(240));
+    check(&mostly_short_lengths(1500));
     proptest!(seeded(if thorough { 10 } else { 2 }), |(lengths in lengths())| check(&lengths));
 }
 

@@ -17,11 +17,11 @@ macro_rules! sources {
 sources! {
     "arithmetic": "scaled.cuh";
     "common": "block.cuh" "dtypes.cuh" "ends.cuh" "first_bad.cuh" "fragment.cuh" "half.cuh" "load.cuh"
-        "locate.cuh" "number.cuh" "nvrtc.cuh" "rows.cuh" "share.cuh" "tile.cuh" "tuning.cuh" "types.cuh";
+        "locate.cuh" "number.cuh" "nvrtc.cuh" "pack.cuh" "rows.cuh" "share.cuh" "tile.cuh" "tuning.cuh" "types.cuh";
     "elementwise": "functions.cuh";
     "expressions": "map.cu" "prelude.cuh" "row_map.cu" "row_reduce.cu";
     "programs": "assignment.cuh" "effects.cuh" "folds.cuh" "pieces.cuh" "program.cuh" "teams.cuh" "window.cuh";
-    "reduce": "carries.cuh" "items.cuh" "join.cuh" "queue.cuh" "reduce.cuh";
+    "reduce": "carries.cuh" "items.cuh" "items.cuh" "join.cuh" "queue.cuh" "reduce.cuh";
 }
 
 impl Gpu {
