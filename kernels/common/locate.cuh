@@ -121,7 +121,7 @@ class Origins {
  public:
   INLINE Origins(const Tile& tile, const Rows<T>& rows)
       : tile(tile), rows(rows), skipped(tile.begin - tile.shape.offsets[tile.first_row]) {
-    const u32 row = threadIdx.x * (32 / sizeof(u64));
+    const u32 row = threadIdx.x * (SECTOR_BYTES / sizeof(u64));
     if (rows.table && row <= tile.rows && tile.index < tile.shape.prefetching_tiles) {
       prefetch(rows.table + tile.first_row + (tile.shape.rows_ahead + row));
     }

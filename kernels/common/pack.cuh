@@ -33,4 +33,10 @@ INLINE Pack<T, N> read_pack(const T* first) {
       make_pack<N / EACH>([&](u32 k) { return read_only((const Pack<T, EACH>*)first + k); }));
 }
 
+// The first `count` of N values, which need not be aligned, and then `filler`.
+template <u32 N, class T>
+INLINE Pack<T, N> read_singly(const T* first, i32 count, T filler) {
+  return make_pack<N>([&](i32 k) { return k < count ? read_only(first + k) : filler; });
+}
+
 }  // namespace serrate

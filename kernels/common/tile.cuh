@@ -109,7 +109,7 @@ struct Tile {
   // Prefetches the plan of a later tile. Its block would otherwise wait for `first_rows`, and then
   // again for `ends`.
   INLINE void prefetch_plan() const {
-    constexpr u32 PER_SECTOR = 32 / sizeof(u16);
+    constexpr u32 PER_SECTOR = SECTOR_BYTES / sizeof(u16);
     const u32 row = threadIdx.x * PER_SECTOR;
     if (!shape.ragged || index >= shape.prefetching_tiles || row >= rows) return;
     prefetch(shape.ends + first_row + (shape.rows_ahead + row));

@@ -6,6 +6,9 @@ namespace serrate {
 
 constexpr u32 WARP = 32;
 
+// The least that memory reads or writes at a time.
+constexpr u32 SECTOR_BYTES = 32;
+
 // A pitched array's rows are padded to a multiple of this many elements.
 constexpr u32 PADDED_TO = 16;
 

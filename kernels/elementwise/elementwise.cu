@@ -1,5 +1,5 @@
 // Elementwise arithmetic, comparisons and casts. The twins of src/ops/elementwise/function.rs.
-#include "functions.cuh"
+#include "bytes.cuh"
 #include "map_packs.cuh"
 
 using namespace serrate;
@@ -48,12 +48,19 @@ ELEMENTWISE(calculate_packs, sizeof(T) == 1 ? 4 : 6, Function function) {
         {bit_cast<uint4>(place.read<T>(inputs[0])), bit_cast<uint4>(place.read<T>(inputs[1]))}};
   };
   for_each_pack<P>(
-      tile, index_tile<2>(tile, inputs), read, [&](const PackPlace<P>& place, const auto& sides) {
+      tile, packing, index_tile<2>(tile, inputs), read,
+      [&](const PackPlace<P>& place, const auto& sides) {
         const auto a = bit_cast<Pack<T, P>>(sides[0]), b = bit_cast<Pack<T, P>>(sides[1]);
         uint4 results = {};
         with_formula<T, false>(function, [&](auto formula) {
-          results = resized<uint4>(make_pack<P>(
-              [&](u32 k) { return formula.template of<T, W>(a[k], b[k], inputs[2].as<T>()); }));
+          if constexpr (sizeof(T) == 1 && WORKS_ON_WORDS<decltype(formula)>) {
+            const auto left = bit_cast<Pack<u32, 4>>(a), right = bit_cast<Pack<u32, 4>>(b);
+            results = bit_cast<uint4>(
+                make_pack<4>([&](u32 k) { return of_four<T>(formula, left[k], right[k]); }));
+          } else {
+            results = resized<uint4>(make_pack<P>(
+                [&](u32 k) { return formula.template of<T, W>(a[k], b[k], inputs[2].as<T>()); }));
+          }
         });
         if (sizeof(T) > 1 && out.element_bytes == 1)
           return place.write(out, resized<Pack<u8, P>>(results));
@@ -62,10 +69,12 @@ ELEMENTWISE(calculate_packs, sizeof(T) == 1 ? 4 : 6, Function function) {
 }
 
 template <class To>
-INLINE void convert_packs(const Tile& tile, const Operand& from, const Operand& to) {
+INLINE void convert_packs(const Tile& tile, const Operand& from, const Operand& to,
+                          Packing packing) {
   constexpr u32 P = PACKED<Wider<T, To>>;
   for_each_pack<P>(
-      tile, false, [&](const PackPlace<P>& place) { return place.template read_array<T>(from); },
+      tile, packing, false,
+      [&](const PackPlace<P>& place) { return place.template read_array<T>(from); },
       [&](const PackPlace<P>& place, const Pack<T, P>& values) {
         place.write(to, make_pack<P>([&](u32 k) { return cast<To>(W(values[k])); }));
       });
@@ -75,7 +84,7 @@ ELEMENTWISE(convert_packs, 6, DType target) {
   const Tile tile(shape, blockIdx.x);
 #define CASE(name, ...) \
   case DType::name:     \
-    return convert_packs<name>(tile, inputs[0], out);
+    return convert_packs<name>(tile, inputs[0], out, packing);
   switch (target) { FOR_EACH_DTYPE(CASE) }
 #undef CASE
 }

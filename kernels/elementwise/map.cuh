@@ -32,6 +32,14 @@ struct Operand {
 
 using Inputs = Array<Operand, 3>;
 
+// For the traversal of map_packs.cuh.
+struct Packing {
+  // Memory must read a sector that is only partly written. So each row of the shape may end in this
+  // many positions that the result has room for, and that the inputs need not have.
+  u32 padding;
+  u32 is_plain;  // whether there are none, and every input's packs are aligned
+};
+
 // Elements that a thread has in flight. Each function's code is repeated this many times.
 constexpr u32 BATCH = 4;
 
@@ -145,7 +153,8 @@ INLINE void for_each_batch(const Shape& shape, const Inputs& inputs, Visit visit
 
 }  // namespace serrate
 
-// Declares `name_ELEMENT`. Every elementwise kernel takes the same parameters, of which
-// `option` is one word.
-#define ELEMENTWISE(name, BLOCKS, option) \
-  KERNEL(name, THREADS, BLOCKS)(Shape shape, option, Inputs inputs, Operand out)
+// Declares `name_ELEMENT`. Every elementwise kernel takes the same parameters, of which `option` is
+// one word.
+#define ELEMENTWISE(name, BLOCKS, option)                                        \
+  KERNEL(name, THREADS, BLOCKS)(Shape shape, option, Inputs inputs, Operand out, \
+                                [[maybe_unused]] Packing packing)

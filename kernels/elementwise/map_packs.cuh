@@ -1,23 +1,15 @@
-// The elementwise traversal for arrays that allow the widest accesses. The twin of `has_packs` in
+// The elementwise traversal for results that allow the widest stores. The twin of `has_packs` in
 // src/ops/elementwise/cuda.rs.
 //
 // A thread takes P neighbouring elements, two packs at a time. No pack spans two rows of an array
-// with gaps, and each starts on a multiple of its size.
+// with gaps.
 #pragma once
 #include "../common/pack.cuh"
 #include "map.cuh"
 
 namespace serrate {
 
-// For the pack that the last element leaves unfinished. Its other bytes are 1, so that
-// nothing is divided by zero.
-inline __device__ __noinline__ uint4 read_part(const char* from, u32 bytes) {
-  u64 low = 0x0101010101010101, high = low;
-#pragma unroll 1
-  for (u32 k = 0; k < bytes; k++) (k < 8 ? low : high) ^= u64(u8(from[k]) ^ 1) << k % 8 * 8;
-  return bit_cast<uint4>(u128{low, high});
-}
-
+// For the pack that the last element leaves unfinished.
 inline __device__ __noinline__ void write_part(char* to, u32 bytes, uint4 value) {
   const u128 words = bit_cast<u128>(value);
 #pragma unroll 1
@@ -37,14 +29,19 @@ template <u32 P>
 struct PackPlace {
   const Tile& tile;
   u32 slot;
+  Packing packing;
   bool indexed;
 
   template <class T>
   INLINE Pack<T, P> read_array(const Operand& array) const {
     const char* from = address<T>(array);
     prefetch_ahead<T>(array, from);
-    if (LIKELY(is_whole())) return read_once((const Pack<T, P>*)from);
-    return resized<Pack<T, P>>(read_part(from, (tile.size - slot) * sizeof(T)));
+    const u32 plain_end = packing.is_plain ? tile.size : 0;
+    if (LIKELY(slot + P <= plain_end)) return read_once((const Pack<T, P>*)from);
+    const bool is_aligned = (u64(array.base) | array.row_bytes) % sizeof(Pack<T, P>) == 0;
+    if (is_aligned && count() >= i32(P)) return read_once((const Pack<T, P>*)from);
+    // Ones complete it, so that nothing is divided by zero.
+    return bit_cast<Pack<T, P>>(read_singly<P>((const Bits<T>*)from, count(), Bits<T>(1)));
   }
 
   template <class T>
@@ -63,12 +60,18 @@ struct PackPlace {
   template <class T>
   INLINE void write(const Operand& array, const Pack<T, P>& values) const {
     char* to = address<T>(array);
-    if (LIKELY(is_whole())) return write_once((Pack<T, P>*)to, values);
+    if (LIKELY(slot + P <= tile.size)) return write_once((Pack<T, P>*)to, values);
     write_part(to, (tile.size - slot) * sizeof(T), resized<uint4>(values));
   }
 
  private:
-  INLINE bool is_whole() const { return slot + P <= tile.size; }
+  // The elements that an input has from here on, if those are fewer than P.
+  INLINE i32 count() const {
+    if (!packing.padding) return tile.size - slot;
+    return tile.uniform.end_of(tile.uniform.holding(slot), tile.shape.span) - packing.padding -
+           slot;
+  }
+
   INLINE u32 row_of(u32 at) const {
     return indexed ? staging<u32>()[at] : tile.uniform.holding(at);
   }
@@ -100,13 +103,15 @@ struct PackPlace {
 // Calls `finish(place, read(place))` for each pack of the block's tile. If the shape is ragged the
 // block has THREADS threads, and otherwise any number.
 template <u32 P, class Read, class Finish>
-INLINE void for_each_pack(const Tile& tile, bool indexed, Read read, Finish finish) {
+INLINE void for_each_pack(const Tile& tile, Packing packing, bool indexed, Read read,
+                          Finish finish) {
   const u32 step = blockDim.x * P;
-  PackPlace<P> place = {tile, threadIdx.x * P, indexed};
+  PackPlace<P> place = {tile, threadIdx.x * P, packing, indexed};
 #pragma unroll 1
   while (place.slot < tile.size) {
     auto values = read(place), later = values;
-    if (place.slot + step < tile.size) later = read(PackPlace<P>{tile, place.slot + step, indexed});
+    if (place.slot + step < tile.size)
+      later = read(PackPlace<P>{tile, place.slot + step, packing, indexed});
     // One copy of the function's code serves both.
 #pragma unroll 1
     for (u32 turn = 0; turn < 2 && place.slot < tile.size; turn++, place.slot += step) {

@@ -23,9 +23,10 @@ ELEMENTWISE(select_packs, 5, u32) {
   const auto read = [&](const PackPlace<P>& place) {
     return Choice{place.read<u8>(inputs[0]), place.read<T>(inputs[1]), place.read<T>(inputs[2])};
   };
-  for_each_pack<P>(
-      tile, index_tile<3>(tile, inputs), read, [&](const PackPlace<P>& place, const Choice& of) {
-        place.write(
-            out, make_pack<P>([&](u32 k) { return of.mask[k] ? of.if_set[k] : of.otherwise[k]; }));
-      });
+  for_each_pack<P>(tile, packing, index_tile<3>(tile, inputs), read,
+                   [&](const PackPlace<P>& place, const Choice& of) {
+                     place.write(out, make_pack<P>([&](u32 k) {
+                                   return of.mask[k] ? of.if_set[k] : of.otherwise[k];
+                                 }));
+                   });
 }

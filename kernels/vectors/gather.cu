@@ -1,4 +1,6 @@
 // Copying chosen rows of a matrix. The twin of src/ops/vectors/gather.rs.
+//
+// ELEMENT is the widest word that the rows can be read in. The result is written in whole packs.
 #include "../common/positions.cuh"
 #include "matrix.cuh"
 
@@ -7,14 +9,14 @@ using Word = ELEMENT;
 
 struct Gathering {
   Matrix<const Word> from;
-  Listed members;    // the checked number of each row to take. If none, each entry takes its run's.
-  Matrix<Word> to;   // a row for each entry
-  u64 words;         // in a row
-  u64 padded_words;  // Memory must read a sector that is only partly written, so zeros complete it.
+  Listed members;   // the checked number of each row to take. If none, each entry takes its run's.
+  Matrix<Word> to;  // a row for each entry
+  u64 words;        // in a row
+  u64 packs;  // written to a row. Memory must read a partly written sector, so zeros complete it
   u32 lanes, panels;  // threads across a block, which is a power of two, and blocks across a row
 };
 
-KERNEL(gather_rows, THREADS, 8)(Shape entries, Gathering job) {
+KERNEL(gather_rows, THREADS, 6)(Shape entries, Gathering job) {
   __shared__ const Word* sources[GATHERED_ROWS * THREADS];
   const u32 down = THREADS / job.lanes;
   const u64 first = u64(blockIdx.x / job.panels) * (GATHERED_ROWS * down);
@@ -29,22 +31,21 @@ KERNEL(gather_rows, THREADS, 8)(Shape entries, Gathering job) {
   }
   __syncthreads();
 
-  const u64 word = u64(blockIdx.x % job.panels) * job.lanes + threadIdx.x % job.lanes;
-  const u32 top = threadIdx.x / job.lanes;
-  if (word >= job.padded_words) return;
-  constexpr u32 DEPTH = sizeof(Word) <= 8 ? GATHERED_ROWS : GATHERED_ROWS / 2;
+  // Sixteen loads in flight, or as many as fill sixteen registers.
+  constexpr u32 P = PACKED<Word>, DEPTH = P <= 4 ? 4 : 16 / P;
+  const u64 pack = u64(blockIdx.x % job.panels) * job.lanes + threadIdx.x % job.lanes;
+  if (pack >= job.packs) return;
+  const i32 words = lesser<i64>(job.words - pack * P, P);
 #pragma unroll 1
-  for (u32 row = top; row < count; row += DEPTH * down) {
-    Array<Word, DEPTH> values = {};
+  for (u32 row = threadIdx.x / job.lanes; row < count; row += DEPTH * down) {
+    const auto packs = make_pack<DEPTH>([&](u32 k) {
+      const u32 i = row + k * down;
+      return read_singly<P>(sources[lesser(i, count - 1)] + pack * P, words, Word{});
+    });
 #pragma unroll
     for (u32 k = 0; k < DEPTH; k++) {
       const u32 i = row + k * down;
-      if (i < count && word < job.words) values[k] = read_only(sources[i] + word);
-    }
-#pragma unroll
-    for (u32 k = 0; k < DEPTH; k++) {
-      const u32 i = row + k * down;
-      if (i < count) write_once(job.to.row(first + i) + word, values[k]);
+      if (i < count) write_once((Pack<Word, P>*)job.to.row(first + i) + pack, packs[k]);
     }
   }
 }

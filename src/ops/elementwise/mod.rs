@@ -93,7 +93,7 @@ struct Job {
     /// Those that it does not take are scalars.
     inputs: [Input; 3],
     kernel: Kernel,
-    /// A quicker one, for arrays that allow the widest accesses.
+    /// A quicker one, for results that allow the widest stores.
     by_packs: Option<Kernel>,
     /// Tells the kernel what to do.
     option: u32,
@@ -123,8 +123,8 @@ impl Job {
 
     /// # Safety
     /// `out` holds the function's type of result, and may be written. An input that shares memory
-    /// with it is `out` itself.
-    unsafe fn run(&self, out: &Rows) -> Result<()> {
+    /// with it is `out` itself. If it `is_new`, so may its padding be written.
+    unsafe fn run(&self, out: &Rows, is_new: bool) -> Result<()> {
         self.inputs.iter().try_for_each(|input| input.expect_to_fit(out))?;
         if out.shape.elements() == 0 {
             return Ok(());
@@ -137,7 +137,7 @@ impl Job {
         // SAFETY: the caller's promise, and every input fits this shape.
         unsafe {
             match out.device.gpu() {
-                Some(gpu) => cuda::map(gpu, self, &shape, out)?,
+                Some(gpu) => cuda::map(gpu, self, &shape, out, is_new)?,
                 None => cpu::map(self, &shape, out),
             }
         }
@@ -177,13 +177,13 @@ impl<T: Element, L: Layout> ArrayRef<T, L> {
     fn mapped<U: Element>(&self, job: Job) -> Result<DeviceArray<U, L>> {
         let out = self.allocate_like()?;
         // SAFETY: `out` is new, and holds `U`s.
-        unsafe { job.run(out.placement())? };
+        unsafe { job.run(out.placement(), true)? };
         Ok(out)
     }
 
     /// Replaces the values with the job's results, which must be `T`s.
     fn overwrite(&mut self, job: Job) -> Result<()> {
         // SAFETY: `self` is borrowed exclusively, so no operand can share its memory.
-        unsafe { job.run(self.placement()) }
+        unsafe { job.run(self.placement(), false) }
     }
 }

@@ -47,16 +47,16 @@ impl Step {
         };
         let job = self.job(std::array::from_fn(|k| Input::Array(flat(inputs[k], sizes[k]))));
         // SAFETY: the caller's promise, and all have `len` values.
-        unsafe { cuda::map(gpu, &job, &Shape::flat(len), &flat(out, out_size)) }
+        unsafe { cuda::map(gpu, &job, &Shape::flat(len), &flat(out, out_size), false) }
     }
 
     /// As an array's own method does it, with the same checks of shapes and divisors.
     ///
     /// # Safety
-    /// The inputs and `out` have values of its [sizes](Self::bytes), and nothing else uses `out`.
+    /// The inputs and `out` have values of its [sizes](Self::bytes), and `out` is a whole new array.
     pub unsafe fn map(self, inputs: [Input; 3], out: &Rows) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.job(inputs).run(out) }
+        unsafe { self.job(inputs).run(out, true) }
     }
 
     fn job(self, inputs: [Input; 3]) -> Job {

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Matrix;
-use crate::device::tuning::{GATHERED_ROWS, THREADS};
+use crate::device::tuning::{GATHERED_ROWS, SECTOR_BYTES, THREADS};
 use crate::device::{Gpu, Grid, Word, kernels, twin};
 use crate::error::{checked_size, expect_count};
 use crate::ops::listed::{Gapless, Listed, RawListed, refuse_unchecked};
@@ -102,7 +102,7 @@ twin! {
         members: RawListed,
         to: Matrix,
         words: usize,
-        padded_words: usize,
+        packs: usize,
         lanes: u32,
         panels: u32,
     }
@@ -117,14 +117,13 @@ unsafe fn on_gpu(
     members: Option<Listed>,
     out: &Rows,
 ) -> Result<()> {
-    const SECTOR_BYTES: usize = 32;
     let (from, to) = (Matrix::of(rows), Matrix::of(out));
     let row_bytes = rows.shape.longest() * rows.element_bytes;
     let word =
         Word::dividing(from.base as usize | from.pitch_bytes | row_bytes, Word::WIDEST_BYTES).bytes;
-    let padded_words = row_bytes.next_multiple_of(SECTOR_BYTES).min(to.pitch_bytes) / word;
-    let lanes = padded_words.next_power_of_two().min(THREADS);
-    let panels = padded_words.div_ceil(lanes);
+    let packs = row_bytes.next_multiple_of(SECTOR_BYTES).min(to.pitch_bytes) / Word::WIDEST_BYTES;
+    let lanes = packs.next_power_of_two().min(THREADS);
+    let panels = packs.div_ceil(lanes);
     let blocks =
         checked_size(entries.elements().div_ceil(GATHERED_ROWS * THREADS / lanes), panels)?;
     let members = members.map(Listed::raw).unwrap_or_default();
@@ -133,11 +132,12 @@ unsafe fn on_gpu(
         members,
         to,
         words: row_bytes / word,
-        padded_words,
+        packs,
         lanes: lanes as u32,
         panels: panels as u32,
     };
-    // SAFETY: the caller's promise. The word divides every address, and the padding is `out`'s own.
+    // SAFETY: the caller's promise. The word divides every address that is read. The rows of `out` start on
+    // whole packs, and their padding is its own.
     unsafe {
         gpu.launch(
             kernels::gather::gather_rows.of_size(word),

@@ -143,6 +143,8 @@ fn rows_are_gathered_and_spread() {
     }
     check_moves(&[2, 0, 9], 1100, 0, |bits| bits as u32);
     check_moves(&MIXED, 3, 0, |bits| bits as u8);
+    check_moves(&MIXED, 37, 1, |bits| bits as u8);
+    check_moves(&MIXED, 100, 0, |bits| bits as u16);
     check_moves(&[40, 0, 9], 5, 1, |bits| [bits as u16; 3]);
     check_moves(&[vec![0; 20_000], vec![3]].concat(), 2, 0, |bits| bits);
 

@@ -56,7 +56,7 @@ pub fn reduce<T: Float>(
 
     let Kernels { by_tiles, by_runs, joining, columns, state_bytes } =
         Kernels::new::<T>(reduction, from.pack_columns::<T>(width / heads));
-    let whole_runs = by_runs.filter(|_| are_alike(runs));
+    let whole_runs = by_runs.filter(|_| are_alike(runs) && has_whole_lines(from, width * size));
     let lanes =
         lanes(width / columns, columns > 1, whole_runs.map(|_| runs.elements() / runs.rows()));
     let (planned, panel) = (runs.planned(gpu)?, lanes * columns);
@@ -123,6 +123,12 @@ fn are_alike(runs: &Shape) -> bool {
         && runs.longest() <= 3 * mean
         && runs.rows() * THREADS >= RESIDENT_THREADS
         && runs.longest() < 1 << 30
+}
+
+/// Whether panels can be taken one at a time without reading any cache line twice.
+fn has_whole_lines(matrix: Matrix, row_bytes: usize) -> bool {
+    const LINE_BYTES: usize = 128;
+    row_bytes <= LINE_BYTES || matrix.is_aligned(LINE_BYTES)
 }
 
 /// The threads across a block. Wider panels read memory better, and narrower ones reuse more of the cache.
