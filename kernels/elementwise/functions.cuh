@@ -38,6 +38,7 @@
   X(Recip,      Floats,   Value, 1 / a)                                    \
   X(Sqrt,       Floats,   Value, sqrt(a))                                  \
   X(Exp,        Floats,   Value, exp(a))                                   \
+  X(Exp2,       Floats,   Value, exp2(a))                                  \
   X(ExpM1,      Floats,   Value, expm1(a))                                 \
   X(Ln,         Floats,   Value, log(a))                                   \
   X(Ln1p,       Floats,   Value, log1p(a))                                 \

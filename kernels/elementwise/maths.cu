@@ -14,9 +14,9 @@ __device__ __noinline__ W call(W a, W b, W c) {
 
 // A call would cost about as much as these, and keep a thread's values from overlapping.
 template <Function F>
-constexpr bool IS_BRIEF =
-    F == Function::Exp || F == Function::Tanh || F == Function::Ln || F == Function::Sigmoid ||
-    F == Function::MulAdd || (Function::Floor <= F && F <= Function::Trunc);
+constexpr bool IS_BRIEF = F == Function::Exp || F == Function::Exp2 || F == Function::Tanh ||
+                          F == Function::Ln || F == Function::Sigmoid || F == Function::MulAdd ||
+                          (Function::Floor <= F && F <= Function::Trunc);
 
 template <Function F>
 INLINE W evaluate(Formula<F>, W a, W b, W c) {
@@ -49,7 +49,7 @@ ELEMENTWISE(maths_packs, 6, Function function) {
   constexpr u32 P = PACKED<T>;
   const auto repeated = [&](u32 i) { return make_pack<P>([&](u32) { return inputs[i].as<T>(); }); };
   for_each_pack<P>(
-      Tile(shape, blockIdx.x), false,
+      Tile(shape, blockIdx.x), packing, false,
       [&](const PackPlace<P>& place) { return place.read_array<T>(inputs[0]); },
       [&](const PackPlace<P>& place, const Pack<T, P>& values) {
         place.write(out, evaluate_each<P>(function, values, repeated(1), repeated(2)));

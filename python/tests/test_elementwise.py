@@ -49,6 +49,7 @@ UNARY = [
     "isfinite",
     "sqrt",
     "exp",
+    "exp2",
     "expm1",
     "log",
     "log1p",

@@ -219,7 +219,7 @@ fn maths_matches_the_standard_library<T: Float>() {
     macro_rules! check {
         ($($name:ident)*) => {$(check(stringify!($name), x.$name(), f64::$name);)*};
     }
-    check!(recip sqrt exp exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh);
+    check!(recip sqrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh);
     check!(floor ceil round trunc);
     check("sigmoid", x.sigmoid(), |x| 1.0 / (1.0 + (-x).exp()));
     check("pow", x.pow(two), |x| x.powf(2.0));
@@ -313,3 +313,46 @@ fn an_operand_that_does_not_fit_changes_nothing() {
     }
     assert_eq!(rows.to_vec().unwrap(), [1, 2, 3]);
 }
+
+macro_rules! every_pair_of_bytes {
+    ($($name:ident: $byte:ty),*) => {$(
+        #[test]
+        fn $name() {
+            let pairs = || (0..=u16::MAX).map(|bits| (bits as $byte, (bits >> 8) as $byte));
+            let (a, b): (Vec<_>, Vec<_>) = pairs().unzip();
+            let (a, b) = (vector(&a), vector(&b));
+            assert!(values(a.add(&b)).into_iter().eq(pairs().map(|(a, b)| a.wrapping_add(b))));
+            assert!(values(a.sub(&b)).into_iter().eq(pairs().map(|(a, b)| a.wrapping_sub(b))));
+            let check = |found, holds: fn(&$byte, &$byte) -> bool| {
+                assert!(values(found).into_iter().eq(pairs().map(|(a, b)| u8::from(holds(&a, &b)))));
+            };
+            check(a.equal(&b), <$byte>::eq);
+            check(a.not_equal(&b), <$byte>::ne);
+            check(a.less(&b), <$byte>::lt);
+            check(a.less_equal(&b), <$byte>::le);
+        }
+    )*};
+}
+every_pair_of_bytes!(every_pair_of_signed_bytes: i8, every_pair_of_unsigned_bytes: u8);
+
+/// A result's rows are completed to whole sectors, which its inputs need not have.
+fn rows_of_any_width_and_alignment<T: Number + AsPrimitive<f64>>() {
+    for (rows, width, skipped) in [(700, 1, 0), (600, 7, 1), (90, 100, 0), (3, 2 * TILE + 9, 3)] {
+        let flat = rows_of(&[skipped + rows * width], small::<T>).concat();
+        let (all, flat) = (vector(&flat), &flat[skipped..]);
+        let tail = all.slice(skipped..).unwrap();
+        let matrix = tail.as_pitched(rows, width, width).unwrap();
+        let (first_row, limits) = (tail.slice(..width).unwrap(), tail.slice(..rows).unwrap());
+        let cells = || flat.iter().enumerate().map(|(i, &value)| (i / width, i % width, value));
+
+        let less = matrix.less(limits.per_row()).unwrap();
+        let chosen = less.select(first_row.per_column(), &matrix);
+        let expected: Vec<_> = cells()
+            .map(|(row, column, value)| if value < flat[row] { flat[column] } else { value })
+            .collect();
+        assert_eq!(values(chosen), expected);
+        assert!(values(matrix.cast::<f64>()).into_iter().eq(flat.iter().map(|value| value.as_())));
+        assert_eq!(values(matrix.to_array().unwrap().maximum(&matrix)), flat);
+    }
+}
+for_types!([u8 i16 f32 f64] rows_of_any_width_and_alignment);

@@ -27,7 +27,7 @@ fn functions_have_the_bits_of_plain_calls() {
             };
         }
         compare! {
-            abs square recip sqrt exp exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh sigmoid floor ceil round trunc;
+            abs square recip sqrt exp exp2 exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan sinh cosh tanh sigmoid floor ceil round trunc;
             minimum maximum rem_euclid pow hypot;
             a * b + a => x.mul(&y).unwrap().add(&x), a.mul_add(b, a) => x.mul_add(&y, &x), 2.0 / -a => x.neg().unwrap().rdiv(2.0),
             a % b => x.rem(&y), a.clamp(-1.0, 0.5) => x.clamp(-1.0, 0.5),

@@ -60,6 +60,7 @@ impl Ufunc {
             "expm1" => ExpM1,
             "log" => Ln,
             "log1p" => Ln1p,
+            "exp2" => Exp2,
             "log2" => Log2,
             "log10" => Log10,
             "sin" => Sin,

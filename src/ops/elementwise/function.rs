@@ -159,6 +159,7 @@ fn of_singles(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
         F::Sin => of_angles(inputs, out, series::sin, f32::sin),
         F::Cos => of_angles(inputs, out, series::cos, f32::cos),
         F::Exp => zip(inputs, out, |a, _| series::exp(a)),
+        F::Exp2 => zip(inputs, out, |a, _| series::exp2(a)),
         F::ExpM1 => zip(inputs, out, |a, _| series::exp_m1(a)),
         F::Ln => zip(inputs, out, |a, _| series::ln(a)),
         F::Ln1p => zip(inputs, out, |a, _| series::ln_1p(a)),
@@ -183,9 +184,9 @@ fn of_floats<T: Float + Pod>(function: Function, inputs: [&[u8]; 3], out: &mut [
         };
     }
     methods! {
-        Recip recip, Sqrt sqrt, Exp exp, ExpM1 exp_m1, Ln ln, Ln1p ln_1p, Log2 log2, Log10 log10,
-        Sin sin, Cos cos, Tan tan, Asin asin, Acos acos, Atan atan, Sinh sinh, Cosh cosh, Tanh tanh,
-        Floor floor, Ceil ceil, Round round, Trunc trunc;
+        Recip recip, Sqrt sqrt, Exp exp, Exp2 exp2, ExpM1 exp_m1, Ln ln, Ln1p ln_1p, Log2 log2,
+        Log10 log10, Sin sin, Cos cos, Tan tan, Asin asin, Acos acos, Atan atan, Sinh sinh, Cosh cosh,
+        Tanh tanh, Floor floor, Ceil ceil, Round round, Trunc trunc;
         F::Pow => zip(inputs, out, T::powf),
         F::Atan2 => zip(inputs, out, T::atan2),
         F::Hypot => zip(inputs, out, T::hypot),

@@ -40,6 +40,8 @@ impl<T: Float, L: Layout> ArrayRef<T, L> {
         sqrt, sqrt_in_place = Sqrt: [9.0] => [3.0];
         /// `e` to the power of each element.
         exp, exp_in_place = Exp: [0.0, 2.0] => [1.0, 7.389];
+        /// Powers of 2.
+        exp2, exp2_in_place = Exp2: [3.0, -1.0] => [8.0, 0.5];
         /// `exp(x) - 1`, which stays accurate near zero.
         exp_m1, exp_m1_in_place = ExpM1: [0.0, 2.0] => [0.0, 6.389];
         /// Natural logarithms.

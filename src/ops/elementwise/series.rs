@@ -33,8 +33,8 @@ fn sine(angle: f32, ahead: f64) -> f32 {
 }
 
 #[inline(always)]
-fn exponential(power: f32) -> f64 {
-    let power = f64::from(power.clamp(-200.0, 200.0));
+fn exponential(power: impl Into<f64>) -> f64 {
+    let power = power.into().clamp(-200.0, 200.0);
     let rounded = power * LN_2.recip() + ROUNDER;
     let rest = power - (rounded - ROUNDER) * LN_2;
     let terms = (0..12).rev().fold(0.0, |sum, k| INVERSE_FACTORIALS[k] + sum * rest);
@@ -76,6 +76,11 @@ pub fn cos(angle: f32) -> f32 {
 #[inline(always)]
 pub fn exp(power: f32) -> f32 {
     exponential(power) as f32
+}
+
+#[inline(always)]
+pub fn exp2(power: f32) -> f32 {
+    exponential(f64::from(power) * LN_2) as f32
 }
 
 #[inline(always)]
@@ -147,6 +152,7 @@ mod tests {
         check(sin, f64::sin, GREATEST_ANGLE);
         check(cos, f64::cos, GREATEST_ANGLE);
         check(exp, f64::exp, f32::INFINITY);
+        check(exp2, f64::exp2, f32::INFINITY);
         check(sinh, f64::sinh, f32::INFINITY);
         check(cosh, f64::cosh, f32::INFINITY);
         check(tanh, f64::tanh, f32::INFINITY);

@@ -58,7 +58,8 @@ impl<T: Number> Expr<T> {
 
 impl<T: Float> Expr<T> {
     unary! {
-        T: recip = Recip, sqrt = Sqrt, exp = Exp, exp_m1 = ExpM1, ln = Ln, ln_1p = Ln1p, log2 = Log2,
+        T: recip = Recip, sqrt = Sqrt, exp = Exp, exp2 = Exp2, exp_m1 = ExpM1,
+        ln = Ln, ln_1p = Ln1p, log2 = Log2,
         log10 = Log10, sin = Sin, cos = Cos, tan = Tan, asin = Asin, acos = Acos, atan = Atan,
         sinh = Sinh, cosh = Cosh, tanh = Tanh, sigmoid = Sigmoid, floor = Floor, ceil = Ceil,
         round = Round, trunc = Trunc
