@@ -26,18 +26,19 @@ struct Run {
 template <u32 KEYS_EACH>
 class RunLists {
  public:
-  INLINE explicit RunLists(const Tile& tile)
+  INLINE explicit RunLists(const Tile& tile, bool skips_long_rows)
       : tile(tile), is_mostly_empty(tile.rows > MOST_BLOCK_ROWS) {
     if (threadIdx.x < CLASSES) counts()[threadIdx.x] = 0;
     __syncthreads();
-    if (threadIdx.x == THREADS - 1 && tile.shape.longest > TILE) {
+    if (threadIdx.x == THREADS - 1 && tile.shape.longest > TILE && !skips_long_rows) {
       const Run run = named(INNER);
       if (run.end < run.row_length) add(INNER, CLASSES - 1);
     }
     const u32 names = is_mostly_empty ? tile.size : tile.rows;
 #pragma unroll 1
     for (u32 name = threadIdx.x; name - lane_id() < names; name += THREADS) {
-      enlist(name, name < names && is_named(name) ? named(name).size() : 0);
+      const Run run = name < names && is_named(name) ? named(name) : Run{};
+      enlist(name, skips_long_rows && run.row_length > TILE ? 0 : run.size());
     }
     __syncthreads();
   }
@@ -150,7 +151,7 @@ INLINE void sort_runs(const Shape& shape, const Rows<const T>& from, const TileR
   prefetch_values(shape, to.first_tile + blockIdx.x, from);
   const Tile tile(shape, to.first_tile + blockIdx.x);
   tile.prefetch_plan();
-  const RunLists<most_thread_keys<KeyOf<T>>> lists(tile);
+  const RunLists<most_thread_keys<KeyOf<T>>> lists(tile, sizeof(T) == 1 && !to.spare);
   const T padding = codec.decode(codec.LAST);
 
   // The warps take the runs in rotation, going on from one class to the next. For teams wider than

@@ -24,7 +24,7 @@ INLINE u32 ceil_log2(u64 count) { return 64 - __clzll(count - 1); }
 template <class T>
 struct TileRange {
   Rows<T> out;
-  T* spare;  // where element 0 would be
+  T* spare;  // where element 0 would be. Without it, rows of bytes that need merging are skipped
   u32 first_tile, tiles;
 
   // The runs of a row that end in these tiles.

@@ -238,6 +238,14 @@ fn long_rows_of_bytes_are_counted_whole_or_in_sections() {
 }
 
 #[test]
+fn long_rows_of_bytes_are_counted_among_short_ones() {
+    let lengths =
+        [vec![TILE + 1], vec![3; 900], vec![TILE, 0, 3 * TILE + 7], vec![40; 20]].concat();
+    let rows = rows_of(&lengths, wild::<i8>);
+    in_every_placement(&rows, |array| check_sort(array, &rows, Order::Descending));
+}
+
+#[test]
 fn a_narrow_key_and_its_position_may_just_fill_32_bits_or_just_not() {
     for longest in [1 << 16, (1 << 16) + 1] {
         let rows = rows_of(&[3, longest], wild::<i16>);

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::counting::{sort_by_counting, suits_counting};
+use super::counting::{count_long_rows, sort_by_counting, suits_counting};
 use super::{Codec, Packed, levels};
 use crate::Result;
 use crate::device::tuning::{MERGE_WAYS, THREADS, TILE};
@@ -36,6 +36,17 @@ pub unsafe fn sort(gpu: &Gpu, rows: &Rows, codec: Codec, out: &Rows) -> Result<(
     if suits_counting(rows) {
         // SAFETY: the caller's promise, and these are bytes.
         return unsafe { sort_by_counting(gpu, rows, codec, out) };
+    }
+    if rows.element_bytes == 1 && rows.shape.longest() > TILE {
+        // Counting takes the place of merging. With no spare room, the kernel skips those rows.
+        let (planned, tiles) = (rows.shape.planned(gpu)?, rows.shape.tiles());
+        let all = TileRange { out: out.raw(), spare: 0, first_tile: 0, tiles: tiles as u32 };
+        let kernel = kernels::sort::sort_runs.of_size(1);
+        // SAFETY: the caller's promise, and these are bytes.
+        return unsafe {
+            gpu.launch(kernel, Grid::of(tiles), (planned, rows.raw(), all, codec))?;
+            count_long_rows(gpu, rows, codec, out)
+        };
     }
     // SAFETY: the caller's promise, and with no limit there is one range.
     unsafe { sort_within(gpu, rows, codec, out, usize::MAX, |_| Ok(())) }
