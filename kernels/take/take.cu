@@ -74,6 +74,59 @@ INLINE Pack<u64, DEPTH> bounds(const Shape& shape, const Pack<u64, DEPTH>& rows,
   return make_pack<DEPTH>([&](u32 k) { return (rows[k] + next) * shape.width; });
 }
 
+// Threads copy whole rows only if padding each to the longest would give at most so many elements.
+constexpr u32 MOST_PADDED = 4 * TILE, LONGEST_COPIED = MOST_PADDED / THREADS;
+
+// Whether rows are so short that finding each element's would take longer than moving it.
+INLINE bool has_short_rows(const Tile& tile) {
+  return sizeof(Word) < sizeof(u32) && tile.shape.ragged && tile.size == TILE &&
+         tile.rows > THREADS && tile.shape.longest <= MOST_PADDED / tile.rows;
+}
+
+// Copies `count` elements that lie STEP apart.
+template <i32 STEP>
+INLINE void copy_row(const Word* from, u32 count, Word* to) {
+  constexpr i32 BATCH = 8;
+#pragma unroll 1
+  for (i32 left = count; left > 0; left -= BATCH, from += BATCH * STEP, to += BATCH) {
+    Array<Wider<Word, u32>, BATCH> values;
+#pragma unroll
+    for (i32 k = 0; k < BATCH; k++) {
+      if (k < left) values[k] = read_only(from + k * STEP);
+    }
+#pragma unroll
+    for (i32 k = 0; k < BATCH; k++) {
+      if (k < left) to[k] = values[k];
+    }
+  }
+}
+
+// Fills such a tile of a new array by way of shared memory, with a thread for each row.
+// `fill(row, elements, to)` writes all of one, even what lies outside the tile.
+template <class Fill>
+INLINE void fill_by_rows(const Tile& tile, Word* to, Fill fill) {
+  static_assert(sizeof(Staged<u32>) >= (TILE + 2 * LONGEST_COPIED) * sizeof(u32));
+  Word* const staged = (Word*)&staging<u32>() + LONGEST_COPIED;
+  tile.prefetch_plan();
+#pragma unroll 1
+  for (u32 row = threadIdx.x; row <= tile.rows; row += THREADS) {
+    Span elements;
+    if (row == 0 || row == tile.rows) {
+      elements = tile.first_span(row > 0);
+    } else {
+      const auto [begin, end] = tile.slots_of(row);
+      elements = {tile.begin + begin, end - begin};
+    }
+    if (elements.length)
+      fill(tile.first_row + row, elements, staged + i32(elements.begin - tile.begin));
+  }
+  __syncthreads();
+#pragma unroll
+  for (u32 k = 0; k < CHUNK / PACKED<Word>; k++) {
+    write_once((uint4*)(to + tile.begin) + striped_slot(k), ((uint4*)staged)[striped_slot(k)]);
+  }
+}
+
 constexpr u32 BLOCKS = sizeof(Word) <= 4 ? 5 : 4;
 
 KERNEL(take_gapless, THREADS, 4)
@@ -81,7 +134,8 @@ KERNEL(take_gapless, THREADS, 4)
  u64* not_first) {
   const Tile tile(shape, blockIdx.x);
   const bool by_row = scope != Scope::ONLY_ROW;
-  listed.prefetch(tile);
+  // A gather of wider words has enough loads in flight, and prefetching slows it by up to 10%.
+  if (by_row || sizeof(Word) < sizeof(u32)) listed.prefetch(tile);
   if (by_row && source.elements <= 2 * shape.elements) prefetch_same_rows(tile, source, from);
   fill_tile(tile, by_row, to, [&](const auto& elements, const auto& rows) {
     Pack<u64, DEPTH> positions, begins = {},
@@ -102,6 +156,11 @@ KERNEL(take_gapless, THREADS, 4)
 KERNEL(reverse_gapless, THREADS, BLOCKS)(Shape shape, const Word* from, Word* to) {
   const Tile tile(shape, blockIdx.x);
   prefetch_same_rows(tile, shape, from);
+  if (has_short_rows(tile)) {
+    return fill_by_rows(tile, to, [&](u64, Span row, Word* to) {
+      copy_row<-1>(from + (row.begin + row.length - 1), row.length, to);
+    });
+  }
   fill_tile(tile, true, to, [&](const auto& elements, const auto& rows) {
     const auto begins = bounds(shape, rows, false), ends = bounds(shape, rows, true);
     return make_pack<DEPTH>([&](u32 k) { return from + (begins[k] + ends[k] - 1 - elements[k]); });
@@ -114,6 +173,14 @@ KERNEL(join_gapless, THREADS, BLOCKS)
  Word* to) {
   const Tile tile(shape, blockIdx.x);
   prefetch_same_rows(tile, first_shape, first), prefetch_same_rows(tile, second_shape, second);
+  if (has_short_rows(tile)) {
+    return fill_by_rows(tile, to, [&](u64 row, Span joined, Word* to) {
+      const u64 begin = first_shape.begin_of(row);
+      const u32 length = first_shape.length_of(row);
+      copy_row<1>(first + begin, length, to);
+      copy_row<1>(second + (joined.begin - begin), joined.length - length, to + length);
+    });
+  }
   fill_tile(tile, true, to, [&](const auto& elements, const auto& rows) {
     const auto first_ends = bounds(first_shape, rows, true),
                second_begins = bounds(second_shape, rows, false);

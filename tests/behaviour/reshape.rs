@@ -28,10 +28,13 @@ fn check_lengths(lengths: &[usize]) {
     assert!(offsets.to_lengths().unwrap() == lengths);
 }
 
-/// Rows that are long on the whole, with every short length and some crowds of empty rows among them.
-fn narrow_values_move_in_segments<T: Number>() {
+fn narrow_values_move_in_segments_or_by_rows<T: Number>() {
+    // Long on the whole, with every short length and many empty rows among them.
     let mixed: Vec<_> = (0..40).chain([0; 50]).chain([TILE + 5, 1, 1, 0, 2, 2 * TILE, 0]).collect();
-    for lengths in [&mixed[..], &[12], &[0, 35], &[16; 300], &[TILE, TILE]] {
+    // Short enough for a thread to copy each, with some of the longest across the tiles' edges.
+    let short: Vec<_> = (0..3300).map(|row| row % 9).collect();
+    let at_edges = [vec![15; 273], vec![50], vec![15; 269], vec![29, 0, 0]].concat();
+    for lengths in [&mixed[..], &[12], &[0, 35], &[16; 300], &[TILE, TILE], &short, &at_edges] {
         let backwards: Vec<_> = lengths.iter().rev().copied().collect();
         let (rows, others) =
             (rows_of(lengths, small::<T>), rows_of(&backwards, |bits| small(!bits)));
@@ -49,7 +52,7 @@ fn narrow_values_move_in_segments<T: Number>() {
         }
     }
 }
-for_types!([u8 i16 f32] narrow_values_move_in_segments);
+for_types!([u8 i16 f32] narrow_values_move_in_segments_or_by_rows);
 
 #[test]
 fn ragged_rows_match_plain_loops() {
