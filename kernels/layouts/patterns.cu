@@ -63,13 +63,14 @@ UNTYPED_KERNEL(block_per_row, THREADS)(Data data, f32* sums) {
   if (threadIdx.x == 0) sums[blockIdx.x] = sum;
 }
 
-// Each of `walkers` threads goes down one column of a band of rows.
-UNTYPED_KERNEL(column_walk, THREADS)(Data data, f32* sums, u64 walkers, u64 width, u64 band_rows) {
+// Each of `walkers` threads goes down one column of some neighbouring rows.
+UNTYPED_KERNEL(column_walk, THREADS)(Data data, f32* sums, u64 walkers, u64 width,
+                                     u64 rows_per_walker) {
   const u64 walker = thread_in_grid();
   if (walker >= walkers) return;
-  const u64 column = walker % width, first = walker / width * band_rows;
+  const u64 column = walker % width, first = walker / width * rows_per_walker;
   f32 sum = 0;
-  for (u64 row = first; row < lesser(first + band_rows, data.shape.rows); row++) {
+  for (u64 row = first; row < lesser(first + rows_per_walker, data.shape.rows); row++) {
     if (column < data.shape.length_of(row)) sum += visit(data[row][column], sums);
   }
   if (sums) sums[walker] = sum;

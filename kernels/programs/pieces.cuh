@@ -36,8 +36,8 @@ class PieceTeam : public Team<u64> {
   INLINE bool leads() const { return sharing.stage == loops && is_first() && Team::leads(); }
   INLINE bool is_first() const { return number == piece.first; }
 
-  template <u32 BATCH, u32 FIRST_FOLD, class Turn, class... Folds>
-  INLINE bool loop(u64 length, Turn turn, Folds&... folds) {
+  template <u32 BATCH, u32 FIRST_FOLD, class Body, class... Folds>
+  INLINE bool loop(u64 length, Body body, Folds&... folds) {
     [[maybe_unused]] u32 fold = FIRST_FOLD;
     if (loops_passed++ < sharing.stage) {
       ((folds = read<Folds>(fold++, piece.first + piece.count - 1)), ...);
@@ -45,7 +45,7 @@ class PieceTeam : public Team<u64> {
     }
     const u64 each = div_ceil<u64>(length, piece.count * WARP) * WARP;
     const u64 from = each * (number - piece.first);
-    take_turns<BATCH>(from, lesser(from + each, length), turn);
+    iterate<BATCH>(from, lesser(from + each, length), body);
     if constexpr (sizeof...(Folds) > 0) {
       merge(folds...);
       if (lane_id() == 0) (write(fold++, number, folds), ...);

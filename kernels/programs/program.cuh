@@ -1,5 +1,5 @@
 // The kernels of a row program, which src/program/fused/source.rs writes as a struct with
-//   size(row)        a bound on the turns of any of the row's loops,
+//   size(row)        a bound on the iterations of any of the row's loops,
 //   run(team, row)   the program itself,
 //   clear(), flush() around a block's work, for its tallies,
 //   open(), close()  around each set of rows that a warp takes,

@@ -1,5 +1,5 @@
 // What a row program needs besides the plain operations, to run step by step. Each thread takes a
-// lane: one turn of the open loops. The twins of src/program/stepwise/cpu.rs.
+// lane: one iteration of the open loops. The twins of src/program/stepwise/cpu.rs.
 #include "../common/block.cuh"
 #include "../common/integers.cuh"
 #include "effects.cuh"
@@ -33,8 +33,8 @@ INLINE u64 count_below(const u64* numbers, u64 count, u64 limit) {
   return below;
 }
 
-// The loop of each of turns `first..first + lanes` of some loops, which have had `firsts` turns
-// before each.
+// The loop of each of iterations `first..first + lanes` of some loops, which have had `firsts`
+// iterations before each.
 UNTYPED_KERNEL(find_parents, THREADS)
 (u64 lanes, u64 first, const u64* firsts, u64 loops, u64* parents) {
   const u64 lane = thread_in_grid();

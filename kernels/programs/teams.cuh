@@ -1,4 +1,4 @@
-// The threads that run a program on one row. They take the turns of its outermost loops in
+// The threads that run a program on one row. They take the iterations of its outermost loops in
 // rotation, and each works out the row's other values for itself.
 #pragma once
 #include "../common/block.cuh"
@@ -10,38 +10,38 @@
 
 namespace serrate {
 
-// Takes the turns `first`, `first + step` and so on that are below `end`, as the first is.
+// Takes the iterations `first`, `first + step` and so on that are below `end`, as the first is.
 //
-// If BATCH is more than one, `turn(index, counts)` only loads, and returns the rest of the turn, so
-// that all the loads overlap. It loads nothing for a turn that does not count.
-template <u32 BATCH, class Index, class Turn, class... Rests>
-INLINE void take_batch(Index first, u32 step, Index end, Turn turn, Rests... rests) {
+// If BATCH is more than one, `body(index, counts)` only loads, and returns the rest of the
+// iteration, so that all the loads overlap. It loads nothing for an iteration that does not count.
+template <u32 BATCH, class Index, class Body, class... Rests>
+INLINE void take_batch(Index first, u32 step, Index end, Body body, Rests... rests) {
   constexpr u32 LOADED = sizeof...(Rests);
   [[maybe_unused]] const u32 left = lesser<Index>(end - first, ~0u);
   [[maybe_unused]] const auto counts = [&](u32 k) { return k == 0 || k * step < left; };
   if constexpr (BATCH == 1) {
-    turn(first);
+    body(first);
   } else if constexpr (LOADED < BATCH) {
-    const auto rest = turn(u64(first) + LOADED * step, counts(LOADED));
-    take_batch<BATCH>(first, step, end, turn, rests..., rest);
+    const auto rest = body(u64(first) + LOADED * step, counts(LOADED));
+    take_batch<BATCH>(first, step, end, body, rests..., rest);
   } else {
     u32 k = 0;
     (void)((counts(k++) && (rests(), true)) && ...);
   }
 }
 
-// All threads, for whom the rows are the turns of one loop.
+// All threads, for whom the rows are the iterations of one loop.
 struct WholeGrid {
   using Index = u64;
 
   INLINE bool leads() const { return true; }
 
-  template <u32 BATCH, u32 FIRST_FOLD, class Turn>
-  INLINE bool loop(u64 rows, Turn turn) const {
+  template <u32 BATCH, u32 FIRST_FOLD, class Body>
+  INLINE bool loop(u64 rows, Body body) const {
     u64 first = u64(blockIdx.x) * PROGRAM_THREADS * BATCH + threadIdx.x;
 #pragma unroll 1
     for (; first < rows; first += threads_in_grid() * BATCH)
-      take_batch<BATCH>(first, PROGRAM_THREADS, rows, turn);
+      take_batch<BATCH>(first, PROGRAM_THREADS, rows, body);
     return true;
   }
 };
@@ -70,20 +70,21 @@ class Team {
   }
 
   // Runs an outermost loop, and gives every member the merged folds.
-  template <u32 BATCH, u32 FIRST_FOLD, class Turn, class... Folds>
-  INLINE bool loop(u64 length, Turn turn, Folds&... folds) {
-    take_turns<BATCH>(0, length, turn);
+  template <u32 BATCH, u32 FIRST_FOLD, class Body, class... Folds>
+  INLINE bool loop(u64 length, Body body, Folds&... folds) {
+    iterate<BATCH>(0, length, body);
     merge(folds...);
     return true;
   }
 
-  // The sum of a fold of an earlier loop, over the turns before this team's.
+  // The sum of a fold of an earlier loop, over the iterations before this team's.
   template <u32 FOLD>
   INLINE u64 earlier() const {
     return 0;
   }
 
-  // The sum of `value` over the turns before this one. `carried` has that of the earlier rounds.
+  // The sum of `value` over the iterations before this one. `carried` has that of the earlier
+  // rounds.
   INLINE u64 before(u64& carried, u64 value, Index index) const {
     u64 sum = value;
     if (size == 1) return (carried += sum) - value;
@@ -109,12 +110,12 @@ class Team {
   }
 
  protected:
-  template <u32 BATCH, class Turn>
-  INLINE void take_turns(Index from, Index to, Turn turn) {
+  template <u32 BATCH, class Body>
+  INLINE void iterate(Index from, Index to, Body body) {
     end = to;
 #pragma unroll 1
     for (Index first = from + member; first < end; first += BATCH * size) {
-      take_batch<BATCH>(first, size, end, turn);
+      take_batch<BATCH>(first, size, end, body);
     }
   }
 
