@@ -21,7 +21,7 @@ struct GreatestKey : Greatest<Wider<Bits<T>, u32>> {
   }
 };
 
-// Where the first greatest key is.
+// The position of the greatest key, and of the first if several are equal.
 template <class T>
 struct FirstGreatestKey {
   using Item = Bits<Work<T>>;

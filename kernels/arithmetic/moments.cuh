@@ -5,14 +5,15 @@
 
 namespace serrate {
 
-// Integers whose fragments have exact sums of squares, and the type of those.
+// Integers so narrow that a fragment's sum of squares is exact in a `SumOfSquares`.
 template <class T>
 constexpr bool IS_SMALL_INTEGER = !Number<T>::FLOAT && sizeof(T) <= 2;
 template <class T>
 using SumOfSquares = Either<sizeof(T) == 1, u32, u64>;
 
-// It works in `f64`, where only the powers of an `f64` can leave the range. Converting to that is
-// slow, so a fragment of a narrow type is first tried without.
+// The L1 or L2 norm. It adds in `f64`, where only `f64` values can overflow or underflow.
+// Converting to `f64` is slow, so a fragment of a narrow type is first added as integers or in
+// `f32`.
 template <class T>
 struct Norm : Add<Either<Same<T, f64>, Scaled, f64>> {
   enum Option : u64 { L1 = 1, L2 };
@@ -125,7 +126,7 @@ struct Variance {
 
   using Size = CountAndExponent<F, SCALES>;
 
-  // It describes the values over two to the power of its exponent.
+  // The pivot, mean and squares are those of the values divided by 2^exponent.
   struct alignas(16) State {
     Item pivot;
     Size size;
@@ -200,7 +201,8 @@ struct Variance {
         Item(fragment.sample), {F(count), 0}, gaps * share, F(squares * count - sum * sum) * share};
   }
 
-  // Whether 2^40 such values can be merged, and the least gap between two can be squared.
+  // Whether no scaling is needed: 2^40 such values can be merged without overflow, and the least
+  // gap between two can be squared without underflow.
   static INLINE bool is_moderate(State state) {
     const F peak = state.pivot * state.pivot + state.squares;
     return sizeof(F) == 4 ? (peak > 0x1p-60f) & (peak < 0x1p80f)
@@ -243,8 +245,8 @@ struct Variance {
   }
 };
 
-// The sum of exponentials, as a multiple of the greatest. That is kept finite, so that infinities
-// need no cases of their own.
+// The greatest value, and the sum of `exp(value - greatest)`. The greatest is clamped to the finite
+// range, so that infinities need no cases of their own.
 template <class F>
 struct LogSumExp {
   struct alignas(2 * sizeof(F)) State {

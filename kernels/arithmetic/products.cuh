@@ -20,7 +20,8 @@ struct WrappingMultiplication {
   static INLINE u64 result(u64 product) { return product; }
 };
 
-// A product that has wrapped is 2^64 or more from the truth, which even a rough estimate shows.
+// A wrapping product, and a float estimate that detects overflow. A product that has wrapped is
+// wrong by at least 2^64, so a rough estimate is enough.
 template <class T>
 struct ExactMultiplication {
   struct State {
@@ -45,8 +46,8 @@ struct ExactMultiplication {
   }
 };
 
-// The exponent is carried apart, so that no part overflows or vanishes. A state's value stays
-// within 2^481 of one, either way.
+// The exponent is kept separately, so that no partial product overflows or underflows. A state's
+// value stays between 2^-481 and 2^481 in magnitude, unless it is zero or not finite.
 template <class T>
 struct FloatMultiplication {
   using State = Scaled;
@@ -63,7 +64,8 @@ struct FloatMultiplication {
   }
 
  private:
-  // From this start an `f64` holds the product of any seven `f32`, and then of any six.
+  // Starting from 2^60, an `f64` holds the product of any seven `f32`s, and once renormalised that
+  // of any six.
   static INLINE Scaled multiply(const Chunk<f32>& factors, u32 count) {
     Scaled product = {0x1p60, -60};
 #pragma unroll

@@ -11,14 +11,15 @@ struct Format {
   static constexpr F LARGEST = sizeof(F) == 4 ? 0x1.fffffep127 : 0x1.fffffffffffffp1023;
 };
 
-// One below the normal range for zeros and subnormals, and one above it for infinities and NaN.
+// The unbiased exponent. It is one below the normal range for zeros and subnormals, and one above
+// it for infinities and NaN.
 template <class F>
 INLINE i32 exponent_of(F value) {
   constexpr i32 BIAS = Format<F>::BIAS;
   return i32(bit_cast<Bits<F>>(value) >> Format<F>::FRACTION_BITS & (2 * BIAS + 1)) - BIAS;
 }
 
-// The exponent is in the normal range, or one below it for zero.
+// The exponent must be in the normal range, or one below it, which gives zero.
 template <class F>
 INLINE F power_of_two(i32 exponent) {
   return bit_cast<F>(Bits<F>(exponent + Format<F>::BIAS) << Format<F>::FRACTION_BITS);
@@ -29,7 +30,7 @@ INLINE T clamped(T value, T limit) {
   return greater(-limit, lesser(value, limit));
 }
 
-// For a result that cannot pass its greatest value, but that rounding might carry there.
+// Clamps to the finite range, for a result that only rounding could have made infinite.
 template <class F>
 INLINE F kept_finite(F value) {
   return fabs(value) > Format<F>::LARGEST ? copysign(Format<F>::LARGEST, value) : value;
@@ -54,7 +55,7 @@ struct alignas(16) Scaled {
             exponent + shift};
   }
 
-  // Each step goes the same way, so none overflows or vanishes before the result does.
+  // Scales in three steps of the same sign, so none overflows or underflows unless the result does.
   INLINE explicit operator f64() const {
     if (exponent == 0) return value;
     const i32 whole = clamped<i64>(exponent, 2400), third = whole / 3;

@@ -4,7 +4,7 @@
 
 namespace serrate {
 
-// Passes over NaNs, which the sums that follow do not.
+// A maximum that ignores NaNs. They still reach the result, through the sum that follows.
 template <class T>
 struct Peak {
   using State = T;
@@ -12,12 +12,12 @@ struct Peak {
   static INLINE T merge(T a, T b) { return fmax(a, b); }
 };
 
-// With the option set, its logarithm.
+// Softmax, or with the option set log-softmax.
 template <class T>
 struct Softmax : LogSumExp<T> {
   using Totals = typename LogSumExp<T>::State;
 
-  // An infinity leaves the whole row NaN, wherever the row lies.
+  // A positive infinity makes the whole row NaN, as it does in a row that lies within a tile.
   static INLINE Totals totals(Totals row, u64) {
     return {row.sum > Format<T>::LARGEST ? not_a_number<T>() : row.greatest, row.sum};
   }
@@ -26,7 +26,7 @@ struct Softmax : LogSumExp<T> {
   static INLINE Chunk<T> apply(const Chunk<T>& values, Spread spread, u64 logarithm) {
     const Chunk<T> greatest = spread(Peak<T>{}, values, &Totals::greatest);
     const Chunk<T> shifted = map_chunk(values, [&](T value, u32 k) { return value - greatest[k]; });
-    // Here an `f64`'s is worth having in line, where its steps overlap with the others'.
+    // The `f64` exponential is inlined here, so that those of a chunk's items overlap.
     const Chunk<T> weights = map_chunk(
         shifted, [](T value, u32) { return Same<T, f64> ? exp(value) : quick_exp(value); });
     const Chunk<T> kept = logarithm ? shifted : weights;

@@ -57,10 +57,11 @@ struct SingleAddition : Add<f64> {
   }
 };
 
-// Any number of sums below this can be added.
+// Sums below this need no scaling: adding 2^64 of them cannot overflow.
 constexpr f64 GREATEST_PLAIN_SUM = 0x1p950;
 
-// A sum of `f64` in two parts, which add up apart and so need no branch to merge.
+// A sum of `f64` as an unscaled part and a scaled one. Each is added separately, so merging needs
+// no branch.
 struct alignas(16) SplitSum {
   static constexpr i32 EXPONENT = 128;
   f64 plain;

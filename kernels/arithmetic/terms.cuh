@@ -1,7 +1,7 @@
 // Adding up products of two values, as dots and sparse matrices do.
 //
-// A traversal keeps each term in a word of its own, which may not hold it. The few fragments in
-// which one did not are read again, and multiplied in a wider type: see `fold_fragment` in
+// A traversal keeps each product as a `Term`, which may overflow. The few fragments in which one
+// does are *doubtful*. They are read again, and multiplied in a wider type: see `fold_fragment` in
 // reduce/reduce.cuh.
 #pragma once
 #include "sums.cuh"
@@ -48,7 +48,8 @@ struct ExactShortTerms : ExactAddition<Total<T>> {
   static INLINE Term total(i128 sum) { return sum; }
 };
 
-// Even 128 bits may wrap, which an estimate of the large terms' sum then shows.
+// For 64-bit integers. Even a 128-bit sum may wrap, which a float estimate of the large terms' sum
+// detects.
 template <class T>
 struct ExactLongTerms {
   using Term = T;
@@ -85,7 +86,7 @@ struct ExactLongTerms {
   }
 };
 
-// The sum of `exact_term(k)` for each `k` below `count`. A sector's worth of loads go out together.
+// The sum of `exact_term(k)` for each `k` below `count`. Eight terms' loads are in flight at once.
 template <class Arithmetic, class ExactTerm>
 __device__ __noinline__ typename Arithmetic::State add_exactly(u32 count, ExactTerm exact_term) {
   constexpr u32 TOGETHER = 8;

@@ -124,7 +124,7 @@ KERNEL(fill, THREADS, 8)(Shape shape, Pattern pattern, Rows<Word> to, u64 words)
   }
 }
 
-// `to` has the uniform shape `packs`, and small gaps.
+// `to` has the uniform shape `packs`, and gaps that fit `gap_bytes`.
 KERNEL(pad, THREADS, PAD_BLOCKS)
 (Shape shape, Rows<const Word> from, Pattern pattern, Shape packs, Rows<u128> to, u64 words) {
   const Tile tile(packs, blockIdx.x);

@@ -37,8 +37,8 @@ INLINE T shuffle_xor(T value, u32 bits) {
   return shuffle_words(value, [=](u32 word) { return __shfl_xor_sync(ALL_LANES, word, bits); });
 }
 
-// Merges each of the first LANES lanes with those before it, back to the last whose bit is set in
-// `restarts`.
+// A segmented inclusive scan of the first LANES lanes. A lane whose bit is set in `restarts` starts
+// a segment. STEPS is how far the loop is unrolled.
 template <class Op, u32 LANES = WARP, u32 STEPS = 5>
 INLINE typename Op::State warp_scan(typename Op::State state, u32 restarts = 0) {
   const u32 reach = __clz((restarts | 1) << (WARP - 1 - lane_id()));
@@ -57,8 +57,9 @@ struct Scanned {
   bool restarted;  // whether an earlier thread restarts
 };
 
-// Scans one state per thread. Holds one barrier, and needs another before the same `Op` scans
-// again. A wide block may have fewer than WIDE_THREADS threads.
+// A segmented exclusive scan of one state per thread. It contains one barrier, and needs another
+// before the same `Op` scans again. Unless BLOCK is THREADS, the block may have fewer threads than
+// BLOCK.
 template <class Op, u32 BLOCK = THREADS>
 INLINE Scanned<typename Op::State> block_scan(typename Op::State state, bool restart = false) {
   using State = typename Op::State;

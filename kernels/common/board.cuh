@@ -5,7 +5,8 @@
 
 namespace serrate {
 
-// Each word carries its own flag, so that a reader needs no fence. They all start as zeros.
+// A state that one block writes and others wait for. Each 32 bits of it share a word with a ready
+// flag, so that a reader needs no fence. The words start as zeros.
 template <class State>
 class Post {
  public:

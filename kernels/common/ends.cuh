@@ -25,8 +25,8 @@ INLINE bool worth_marking(const Tile& tile) {
   return tile.shape.ragged && tile.rows <= MOST_BLOCK_ROWS;
 }
 
-// How many of each chunk's slots belong to rows that end in it. A block of BLOCK threads makes it
-// together.
+// How many of each chunk's slots belong to rows that end in it. All BLOCK threads must construct
+// it.
 template <u32 BLOCK>
 class SlotsClosed {
  public:
@@ -74,7 +74,7 @@ INLINE u32 end_bits(const Tile& tile) {
   return bits[threadIdx.x];
 }
 
-// The first of a chunk's items that no row's end follows.
+// Where a chunk's open row starts: after the last end, or at 0 if there is none.
 INLINE u32 after_last_end(u32 end_bits) { return 32 - __clz(end_bits); }
 
 }  // namespace serrate

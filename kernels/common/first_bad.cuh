@@ -8,7 +8,7 @@ namespace serrate {
 struct FirstBad {
   u64* complement;  // so that it can start as zero
 
-  // Most find that an earlier one is known, and need no atomic.
+  // Reads first, since most callers find a lower number already reported, and need no atomic.
   INLINE void report(u64 number) const {
     if (*(volatile u64*)complement < ~number) atomicMax(complement, ~number);
   }

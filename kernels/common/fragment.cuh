@@ -19,15 +19,15 @@ struct Fragment {
   // Calls `visit(item, k)` for each `k` in `from..to`.
   template <class Visit>
   INLINE void each(Visit visit) const {
-    const u32 mask = (1u << to) - (1u << from);  // the GPU turns it into predicates eight at a time
+    const u32 mask = (1u << to) - (1u << from);  // quicker to test than `from` and `to`
 #pragma unroll
     for (u32 k = 0; k < CHUNK; k++) {
       if (k < room && mask >> k & 1) visit(items[k], k);
     }
   }
 
-  // For bytes: calls `visit(word, ones)` for every four. Each byte of `ones` is 1 if it is in the
-  // fragment.
+  // For byte items: calls `visit(word, ones)` for every four. A byte of `ones` is 1 if that item is
+  // in the fragment, and otherwise 0.
   template <class Visit>
   INLINE void each_word(Visit visit) const {
     const auto words = bit_cast<Array<u32, CHUNK / 4>>(items);

@@ -12,7 +12,7 @@ struct IndexType {
   u32 bytes;  // zero if there is no list
   u32 is_signed;
 
-  // A negative one wraps.
+  // A negative value is sign-extended, and so is at least INVALID.
   INLINE u64 read(const void* values, u64 i) const {
     if (bytes == 8) return ((const u64*)values)[i];
     if (bytes == 4) return widened<u32, i32>(values, i);
@@ -34,7 +34,7 @@ struct IndexType {
   }
 };
 
-// A list, or else a sequence.
+// A list in memory, or if there is none the sequence `first + i * step`.
 struct Integers {
   IndexType index_type;
   const void* values;
@@ -44,8 +44,8 @@ struct Integers {
     return index_type.bytes ? index_type.read(values, i) : first + i * step;
   }
 
-  // Calls `use` with a copy whose size the compiler knows, if that is a common one, so that loads
-  // need not wait in turn.
+  // Calls `use` with a copy whose integer size is a constant, if that is 4 or 8 bytes. Its loads
+  // then have no branches between them, and can overlap.
   template <class Use>
   INLINE void specialized(Use use) const {
     if (index_type.bytes == 8) return use(Integers{{8, false}, values, 0, 0});

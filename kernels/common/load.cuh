@@ -4,12 +4,13 @@
 
 namespace serrate {
 
-// The blocks that a multiprocessor should hold, which caps a kernel's registers. Loads in flight
-// are what sets the speed, so that is as many as a chunk of `T` in registers allows.
+// The blocks that a multiprocessor should hold, which caps a kernel's registers. Speed depends on
+// the loads in flight, so it is the most at which a chunk of `T` still fits in registers.
 template <class T>
 constexpr u32 resident_blocks = sizeof(T) <= 4 ? 8 : 4;
 
-// A block's one staging area, which holds a tile of any type up to `Room`, or a row index.
+// The block's staging area: shared memory for a tile of any type no wider than `Room`, or for the
+// row of each slot. All calls with the same size of `Room`, or with 4 bytes or less, share it.
 template <class T, class Room = T>
 INLINE Staged<T>& staging() {
   using Widest = Bits<Wider<Room, u32>>;
@@ -132,8 +133,8 @@ INLINE void prefetch_rows(const Tile& tile, const Rows<const T>& rows) {
   }
 }
 
-// For a full tile of scattered rows that are fewer than its threads. Each warp reads its own
-// chunks' slots in order, and so meets only a few of the rows' ends.
+// Stages a full tile of ragged rows with gaps, if it has fewer rows than threads. Each warp reads
+// its own chunks' slots in order, and so crosses few row ends.
 template <class T>
 INLINE void stage_long_rows(const Tile& tile, const Rows<const T>& rows, Staged<T>& staged) {
   const Origins origins(tile, rows);
@@ -177,7 +178,7 @@ __device__ __noinline__ void stage_tile(Shape shape, u32 index, Rows<const T> ro
     });
     __syncthreads();
   } else {
-    // A last tile, and little else, so it may be slow.
+    // Rare except for a partial last tile, so it can afford to be slow.
     Staged<T>& staged = staging<T, Room>();
 #pragma unroll 2
     for (u32 slot = threadIdx.x; slot < TILE; slot += THREADS) {
@@ -189,7 +190,7 @@ __device__ __noinline__ void stage_tile(Shape shape, u32 index, Rows<const T> ro
   stage_striped(striped, staging<T, Room>());
 }
 
-// The chunk from `slot` on, which can be read sixteen bytes at a time.
+// Reads the chunk from `slot` on, sixteen bytes at a time. The rows must allow `Access::WIDE`.
 template <class T, class Address>
 INLINE Chunk<T> read_wide_chunk(Address address, u32 slot) {
   constexpr u32 PACKS = sizeof(Chunk<T>) / sizeof(u128);
@@ -235,7 +236,7 @@ INLINE Chunk<T> load_chunk(const Shape& shape, u32 tile, const Rows<const T>& ro
   return chunk;
 }
 
-// Any chunk of narrow values, with no help from other threads.
+// Reads the chunk of narrow values from slot `first` on, in any layout and with no barrier.
 template <class T>
 __device__ __noinline__ Chunk<T> read_chunk_alone(Shape shape, u32 index, Rows<const T> rows,
                                                   u32 first) {
@@ -259,7 +260,7 @@ __device__ __noinline__ Chunk<T> read_chunk_alone(Shape shape, u32 index, Rows<c
 }
 
 // Writes each chunk of a tile of narrow values to `place(index)`. A block of BLOCK threads takes
-// the chunks in turn, and each thread can read its own at once.
+// the chunks in turn. A thread needs no barrier to read those that it wrote.
 template <u32 BLOCK, class T, class Place>
 INLINE void stage_chunks(const Shape& shape, u32 tile, const Rows<const T>& rows, Place place) {
   if (!is_wide(shape, tile, rows)) {

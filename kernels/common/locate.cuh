@@ -91,7 +91,7 @@ INLINE void index_rows(const Tile& tile, Staged<u32>& row_of) {
   __syncthreads();
 }
 
-// The cell in each slot, for any shape. The whole block makes it together.
+// The cell in each slot, for any shape. The whole block must construct it.
 class Cells {
  public:
   INLINE Cells(const Tile& tile, Staged<u32>& row_of) : tile(tile), row_of(row_of) {
@@ -115,7 +115,7 @@ INLINE void** origin_cache() {
   return origins;
 }
 
-// Where ragged rows behind a table or a pitch lie, as seen from a tile.
+// The addresses of a tile's rows, for ragged rows that are placed by a table or a pitch.
 template <class T>
 class Origins {
  public:
@@ -136,7 +136,8 @@ class Origins {
     return row ? start - __ldg(tile.shape.ends + number - 1) : start + skipped;
   }
 
-  // Puts those of a tile with fewer rows than threads in shared memory. A barrier must follow.
+  // Copies every row's origin to shared memory. The tile must have fewer rows than threads. A
+  // barrier must follow.
   INLINE void cache() const {
     if (threadIdx.x <= tile.rows && tile.first_row + threadIdx.x < tile.shape.rows)
       origin_cache()[threadIdx.x] = (void*)(*this)[threadIdx.x];
@@ -150,7 +151,8 @@ class Origins {
   const u64 skipped;  // the first row's elements in earlier tiles
 };
 
-// Where the slots of a full tile lie, for such rows. The whole block makes it together.
+// The addresses of a full tile's slots, for the same rows as `Origins`. The whole block must
+// construct it.
 template <class T>
 class Scattered {
  public:

@@ -91,8 +91,8 @@ INLINE bool needs_low_bits(I value) {
          (Number<I>::SIGNED ? (u64(value) + (1ull << 53)) >> 54 : u64(value) >> 53);
 }
 
-// Of the two neighbours of a value that an `f32` does not hold, the one whose last bit is set. A
-// narrower float rounds from that as it would from the value itself.
+// Round to odd: an inexact value goes to the neighbouring `f32` whose last bit is set. Rounding
+// that to a half then gives the same as rounding the value once.
 template <class W>
 INLINE f32 rounded_to_odd(W value) {
   if constexpr (!Number<W>::FLOAT) {
@@ -128,8 +128,8 @@ INLINE Bits<T> order_key(T value, u64 reverse) {
   constexpr Bits<T> ALL = Bits<T>(~0ull), SIGN = ALL - ALL / 2;
 #ifdef __CUDA_ARCH__
   if constexpr (Same<T, f32>) {
-    // Multiplying reverses the order, and makes every NaN 0x7FFFFFFF, on a unit that is otherwise
-    // idle.
+    // Multiplying by 1 or -1 applies `reverse` and makes every NaN 0x7FFFFFFF. It runs on the float
+    // unit, which is otherwise idle.
     const u32 bits =
         __float_as_uint(__fmul_rn(value, __uint_as_float(0x3F800000 | (u32(reverse) & SIGN))));
     return bits ^ (u32(i32(bits) >> 31) | SIGN);
@@ -176,7 +176,8 @@ INLINE F quick_divide(F a, F b) {
   return a * reciprocal(b);
 }
 
-// As `quick_divide`, but exact wherever the quotient is, and NaN where that is infinite.
+// `quick_divide` with one step of refinement. It is exact if the quotient is representable, and NaN
+// if the quotient is infinite.
 template <class F>
 INLINE F divide_finite(F a, F b) {
   const F estimate = quick_divide(a, b);

@@ -20,7 +20,8 @@ struct Listed {
     return index_type.read(row(cell.row, cell.row_begin), cell.position);
   }
 
-  // The rest of a slot's row. It is the slow way there, as `Tile::address` is.
+  // The indices from `slot` to the end of its row. Like `Tile::address`, it searches if rows have
+  // gaps.
   INLINE Integers from(const Tile& tile, u32 slot) const {
     if (rows.gapless()) return {index_type, rows.base + (tile.begin + slot) * index_type.bytes};
     const Cell cell = tile.cell(slot);

@@ -23,12 +23,12 @@ struct Shape {
   // in.
   const u64* offsets;
   const u64* first_rows;    // each tile's first row, and then the number of rows
-  const Span* first_spans;  // the elements of those rows, and then none
+  const Span* first_spans;  // the elements of those rows, and then an empty span
   const u16* ends;          // where each row ends, counted from the start of its tile
 
   // If uniform.
   u64 width, width_reciprocal;  // (2^64 - 1) / width
-  u32 span, span_reciprocal;    // the width, or WIDEST_SPAN if that is less; and 2^31 / span
+  u32 span, span_reciprocal;    // min(width, WIDEST_SPAN), and 2^31 / span rounded up
 
   INLINE u64 begin_of(u64 row) const { return ragged ? offsets[row] : row * width; }
   INLINE u64 length_of(u64 row) const { return ragged ? offsets[row + 1] - offsets[row] : width; }

@@ -2,7 +2,8 @@
 //
 // Any number of empty rows can end in a tile, so a block takes at most MOST_BLOCK_ROWS of them. The
 // grid has a block for each tile, and before those a spare block for every MOST_BLOCK_ROWS-th row.
-// A share that is full holds exactly one such row, whose spare block takes the tile's next share.
+// Any MOST_BLOCK_ROWS neighbouring rows include exactly one such row, and its spare block takes the
+// tile's next MOST_BLOCK_ROWS, if there are more.
 #pragma once
 #include "tile.cuh"
 

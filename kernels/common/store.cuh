@@ -31,7 +31,7 @@ INLINE void store_chunk(const Shape& shape, u32 tile, const Rows<T>& rows, const
       const u32 slot = first + k * WARP * PER_PACK;
       const auto pack = (uint4*)address(slot);
       write_once(pack, *(const uint4*)&staged[slot]);
-      // Memory must read a sector that is only partly written, so padding makes a row's last whole.
+      // Writing part of a sector costs a read, so zeros in the padding complete a row's last.
       const bool ends_row = address(slot + PER_PACK) != (T*)(pack + 1);
       if (ends_row && u64(pack) % SECTOR_BYTES == 0) write_once(pack + 1, uint4{});
     }

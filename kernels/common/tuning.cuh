@@ -6,7 +6,7 @@ namespace serrate {
 
 constexpr u32 WARP = 32;
 
-// The least that memory reads or writes at a time.
+// The least that memory reads or writes at a time. Writing part of a sector costs a read of it.
 constexpr u32 SECTOR_BYTES = 32;
 
 // A pitched array's rows are padded to a multiple of this many elements.
@@ -21,8 +21,8 @@ constexpr u32 CHUNK = 16;
 // Elements in a tile. Each slot of one, and its end, can be numbered in 16 bits.
 constexpr u32 TILE = THREADS * CHUNK;
 
-// A tile finds its uniform rows as if they were at most this wide, which gives the same answer in
-// 32 bits.
+// Within a tile, wider uniform rows are treated as this wide. Every slot is still in the same row,
+// and the arithmetic fits 32 bits.
 constexpr u32 WIDEST_SPAN = 2 * TILE;
 
 // The most rows that one block finishes. A tile has more only if most of them are empty, and
@@ -32,8 +32,8 @@ constexpr u32 MOST_BLOCK_ROWS = 16384;
 // If no row is longer than this, a reduction gives each thread whole rows, and needs no scan.
 constexpr u32 SHORT_ROW = CHUNK / 2;
 
-// A costly reduction passes over empty rows in tiles with more rows than this. With fewer, looking
-// for them takes longer than it saves.
+// A costly reduction sets empty rows aside only in tiles with more rows than this: see `RowQueue`.
+// With fewer, looking for them takes longer than it saves.
 constexpr u32 SIFTED_ROWS = 2 * THREADS;
 
 // Threads in a block that scans one value for each tile or row. The fewer the blocks, the less must
@@ -46,8 +46,8 @@ constexpr u32 LONGEST_WALKED = 32 * TILE;
 // One block merges the tails of a row of up to this many elements. Longer ones take another launch.
 constexpr u32 LONGEST_UNGROUPED = 8 * WIDE_THREADS * TILE;
 
-// A block prefetches the tile that is one further on for each this many bytes of L2 cache: 200
-// tiles on an H100, where 128 to 256 are as good and at 512 some are evicted before they are used.
+// The prefetch distance in tiles is the size of the L2 cache over this: 200 on an H100. There, 128
+// to 256 tiles are as good, and at 512 some are evicted before they are used.
 constexpr u32 CACHE_BYTES_PER_TILE_AHEAD = 256 * 1024;
 
 // If no row is longer than this, one warp reads all of a row that lies across tiles.
@@ -92,7 +92,7 @@ constexpr u32 SELECTED = 8;
 // merge, but give an array of few rows too few threads.
 constexpr u32 SELECTION_LEAF = 512;
 
-// Threads in a block that selects. With more, the queues of 8-byte keys would not fit.
+// Threads in a top-k block. With more, the queues of 8-byte keys would not fit in shared memory.
 constexpr u32 SELECTION_THREADS = 128;
 
 // Selections that one thread merges.
@@ -105,7 +105,7 @@ constexpr u32 SELECTION_ROWS = 8 * SELECTION_THREADS;
 // balance its warps better, but with a third as many blocks it takes up to 10% longer.
 constexpr u32 SELECTION_BLOCKS = 12288;
 
-// A search by rank settles this many bits of a key at each reading: three readings for 32.
+// A radix select finds this many bits of a key in each pass: three passes for 32 bits.
 constexpr u32 SEARCH_DIGIT_BITS = 11;
 
 // Grouping sorts by at most this many bits in a pass, so that a block has a thread for each digit.
@@ -140,7 +140,7 @@ constexpr u32 DOT_ENTRIES = 4 * THREADS;
 // A softmax down runs gives each warp one column of a stack of this many rows.
 constexpr u32 SOFTMAX_STACK = WARP * CHUNK;
 
-// Its blocks each take at least this much of a row: one sector of memory.
+// A block of that softmax takes at least this much of a row: one sector.
 constexpr u32 SOFTMAX_PANEL_BYTES = 32;
 
 }  // namespace serrate

@@ -49,7 +49,8 @@ INLINE void move_tile(const Tile& tile, const Rows<Word>& to, u64 words, Source 
   }
 }
 
-// Starts to fetch an array's rows that have the numbers of a tile's, if they are short.
+// Prefetches the rows of a gapless array that have the same numbers as those that end in the tile.
+// It does nothing if any row of the array is longer than a tile.
 template <class Word>
 INLINE void prefetch_same_rows(const Tile& tile, const Shape& shape, const Word* values) {
   if (shape.longest > TILE || tile.rows == 0) return;

@@ -9,7 +9,7 @@ using W = Work<T>;
 // Short integers need more registers to be widened and narrowed.
 constexpr u32 BLOCKS = sizeof(T) == 2 && !Number<T>::FLOAT ? 6 : resident_blocks<T>;
 
-// A third input is a scalar.
+// The third input, which only `Clamp` uses, must be a scalar.
 ELEMENTWISE(calculate, BLOCKS, Function function) {
   const auto widen = [](W value) { return value; };
   for_each_batch<2>(shape, inputs, [&](const Places& places) {

@@ -100,7 +100,7 @@ INLINE W quotient(W a, W b) {
   return Number<W>::SIGNED && b == W(-1) ? negated(a) : a / b;
 }
 
-// A float's is long, so a module has one copy.
+// The remainder. Out of line, since `fmod` is long.
 template <class W>
 __device__ __noinline__ W left_over(W a, W b) {
   if constexpr (Number<W>::FLOAT) {
@@ -129,7 +129,8 @@ INLINE W shifted_right(W value, W count) {
   return wrapping(count) < 8 * sizeof(W) ? value >> count : value >> (8 * sizeof(W) - 1) >> 1;
 }
 
-// One function. The long ones, which are those from floats to floats, have a kernel to themselves.
+// One function of the table. It is LONG if it takes only floats and gives one. Those are in
+// maths.cu, and the rest in elementwise.cu.
 template <Function FUNCTION>
 struct Formula;
 
@@ -153,7 +154,7 @@ INLINE void use_if([[maybe_unused]] F formula, [[maybe_unused]] Use use) {
   if constexpr (IS_IN<T, F::TAKES> && F::LONG == LONG) use(formula);
 }
 
-// Calls `use(formula)`, if it is a function of `T`s whose length is as asked.
+// Calls `use(formula)`, if the function takes `T`s and its LONG is the one given.
 template <class T, bool LONG, class Use>
 INLINE void with_formula(Function function, Use use) {
 #define CASE(name, ...) \

@@ -34,10 +34,10 @@ using Inputs = Array<Operand, 3>;
 
 // For the traversal of map_packs.cuh.
 struct Packing {
-  // Memory must read a sector that is only partly written. So each row of the shape may end in this
-  // many positions that the result has room for, and that the inputs need not have.
+  // Positions that the host has added to each row of the shape, since writing part of a sector
+  // costs a read. They lie in the result's padding, and must not be read from the inputs.
   u32 padding;
-  u32 is_plain;  // whether there are none, and every input's packs are aligned
+  u32 is_plain;  // whether `padding` is zero and every input's packs are aligned
 };
 
 // Elements that a thread has in flight. Each function's code is repeated this many times.
@@ -129,8 +129,9 @@ class Places {
   Batch<u32> rows;
 };
 
-// Indexes the rows of a ragged tile, and says whether it had to. Without an index, a ragged tile
-// lies within its first row, and its `uniform` says so.
+// Writes each slot's row to the staging area, if the tile is ragged and a row ends in it. Says
+// whether it did. Any other ragged tile lies within one row, and its zeroed `uniform` gives row 0
+// for every slot.
 template <u32 INPUTS>
 INLINE bool index_tile(const Tile& tile, const Inputs& inputs) {
   if (!tile.shape.ragged) return false;

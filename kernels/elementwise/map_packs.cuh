@@ -9,14 +9,14 @@
 
 namespace serrate {
 
-// For the pack that the last element leaves unfinished.
+// Writes the first `bytes` of a pack, for the partial one at the end of an array.
 inline __device__ __noinline__ void write_part(char* to, u32 bytes, uint4 value) {
   const u128 words = bit_cast<u128>(value);
 #pragma unroll 1
   for (u32 k = 0; k < bytes; k++) to[k] = (k < 8 ? words.low : words.high) >> k % 8 * 8;
 }
 
-// A value's first bytes, or it and then zeros.
+// A value's bytes, truncated or padded with zeros to the size of `To`.
 template <class To, class From>
 INLINE To resized(const From& from) {
   To to = {};
@@ -40,7 +40,7 @@ struct PackPlace {
     if (LIKELY(slot + P <= plain_end)) return read_once((const Pack<T, P>*)from);
     const bool is_aligned = (u64(array.base) | array.row_bytes) % sizeof(Pack<T, P>) == 0;
     if (is_aligned && count() >= i32(P)) return read_once((const Pack<T, P>*)from);
-    // Ones complete it, so that nothing is divided by zero.
+    // Missing elements are 1, so that no integer is divided by zero.
     return bit_cast<Pack<T, P>>(read_singly<P>((const Bits<T>*)from, count(), Bits<T>(1)));
   }
 
@@ -65,7 +65,8 @@ struct PackPlace {
   }
 
  private:
-  // The elements that an input has from here on, if those are fewer than P.
+  // The elements from `slot` to the end of the tile, or with padding to the end of the row. It is
+  // only exact below P, and is zero or less for a pack that is all padding.
   INLINE i32 count() const {
     if (!packing.padding) return tile.size - slot;
     return tile.uniform.end_of(tile.uniform.holding(slot), tile.shape.span) - packing.padding -
@@ -82,7 +83,8 @@ struct PackPlace {
     return array.base + (tile.begin + slot) * sizeof(T) + row * array.row_bytes;
   }
 
-  // Threads that unpack narrow values have too few loads in flight. A ragged tile fetches its own.
+  // Prefetches a later tile of narrow values, since threads that unpack them have too few loads in
+  // flight. Ragged tiles prefetch in `index_tile` instead.
   template <class T>
   INLINE void prefetch_ahead(const Operand& array, const char* from) const {
     if (sizeof(T) >= sizeof(u32) || tile.shape.ragged || array.row_bytes || slot * sizeof(T) % 128)
@@ -112,7 +114,7 @@ INLINE void for_each_pack(const Tile& tile, Packing packing, bool indexed, Read 
     auto values = read(place), later = values;
     if (place.slot + step < tile.size)
       later = read(PackPlace<P>{tile, place.slot + step, packing, indexed});
-    // One copy of the function's code serves both.
+    // Not unrolled, so that both packs share one copy of the function's code.
 #pragma unroll 1
     for (u32 turn = 0; turn < 2 && place.slot < tile.size; turn++, place.slot += step) {
       finish(place, values);

@@ -12,7 +12,8 @@ __device__ __noinline__ W call(W a, W b, W c) {
   return Formula::template of<W>(a, b, c);
 }
 
-// A call would cost about as much as these, and keep a thread's values from overlapping.
+// Worth inlining in `f32`: a call costs about as much, and keeps a thread's values from
+// overlapping.
 template <Function F>
 constexpr bool IS_BRIEF = F == Function::Exp || F == Function::Exp2 || F == Function::Tanh ||
                           F == Function::Ln || F == Function::Sigmoid || F == Function::MulAdd ||

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../common/nvrtc.cuh"
-// The rest need what that defines.
+// These need the definitions in nvrtc.cuh, so it comes first.
 #include "../common/load.cuh"
 #include "../common/number.cuh"
 

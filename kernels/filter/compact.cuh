@@ -80,7 +80,7 @@ INLINE u32 kept_in_chunk(const Compaction& compaction, const Tile& tile) {
 
 // Writes the offsets of this block's rows. Unless it is a spare block (see `Share`), it also calls
 // `write(tile, slots, count, first)` with the slots that become elements `first..first + count`.
-// `values` is what that will read, if they have no gaps.
+// `values`, unless null, is the gapless array that `write` will read, which is prefetched.
 template <class Word, class Write>
 INLINE void compact(const Compaction& compaction, const Word* values, Write write) {
   __shared__ Ranks ranks;

@@ -23,7 +23,7 @@ KERNEL(keep_values, THREADS, resident_blocks<Word>)
               return;
             }
 
-            // Starting early, at a number that wraps, makes each warp write whole lines.
+            // `i` starts below zero, wrapping, so that each warp writes whole lines.
             const Word* source = from.base + tile.begin;
 #pragma unroll 1
             for (u32 i = threadIdx.x - u32(first) % WARP; i32(i) < i32(count);

@@ -25,7 +25,7 @@ struct Tallies {
   }
 };
 
-// As `compact` does with a block, but with one warp. It also leaves the tile's marks.
+// Fills `ranks` as `compact` does, but with one warp. It also writes the tile's marks.
 INLINE void rank_tile(const Tile& tile, const Rows<const u8>& mask, Marks marks, Ranks& ranks) {
   constexpr u32 EACH = CHUNKS / WARP;
   const u32 lane = lane_id();
@@ -73,8 +73,8 @@ INLINE u32 longest_kept(const Tile& tile, const Ranks& ranks) {
     }
   } else if (tile.rows <= MOST_BLOCK_ROWS) {
     const u16* ends = tile.shape.ends + tile.first_row;
-    // A row begins where the lane before's ends. The first is left to `Tally::head`, and seeing
-    // the last again does no harm, which lets the loads overlap.
+    // A lane's row begins where the previous lane's ends. The first row is left to `Tally::head`.
+    // Lanes past the last row repeat it, so that the loads need no branch.
     constexpr u32 AT_ONCE = 8;
 #pragma unroll 1
     for (u32 first = 0; first + 1 < tile.rows; first += AT_ONCE * (WARP - 1)) {
@@ -135,7 +135,7 @@ UNTYPED_KERNEL(add_tallies, WIDE_THREADS)
   if (threadIdx.x == 0) totals[blockIdx.x] = total;
 }
 
-// For a filter whose values come later.
+// Writes only the offsets, for a filter whose values are written later.
 UNTYPED_KERNEL(keep_offsets, THREADS)(Compaction compaction) {
   compact(compaction, (const u8*)nullptr, [](const Tile&, const u16*, u32, u64) {});
 }

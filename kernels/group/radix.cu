@@ -9,8 +9,8 @@ constexpr u32 WARPS = THREADS / WARP;
 // A warp takes neighbouring elements, and its lanes take those in turn.
 INLINE u32 own_slot(u32 k) { return warp_id() * WARP * CHUNK + k * WARP + lane_id(); }
 
-// With no `values`, each key's is its number. A tile is put in order in shared memory first, so
-// that the writes for each digit lie together.
+// With no `values`, each key's value is its index. A tile is put in order in shared memory first,
+// so that the writes for each digit lie together.
 KERNEL(scatter_by_digit, THREADS, sizeof(Word) <= 4 ? 4 : 3)
 (RadixPass pass, const Word* values, u32* keys_out, Word* values_out) {
   __shared__ Wider<Word, u32> staged[TILE];
@@ -18,7 +18,7 @@ KERNEL(scatter_by_digit, THREADS, sizeof(Word) <= 4 ? 4 : 3)
   __shared__ u64 origins[DIGITS];  // where each digit would go from the tile's first place
   u16* const counts = of_warps[warp_id()];
 
-  // Padding has the last digit, and so stays last.
+  // Slots past the end get the greatest key, and so sort last.
   const u64 begin = u64(blockIdx.x) * TILE;
   const u32 size = lesser<u64>(pass.count - begin, TILE);
   // Slots past the end repeat the last one's reads and writes, which saves a branch for each.

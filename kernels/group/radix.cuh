@@ -16,8 +16,8 @@ struct RadixPass {
   Integers keys;
   u64 count;
   u32 section_tiles, sections;
-  // Each has a row of DIGITS counts: for each section and then for them all, and for each tile of
-  // those before it in its section.
+  // Rows of DIGITS counts. `of_sections` has one for each section, and then the totals.
+  // `before_tiles` has one for each tile, which counts the earlier tiles of its section.
   u64* of_sections;
   u32* before_tiles;
   u32 shift, bits;

@@ -4,8 +4,8 @@
 
 namespace serrate {
 
-// How many of `left` elements, the first of them this lane's, fall to it in one chunk. `lanes` is a
-// power of two.
+// How many elements this lane takes, at most CHUNK, if `left` remain from its first on. `lanes` is
+// a power of two.
 INLINE u32 lane_count(i32 left, u32 lanes) {
   return lesser<u32>((greater(left, 0) + lanes - 1) >> (31 - __clz(lanes)), CHUNK);
 }
@@ -17,7 +17,7 @@ struct LaneShare {
   T* first;
   u32 lanes, count;
 
-  // Zeros follow them. The LAST reading lets them leave the cache.
+  // Pads the chunk with zeros. With LAST, the values may be evicted from the cache first.
   template <bool LAST = false>
   INLINE Chunk<W> read() const {
     Chunk<W> values = {};

@@ -8,7 +8,7 @@ using namespace serrate;
 using Element = ELEMENT;
 using T = Work<Element>;
 
-// A row with no spread is left as zeros.
+// A scale of zero counts as one, so that a row of zeros stays zeros.
 INLINE T over(T value, T scale) { return value / (scale == 0 ? 1 : scale); }
 
 // Within a tile, values are scaled down first, so that their squares cannot overflow.
@@ -18,7 +18,7 @@ struct UnitNorm : Norm<Element> {
     T sum;  // of the scaled values' powers
   };
 
-  // Any other row is scaled by its norm, or as much of that as a `T` holds.
+  // A row that was reduced beforehand is scaled by its norm, clamped to the range of `T`.
   static INLINE Totals totals(State row, u64 option) {
     const Scaled size = norm(row, option);
     const T scale = fmin(f64(size), f64(Format<T>::LARGEST));
@@ -48,8 +48,8 @@ struct Farthest {
   static INLINE T merge(T a, T b) { return fabs(a) < fabs(b) ? b : a; }
 };
 
-// Each row has an origin of about its own size. Values are taken from there, and scaled by its
-// exponent, so that no gap or square leaves the range.
+// Each row has an origin of about the same magnitude as its values. They are measured from it, and
+// scaled by its exponent, so that no difference or square leaves the range.
 struct Standardize : Variance<T> {
   static INLINE i32 exponent_at(T origin) {
     return clamped(exponent_of(origin), Format<T>::BIAS - 1);

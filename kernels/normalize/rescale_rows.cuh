@@ -1,5 +1,5 @@
-// Rescaling rows that are much alike and not short, with the same threads for each. The operations
-// are those of rescale_tiles.cuh.
+// Rescaling rows of similar lengths that are not short, with the same number of threads for each.
+// The operations are those of rescale_tiles.cuh.
 //
 // `rescale_row` holds a row in the registers of a team. A longer row is cut, from its start, into
 // pieces of a tile's size, and `rescale_piece` reads each twice: the second time from the cache.
@@ -21,7 +21,7 @@ struct Part {
     return {from.at(first), lanes, lane_count(length - u32(first.position), lanes)};
   }
 
-  // Memory must read a sector that is only partly written, so a new array's padding is written too.
+  // Writing part of a sector costs a read, so a new array's padding is written too.
   template <class T>
   INLINE LaneShare<T, W> target(const Rows<T>& to) const {
     const u32 padded = to.gap_bytes ? div_ceil(length, PADDED_TO) * PADDED_TO : length;
@@ -107,8 +107,8 @@ INLINE State merge_posts(const Post<State>* posts, u32 count) {
   return total;
 }
 
-// Every row has `pieces`. A block posts the total of one, and rescales the one `lag` before that.
-// The lag is at least a row's pieces, and the grid is longer by it.
+// Every row is cut into `pieces` pieces. A block posts the total of one, and rescales the one `lag`
+// before that. `lag` is at least `pieces`, and the grid has `lag` extra blocks.
 template <class Op, class T, class W = Work<T>, class State = typename Op::State>
 INLINE void rescale_piece(const Shape& shape, const Rows<const T>& from, const Rows<T>& to,
                           u64 option, const Board& board, u32 pieces, u32 lag) {

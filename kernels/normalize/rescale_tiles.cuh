@@ -1,7 +1,7 @@
 // Rescaling rows of any lengths by their own totals, a tile at a time.
 //
 // `rescale_tile` reads once the rows that lie within a tile. For those that may not,
-// `measure_edges` reads their pieces beforehand and `join_tiles` merges them.
+// `measure_edges` reads their heads and tails beforehand and `join_tiles` merges them.
 //
 // An operation is a reduction that also has `apply(values, spread, option)`, in which
 // `spread(monoid, items, field)` totals items along their rows. For a row that was reduced
@@ -30,8 +30,9 @@ INLINE typename Op::State measure(const Rows<const T>& from, u64 option, Cell ce
   return warp_scan<Op, WARP, 1>(state);
 }
 
-// A warp per tile, from the last to the first, which the next kernel then finds in the cache. If no
-// row is over WARP_ROW, it reads all of the tile's first row, and leaves nothing to join.
+// A warp per tile. They go from the last to the first, so that the next kernel finds its first
+// tiles in the cache. If no row is over WARP_ROW, a warp reads all of the tile's first row, and
+// leaves nothing to join.
 template <class Op, class T, class State>
 INLINE void measure_edges(const Shape& shape, const Rows<const T>& from, u64 option,
                           Edges<State>* edges, typename Op::Totals* totals) {

@@ -42,7 +42,7 @@ class ChunkPasses {
     return totals;
   }
 
-  // Of the items up to the first end.
+  // Sets the totals of the items up to the first row end.
   template <class T>
   INLINE void set_first(Chunk<T>& totals, T value) {
     const u32 bits = afresh();
@@ -70,7 +70,7 @@ class ChunkPasses {
   u32 ends;
 };
 
-// The whole block makes it together, and can then use it for any number of totals.
+// The whole block must construct it, and can then use it for any number of totals.
 class Spreader {
  public:
   INLINE explicit Spreader(const Tile& tile)

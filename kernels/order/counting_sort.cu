@@ -1,6 +1,6 @@
 // Sorting rows of bytes by counting their keys. The twin of src/ops/order/cuda/counting.rs.
 //
-// A warp takes a row, or a section of a long one, whose counts a launch before has added up.
+// A warp takes a row, or a section of a long one. `count_bytes` counts the long rows' keys first.
 #include "../common/pack.cuh"
 #include "sections.cuh"
 
@@ -8,7 +8,7 @@ using namespace serrate;
 
 constexpr u32 KEYS = 256, OWN_KEYS = KEYS / WARP, DEPTH = 8;
 
-// One for each key.
+// This warp's count of each key.
 INLINE u32* warp_counts() {
   __shared__ Pack<u32, KEYS> counts[THREADS / WARP];
   return counts[warp_id()].items;
@@ -58,7 +58,8 @@ INLINE void write_sorted(const Pack<Count, OWN_KEYS>& counts, Span positions,
   }
 }
 
-// A warp for each multiple. `of_rows` starts as zeros, and gets a row's at its first multiple.
+// A warp for each multiple (see sections.cuh). `of_rows` starts as zeros, and gets each long row's
+// counts at its first multiple.
 UNTYPED_KERNEL(count_bytes, THREADS, 6)
 (Shape shape, Rows<const u8> from, Codec<u8> codec, u64 span_bits, u64 multiples,
  Pack<u64, KEYS>* of_rows) {
@@ -75,7 +76,8 @@ UNTYPED_KERNEL(count_bytes, THREADS, 6)
   }
 }
 
-// A warp for each multiple, and then one for each row.
+// A warp for each multiple writes a section of a long row. Any further warps each sort one of the
+// other rows.
 UNTYPED_KERNEL(write_counted, THREADS, 6)
 (Shape shape, Rows<const u8> from, Codec<u8> codec, u64 span_bits, u64 multiples,
  const Pack<u64, KEYS>* of_rows, Rows<u8> to) {

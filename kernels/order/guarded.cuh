@@ -1,5 +1,5 @@
-// Accesses to global memory that happen only for an index below a count. Written as an `if`, each
-// would draw its arithmetic into a branch of its own, at twice the instructions.
+// Predicated loads and stores, which happen only if `index < count`. Given an `if`, the compiler
+// moves each one's arithmetic into a branch of its own, which doubles the instructions.
 #pragma once
 #include "../common/types.cuh"
 

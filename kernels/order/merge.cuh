@@ -27,9 +27,9 @@ struct Group {
   INLINE u32 levels() const { return ceil_log2(((size - 1) >> ceil_log2(run)) + 1); }
 };
 
-// Finds how many of the group's `wanted` least values each run has, with a lane for each run. It
-// takes `step` values at a time from the run whose next `step` end lowest, and halves the step
-// before it could take too many.
+// A multiway merge path search: finds how many of the group's `wanted` least values each run has,
+// with a lane for each run. It takes `step` values at a time from the run whose `step`-th next
+// value is least, and halves the step before it could take too many.
 template <class T>
 INLINE u64 find_cut(const T* values, const Group& group, u64 wanted, const Codec<T>& codec) {
   const u32 way = lane_id() % MERGE_WAYS, levels = group.levels();

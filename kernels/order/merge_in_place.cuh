@@ -3,7 +3,7 @@
 // row's own memory.
 //
 // Values of the earlier part only move up. So partitions of TILE elements are taken from the last
-// down, and each is written once all that it covers has been read.
+// down, and each is written once all the values that it overwrites have been read.
 #pragma once
 #include "../common/board.cuh"
 #include "../common/search.cuh"
@@ -38,7 +38,7 @@ INLINE void cut_parts(const Parts<T>& parts, const Codec<T>& codec, u64* cuts) {
   });
 }
 
-// The board counts how many values have been read from under each partition.
+// The board counts, for each partition, how many of the values that it overwrites have been read.
 template <class T>
 INLINE void merge_in_place(const Parts<T>& parts, const Codec<T>& codec, const u64* cuts,
                            const Board& board) {

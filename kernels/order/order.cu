@@ -58,9 +58,8 @@ KERNEL(tag_keys, THREADS)
       });
 }
 
-// Takes from each row of `from` at the positions that `mask` leaves of that row of `order`, or
-// with no `from` gives those positions. An element is `words` of ELEMENT. `to` may be `order`,
-// whose values have 4 or 8 bytes.
+// Gathers from each row of `from` at the positions `order & mask`, or with no `from` writes those
+// positions. An element is `words` of ELEMENT. `to` may be `order`, whose values have 4 or 8 bytes.
 KERNEL(take_in_order, THREADS)
 (Shape shape, Shape from_shape, Rows<const T> from, Shape order_shape, Rows<const u64> order,
  u64 order_bytes, u64 mask, u64 words, Rows<T> to) {

@@ -4,7 +4,7 @@
 
 namespace serrate {
 
-// Where it lies in a sorted row that is not empty.
+// Where a quantile lies in a sorted row that is not empty.
 struct Place {
   u64 below;
   f64 fraction;  // of the way to the next
@@ -16,7 +16,7 @@ INLINE Place place_of(u64 length, f64 quantile) {
   return {below, place - f64(below)};
 }
 
-// The values there. The greatest is a NaN if any is.
+// The values on either side of that place, and the row's greatest, which is NaN if any value is.
 template <class T>
 struct Picked {
   T low, high, greatest;

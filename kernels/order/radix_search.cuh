@@ -1,4 +1,4 @@
-// Finding the key of a given rank, a digit at a time from the top.
+// Radix select: finding the key of a given rank, a digit at a time from the top.
 #pragma once
 #include "../common/block.cuh"
 
@@ -23,7 +23,7 @@ struct Search {
   INLINE u32 digit_bits() const { return lesser(bits_left, SEARCH_DIGIT_BITS); }
   INLINE u32 shift() const { return bits_left - digit_bits(); }
 
-  // The greatest key that starts so, less the least.
+  // The keys with this prefix are `prefix..=prefix + range()`.
   INLINE Key range() const { return ~Key(0) >> (8 * sizeof(Key) - bits_left); }
 
   // `each_key(visit)` calls it with this thread's keys.

@@ -2,7 +2,7 @@
 // src/ops/order/cuda/ranks.rs.
 //
 // A row is read once for each digit of its keys. A block does all of that for a row, unless it has
-// sections: then each reading takes a launch to count them, and another to settle the digit.
+// sections: then each pass takes a launch to count them, and another to settle the digit.
 #include "quantile.cuh"
 #include "radix_search.cuh"
 #include "sections.cuh"
@@ -11,13 +11,13 @@ using namespace serrate;
 using T = ELEMENT;
 using Key = KeyOf<T>;
 
-// What a reading finds beside the counts. It can start as zeros.
+// What a pass finds besides the counts. It can start as zeros.
 struct Beyond {
   u64 greatest;
   u64 not_next;  // the complement of the least key past those that were counted
 };
 
-// For the first section of each row. It starts as zeros.
+// A long row's search between launches, kept at its first section's number. It starts as zeros.
 struct Progress {
   Search<u64> search;
   Beyond beyond;
@@ -28,15 +28,14 @@ INLINE Search<Key> first_search(u64 length, f64 quantile) {
   return {0, 8 * sizeof(T), place_of(length, quantile).below};
 }
 
-// Merges each thread's into `total`.
+// Merges each thread's `greatest` and `next` into `total`.
 INLINE void add_beyond(Beyond& total, Key greatest, Key next) {
   greatest = warp_scan<Greatest<Key>>(greatest), next = ~warp_scan<Greatest<Key>>(~next);
   if (lane_id() == WARP - 1)
     atomicMax(&total.greatest, u64(greatest)), atomicMax(&total.not_next, ~u64(next));
 }
 
-// Calls `visit` with this thread's keys of some values. Only the last reading needs what lies
-// beyond.
+// Calls `visit` with this thread's keys of some values. Only the last pass fills `beyond`.
 template <class Visit>
 INLINE void read_keys(const Search<Key>& search, const T* values, u32 count, const Codec<T>& codec,
                       bool is_last, Beyond& beyond, Visit visit) {
@@ -64,7 +63,7 @@ INLINE void read_digits(const Search<Key>& search, const T* values, u32 count,
   });
 }
 
-// Once only the wanted key starts as it does, one reading finds the rest of it.
+// Once only one key has the prefix, one more pass finds the rest of its bits.
 INLINE void pick_only_match(const Search<Key>& search, const T* values, u32 count,
                             const Codec<T>& codec, Beyond& beyond, Picked<T>& picked) {
   read_keys(search, values, count, codec, true, beyond, [&](Key key) {
@@ -77,7 +76,7 @@ INLINE void pick_only_match(const Search<Key>& search, const T* values, u32 coun
 }
 
 // Writes the wanted value, the one after it in order, and the greatest. `counts` are those of the
-// last digit, which `before` did not have and `found` does.
+// last digit, and `before` and `found` are the search before and after settling it.
 template <class Count>
 INLINE void write_picked(const Search<Key>& before, const Search<Key>& found, const Count* counts,
                          const Beyond& beyond, const Codec<T>& codec, Picked<T>& picked) {
@@ -127,7 +126,7 @@ INLINE Search<Key> search_so_far(const Progress& progress, u64 length, f64 quant
   return count ? Search<Key>{Key(prefix), bits_left, rank, count} : first_search(length, quantile);
 }
 
-// These two have a block for each multiple.
+// This kernel and the next have a block for each multiple: see sections.cuh.
 KERNEL(count_sections, THREADS, BLOCKS)
 (Shape shape, Rows<const T> from, Codec<T> codec, f64 quantile, u64 span_bits, Progress* of_rows) {
   const auto sections = Sections::holding(shape, blockIdx.x, span_bits);

@@ -20,9 +20,9 @@ struct Run {
   INLINE u32 size() const { return end ? u32(end - 1) % TILE + 1 : 0; }
 };
 
-// The runs that end in a tile: the last of each row that ends there, and perhaps one that holds
-// the first slot and is not its row's last. The whole block makes it together. A thread holds up
-// to KEYS_EACH keys.
+// The runs that end in a tile: the last of each row that ends there, and perhaps one that holds the
+// first slot and is not its row's last. The whole block must construct it. A thread holds up to
+// KEYS_EACH keys.
 template <u32 KEYS_EACH>
 class RunLists {
  public:
@@ -52,8 +52,9 @@ class RunLists {
   INLINE Run get(u32 run_class, u32 i) const { return named(list(run_class)[i]); }
 
  private:
-  // A row's last run is listed by the row's number, or by its last slot if the tile has too many
-  // rows for 16 bits. This stands for the one run that is not a row's last.
+  // A run is listed by a 16-bit name. That of a row's last run is the row's number, or its last
+  // slot if the tile has over MOST_BLOCK_ROWS rows. INNER names the one run that is not a row's
+  // last.
   static constexpr u32 INNER = 0xFFFF;
 
   INLINE bool is_named(u32 name) const {
@@ -75,7 +76,7 @@ class RunLists {
     return {row, begin, length, name == INNER ? ((tile.begin - begin) / TILE + 1) * TILE : length};
   }
 
-  // The smallest runs can be many, so a warp adds them together.
+  // Runs of class 0 can be many, so a warp lists its own with one atomic.
   INLINE void enlist(u32 name, u32 size) {
     const bool small = size > 0 && size <= KEYS_EACH;
     const u32 smalls = __ballot_sync(ALL_LANES, small);
@@ -95,8 +96,8 @@ class RunLists {
     return counts;
   }
 
-  // Runs above class 0 fill more than half their teams, so each list needs half the room of the
-  // last.
+  // Runs above class 0 fill more than half their teams, so each class's list needs half the room of
+  // the one below.
   static INLINE u16* list(u32 run_class) {
     __shared__ u16 names[2 * THREADS + TILE];
     return names + (2 * THREADS >> run_class);
@@ -106,9 +107,8 @@ class RunLists {
   const bool is_mostly_empty;
 };
 
-// Each LANES neighbouring lanes write that many columns of their lines of the exchange, from
-// `first` on. A line goes to its entry of `targets`, and has its entry of `counts` keys that are
-// not padding.
+// Each group of LANES lanes stores columns `first..first + LANES` of its own lines of the exchange.
+// For each line, `targets` has where it goes, and `counts` how many of its keys are not padding.
 template <u32 LANES, class T>
 INLINE void store_columns(u32 first, T* const* targets, const u8* counts, const Codec<T>& codec) {
   using Exchange = Exchange<KeyOf<T>>;

@@ -1,9 +1,8 @@
-// The first of each long row in some order, up to one for each thread of a block. The twin of
-// src/ops/order/cuda/shortlist.rs.
+// Top-k of long rows, for `k` up to THREADS. The twin of src/ops/order/cuda/shortlist.rs.
 //
 // A block reads a row once, and lists the candidates that beat a bound. Whenever the list grows
 // long it is cut to the best `k`, whose worst is the new bound. The further a row goes, the fewer
-// pass. A row that has sections gets the best of theirs.
+// pass. A row that has sections then selects from the best `k` of each.
 #include "candidate.cuh"
 #include "radix_search.cuh"
 #include "sections.cuh"
@@ -99,8 +98,8 @@ class Shortlist {
     return key;
   }
 
-  // Lists those of the waiting that beat the bound, as far as there is room. Says whether the list
-  // must now be cut.
+  // Lists the entries marked in `waiting` that beat the bound, while there is room. Says whether
+  // the list must now be cut.
   template <class EntryOf>
   INLINE bool list_waiting(u32& waiting, EntryOf entry) const {
 #pragma unroll
@@ -118,7 +117,7 @@ class Shortlist {
 
   INLINE void cut() { bound = cut_to(k); }
 
-  // Keeps the best `k`, and gives a bound that only the others would not beat.
+  // Keeps the best `k`, and returns a bound just above the worst of them.
   static __device__ __noinline__ Entry cut_to(u32 k) {
     const u32 count = lesser(length(), ROOM);
     const auto each_entry = [&](auto visit) {

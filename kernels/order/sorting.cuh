@@ -24,7 +24,9 @@ INLINE u32 ceil_log2(u64 count) { return 64 - __clzll(count - 1); }
 template <class T>
 struct TileRange {
   Rows<T> out;
-  T* spare;  // where element 0 would be. Without it, rows of bytes that need merging are skipped
+  // Where element 0 would be. If it is null, `sort_runs` skips rows of bytes that are longer than a
+  // tile, and leaves them to counting_sort.cu.
+  T* spare;
   u32 first_tile, tiles;
 
   // The runs of a row that end in these tiles.

@@ -12,7 +12,8 @@
 
 namespace serrate {
 
-// The number of keys in a thread goes up by COLUMN to a chunk, and from there by half as much.
+// The keys of one column that a thread merges at once. A thread's own keys number COLUMN or CHUNK,
+// or more in steps of COLUMN / 2.
 constexpr u32 COLUMN = 8;
 static_assert(CHUNK == 2 * COLUMN && MOST_THREAD_KEYS == 3 * COLUMN);
 
@@ -26,7 +27,7 @@ class Exchange {
   // Keys in the widest access.
   static constexpr u32 WIDE = sizeof(u128) / sizeof(Key);
 
-  // Where a line starts. The gaps spread over the banks all that a warp reads at once.
+  // Where a line starts. Gaps between lines prevent bank conflicts.
   static constexpr INLINE u32 offset(u32 line) {
     return line * most_thread_keys<Key> + line / (WIDE == 4 ? 4 : 1) * WIDE;
   }
@@ -44,7 +45,7 @@ class Exchange {
               first = group / STRIDE * STRIDE * COLUMN + group % STRIDE;
 #pragma unroll 1
     for (u32 turn = threadIdx.x % COLUMN; turn < columns; turn += COLUMN) {
-      // Gaps alone cannot keep two groups with wide keys apart, so those start in other columns.
+      // With 64-bit keys, gaps alone leave bank conflicts, so groups start in different columns.
       const u32 column = WIDE == 4 ? turn : (turn + group * COLUMN - offset(first)) % CHUNK;
       Key* top = line(first) + column;
       Array<Key, COLUMN> keys;
@@ -145,7 +146,8 @@ class ThreadKeys {
     });
   }
 
-  // It multiplies where it can, which leaves the integer unit free for comparisons.
+  // 32-bit keys are inverted with a multiply-add, which leaves the integer unit free for
+  // comparisons.
   INLINE void invert_if(bool condition) {
     const Key ones = condition ? ~Key(0) : 0;
     each([&](u32 k) { keys[k] = WIDE == 4 ? keys[k] * (ones | 1) + ones : keys[k] ^ ones; });

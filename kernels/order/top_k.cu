@@ -1,4 +1,4 @@
-// The first few of each row in some order, without sorting it.
+// Top-k of each row without sorting it, for `k` up to SELECTED.
 //
 // A long row is cut, from its start, into leaves. One thread selects from each, and further levels
 // merge SELECTION_FAN selections at a time. Last, one thread takes what no node covers: the row's
@@ -22,8 +22,8 @@ INLINE constexpr u32 work_for(u32 length) {
   return batches < 16 ? batches : 12 + batches / 4;
 }
 
-// Lists some rows, but for the empty ones, from the longest final leaf down. The threads of a warp
-// then have about as much to do. Returns how many there are.
+// Lists the rows that are not empty, from the longest final leaf down, so that the threads of a
+// warp have about equal work. Returns how many there are.
 INLINE u32 list_by_work(const Shape& shape, u64 first_row, u32 rows, u16* list) {
   constexpr u32 BINS = work_for(SELECTION_LEAF) + 1, NONE = ~0u;
   constexpr u32 EACH = SELECTION_ROWS / SELECTION_THREADS;
@@ -94,7 +94,8 @@ INLINE void deliver(const Node& selection, const Codec<T>& codec) {
     const Delivery& to = Delivery::of(threadIdx.x - place + k);
     const Candidate<Key> found = queue_of<Key>(threadIdx.x - place + k, place);
     if (place >= to.count) continue;
-    // Reading every value again would fetch much of a row twice.
+    // Only zeros and NaNs are read again, since their keys have lost bits. Reading every value
+    // would fetch much of a row twice.
     const T value = codec.decode(found.key);
     to.values[place] = codec.shares_rank(value) ? to.row[u32(found.position)] : value;
     to.positions[place] = u32(found.position);

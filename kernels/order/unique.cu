@@ -8,8 +8,8 @@ using T = ELEMENT;
 
 namespace serrate {
 
-// Which slots of a tile start a run of equal values in sorted rows. The whole block makes it
-// together.
+// A tile's heads: the slots that start a run of equal values in sorted rows. The whole block must
+// construct it.
 class Heads {
  public:
   INLINE Heads(const Tile& tile, const Cells& cells, const Rows<const T>& sorted,
@@ -66,8 +66,9 @@ INLINE u64 count_repeats(const T* values, u64 left, const Codec<T>& codec) {
 
 }  // namespace serrate
 
-// Counts each tile's heads. Given those before each tile instead, it writes each head, how often it
-// repeats, and the bound of any row that it starts.
+// Launched twice. Given `in_tiles`, it counts each tile's heads. Given their scan as
+// `before_tiles`, it writes each head, how often it repeats, and the offset of any row that it
+// starts.
 KERNEL(find_heads, THREADS)
 (Shape shape, Rows<const T> sorted, Codec<T> codec, u32* in_tiles, const u64* before_tiles,
  T* values, u64* counts, u64* bounds) {
@@ -91,7 +92,8 @@ KERNEL(find_heads, THREADS)
   }
 }
 
-// An empty row starts where the next other row does, and the last bound is the count of `heads`.
+// An empty row starts where the next row with elements does, and the last bound is the count of
+// `heads`.
 KERNEL(bound_empty_rows, THREADS)(Shape shape, u64 heads, u64* bounds) {
 #pragma unroll 1
   for (u64 row = thread_in_grid(); row <= shape.rows; row += threads_in_grid()) {

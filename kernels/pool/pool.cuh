@@ -4,7 +4,7 @@
 // short, a strip is made of whole ones instead, and nothing is left to join.
 //
 // An operation `Op` has a reduction's monoid, `fold` and `finish` (see reduce/reduce.cuh). If it is
-// CHECKED, a state that it does not say `fits` is reported.
+// CHECKED, a state for which `fits` is false is reported as an overflow.
 #pragma once
 #include "../common/first_bad.cuh"
 #include "../common/fragment.cuh"
@@ -34,7 +34,8 @@ INLINE auto finish_run(const Pooling& job, u64 run, u64 column, typename Op::Sta
   return Op::finish(state, {0, length}, job.option);
 }
 
-// As many as one load brings, and as have room for their states.
+// The columns that a thread takes: no more than one load brings, or than have states that fit
+// STATE_BYTES together.
 INLINE constexpr u32 pooled_columns(u32 element_bytes, u32 state_bytes) {
   const u32 loaded = 16 / element_bytes, held = STATE_BYTES / state_bytes;
   const u32 most = loaded < held ? loaded : held;
@@ -176,7 +177,7 @@ INLINE void pool_stack(const Shape& runs, const Pooling& job) {
   const u64 first = edge(strip), first_run = job.strip_runs ? strip * job.strip_runs : NO_RUN;
   const u32 rows = lane.columns ? edge(strip + 1) - first : 0;
 
-  // The first run to end in a strip may have begun before it, so that one waits.
+  // The first run to end in a strip may have begun before it, so it is left for `join_strips`.
   u64 head_run = NO_RUN;
   const auto end = [&](u64 run, const States& states, u32 length) {
     if (job.strip_runs || head_run != NO_RUN) return lane.finish(run, states, length);
@@ -199,8 +200,8 @@ INLINE void join_stacks(const Shape& runs, const Pooling& job) {
 }  // namespace serrate
 
 // Declares `name_ELEMENT`, which pools with `Op`, and `name_group_ELEMENT` and `name_join_ELEMENT`,
-// which finish what it leaves. With no bound on their blocks, the compiler saves registers by
-// making each load wait for the last.
+// which finish what it leaves. The launch bounds name a number of blocks, or the compiler would
+// save registers by making each load wait for the last.
 #define POOLING(name, Op)                                                                       \
   KERNEL(name, THREADS, 4)(Shape runs, Pooling job) { pool_stack<Op, ELEMENT>(runs, job); }     \
   KERNEL(name##_group, THREADS, 4)(Boundaries boundaries) { group_boundaries<Op>(boundaries); } \

@@ -6,7 +6,8 @@ namespace serrate {
 
 constexpr u32 SMALL_TEAM = 8;
 
-// Some rows in order of size, from the greatest. Those that run side by side then end together.
+// A warp's rows in order of size, from the greatest, so that those that run side by side end
+// together.
 template <class Program>
 class Assignment {
  public:
@@ -68,7 +69,8 @@ class Assignment {
 
  private:
   static constexpr u32 ROUNDS = Program::MOST_WARP_ROWS / WARP;
-  // The first bucket is for the whole warp, these are for small teams, and the rest for threads.
+  // Bucket 0 is for the whole warp, the next TEAM_BUCKETS for small teams, and the rest for
+  // threads.
   static constexpr u32 TEAM_BUCKETS = WARP - 2 - Program::BY_THREAD;
 
   struct Room {

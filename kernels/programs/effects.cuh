@@ -14,7 +14,8 @@ INLINE T load(const T* address) {
   return bit_cast<T>(__ldg((const Bits<T>*)address));
 }
 
-// Zero unless it is `wanted`. It starts here, and not later in the branch that uses it.
+// A predicated load, which gives zero unless `wanted`. The compiler cannot move it into the branch
+// that uses it, so it overlaps with other loads.
 template <class T>
 INLINE T load_ahead(const T* address, bool wanted) {
 #ifdef __CUDA_ARCH__
@@ -34,7 +35,8 @@ INLINE T load_ahead(const T* address, bool wanted) {
 #endif
 }
 
-// Sums of `u64`, of which a block keeps the low words of the first ROOM in shared memory.
+// An array of `u64` sums. A block keeps the low 32 bits of the first ROOM in shared memory, and
+// adds everything else straight to global memory.
 template <u32 ROOM>
 class alignas(16) Tallies {
  public:
@@ -43,7 +45,7 @@ class alignas(16) Tallies {
     for (u32 at = threadIdx.x; at < ROOM / 4; at += blockDim.x) ((uint4*)low_words)[at] = {};
   }
 
-  // Adds one, for a row. No block has 2^32 rows.
+  // Adds one, at most once for each row. No block takes 2^32 rows, so the low word cannot overflow.
   INLINE void count(u64* sums, u64 at) {
     if (LIKELY(at < ROOM)) {
       atomicAdd(low_words + at, 1);

@@ -10,9 +10,11 @@ namespace serrate {
 
 enum class Reduction : u32 { SUM, PRODUCT, MINIMUM, MAXIMUM, LEAST, GREATEST, TABLE };
 
-// A sum or a product of floats is never fused with the next, as it cannot be between plain calls.
+// Float sums and products are never contracted to an FMA, so that they round as separate operations
+// on arrays do.
 //
-// The result is not returned, since NVRTC takes exponential time over calls that share arguments.
+// The result is an out parameter, since NVRTC takes exponential time over calls that share
+// arguments.
 template <Function FUNCTION, class Result, class T>
 INLINE void apply(Result& result, T a, T b, T c) {
   constexpr bool ADDS = FUNCTION == Function::Add || FUNCTION == Function::Sub;
@@ -29,7 +31,8 @@ INLINE void apply(Result& result, T a, T b, T c) {
   }
 }
 
-// As `cast`. Histograms do this one for every entry, and one instruction has the same rules.
+// As `cast`. Histograms convert `f32` to `u32` for every entry, and one instruction does that by
+// the same rules.
 template <class To, class W>
 INLINE To convert(W value) {
 #ifdef __CUDA_ARCH__

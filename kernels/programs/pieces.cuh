@@ -17,9 +17,9 @@ struct Sharing {
   u64 rows_per_warp;
   u64 room;     // for pieces
   u64 stage;    // the number of the loop to run, among those that a row comes to
-  u32* counts;  // of the pieces listed, and then a word for each, to count those that are done
+  u32* counts;  // the number of pieces listed, and then a counter for each, for `is_last_of`
   Piece* pieces;
-  uint4* folds;  // `room` for each fold. After its loop, each has a merge up to that piece
+  uint4* folds;  // `room` states for each fold, one for each piece: see `merge_runs`
 };
 
 // A warp runs the program from its start: it looks up the loops that are done, does its piece of
@@ -105,8 +105,9 @@ class PieceTeam : public Team<u64> {
     return shuffle(done, 0) == warps;
   }
 
-  // The last piece of each run of `step` has that run's merge, and gets that of all up to there.
-  // The order is always the same, whichever warp does it.
+  // An inclusive scan over runs of `step` pieces. Each run's total is in its last piece, and is
+  // replaced by the total from `from` up to there. The order is always the same, whichever warp
+  // does it.
   template <class Fold>
   INLINE void merge_runs(u32 fold, u32 from, u32 to, u32 step) const {
     struct Merge {

@@ -9,7 +9,7 @@
 // rows.
 #pragma once
 #include "../common/nvrtc.cuh"
-// The rest need what that defines.
+// These need the definitions in nvrtc.cuh, so it comes first.
 #include "assignment.cuh"
 #include "effects.cuh"
 #include "folds.cuh"

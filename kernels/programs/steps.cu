@@ -33,8 +33,8 @@ INLINE u64 count_below(const u64* numbers, u64 count, u64 limit) {
   return below;
 }
 
-// The loop of each of iterations `first..first + lanes` of some loops, which have had `firsts`
-// iterations before each.
+// Finds the loop that each of iterations `first..first + lanes` belongs to. The iterations of all
+// `loops` are numbered together, and `firsts` has each loop's first.
 UNTYPED_KERNEL(find_parents, THREADS)
 (u64 lanes, u64 first, const u64* firsts, u64 loops, u64* parents) {
   const u64 lane = thread_in_grid();

@@ -3,17 +3,19 @@
 #pragma once
 #include "../common/block.cuh"
 
-// In a block. A program says how many before it includes anything.
+// Threads in a block. A program may define it before it includes anything.
 #ifndef PROGRAM_THREADS
 #define PROGRAM_THREADS THREADS
 #endif
 
 namespace serrate {
 
-// Takes the iterations `first`, `first + step` and so on that are below `end`, as the first is.
+// Runs up to BATCH iterations: those of `first`, `first + step` and so on that are below `end`.
+// `first` must be.
 //
-// If BATCH is more than one, `body(index, counts)` only loads, and returns the rest of the
-// iteration, so that all the loads overlap. It loads nothing for an iteration that does not count.
+// If BATCH is more than one, `body(index, counts)` only loads, and returns a closure for the rest
+// of the iteration, so that all the loads overlap. `counts` is false past `end`, where it loads
+// nothing.
 template <u32 BATCH, class Index, class Body, class... Rests>
 INLINE void take_batch(Index first, u32 step, Index end, Body body, Rests... rests) {
   constexpr u32 LOADED = sizeof...(Rests);

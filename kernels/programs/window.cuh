@@ -6,15 +6,15 @@
 
 namespace serrate {
 
-// Starts a warp's rows on their way, so that its later rounds need not wait for memory again.
+// Prefetches a warp's rows, so that its later rounds need not wait for memory again.
 template <class T>
 INLINE void prefetch_rows(const T* values, const u64* offsets, u32 rows) {
   const u64 at = load(offsets) + lane_id() * (128 / sizeof(T));
   if (at < load(offsets + rows)) prefetch(values + at);
 }
 
-// Threads with a short row each would store to many sectors at once, a few bytes to each. So if all
-// of a warp's values fit here, they come here first.
+// Gathers a warp's results in shared memory, if they fit, and stores them in whole lines. Threads
+// with a short row each would otherwise store a few bytes to each of many sectors.
 template <class T, u32 ROOM>
 class Window {
  public:
@@ -28,7 +28,7 @@ class Window {
     __syncwarp();
   }
 
-  // It stands for the address of the result's first value.
+  // What to use in place of the address of the result's first value.
   INLINE T* base() const { return origin; }
 
   // It writes undefined values for a row that is done in pieces, whose own launch comes later and

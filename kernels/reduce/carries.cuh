@@ -10,8 +10,8 @@ namespace serrate {
 template <class Op, class State = typename Op::State>
 class Carries {
  public:
-  // A warp leaves the tails of neighbouring chunks, and whether a row ends before each. A barrier
-  // must follow.
+  // The whole warp calls it with neighbouring chunks. It stores each one's tail, and whether a row
+  // ends in it. A barrier must follow.
   INLINE void leave(u32 chunk, State tail, bool restart) {
     (*this)[chunk] = tail;
     const u32 restarting = __ballot_sync(ALL_LANES, restart);

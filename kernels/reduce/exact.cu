@@ -31,7 +31,7 @@ struct CheckedResults {
   }
 };
 
-// Wrapped totals are right up to a row's first overflow, so checking each step from them finds it.
+// Wrapping totals are correct until a row's first overflow, so checking each step finds that one.
 template <class Wrapping, class Exact>
 struct CheckedScan : Reduction<T, Long>, Wrapping {
   using Output = Long;

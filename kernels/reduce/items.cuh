@@ -4,7 +4,7 @@
 
 namespace serrate {
 
-// Narrow values stay as they are there, and are lifted as they leave.
+// For values of 32 bits or more. A thread keeps its chunk in registers until it calls `share`.
 template <class Op, bool NARROW = Op::BLOCK != THREADS>
 class Items {
  public:
@@ -24,7 +24,8 @@ class Items {
   INLINE Chunk<Item> chunk(u32 index) const { return staged().chunk(index); }
   INLINE Item operator[](u32 slot) const { return staged()[slot]; }
 
-  // The items of `begin..end`, which are 1 to SHORT_ROW, and then anything.
+  // The items of slots `begin..end`, which number 1 to SHORT_ROW. The rest of the chunk is
+  // unspecified.
   INLINE Chunk<Item> short_row(u32 begin, u32 end) const {
     return map_chunk(Chunk<Item>{}, [&](Item none, u32 k) {
       return k < SHORT_ROW ? staged()[lesser(begin + k, end - 1)] : none;
@@ -37,6 +38,7 @@ class Items {
   Chunk<Item> items;
 };
 
+// Narrow values are kept in shared memory as they are, and lifted when they are read.
 template <class Op>
 class Items<Op, true> {
  public:
@@ -52,7 +54,7 @@ class Items<Op, true> {
   INLINE void share() const {}
   INLINE Item operator[](u32 slot) const { return Op::lift(*at(slot), option); }
 
-  // Only if no row is over SHORT_ROW.
+  // Needs `padding` to be zero, as it is if no row is over SHORT_ROW. It may read past the row.
   INLINE Chunk<Item> short_row(u32 begin, u32) const {
     const Value* row = values() + begin;
     return map_chunk(Chunk<Item>{}, [&](Item none, u32 k) {
@@ -81,8 +83,8 @@ class Items<Op, true> {
   INLINE Chunk<Value>* chunk_at(u32 index) const { return (Chunk<Value>*)at(index * CHUNK); }
 
   const u64 option;
-  // After each line, so that chunks of two packs have no bank conflicts. Short rows are quicker
-  // without, since all the loads of one then share an address.
+  // Unused values after each 128 bytes, so that chunks of 16-bit values have no bank conflicts.
+  // Short rows are quicker without, since a row's loads are then at fixed offsets from one address.
   const u32 padding;
 };
 

@@ -28,8 +28,9 @@ INLINE State merge_tails(const Edges<State>* edges, u32 from, u32 to) {
   return block_scan<Op, WIDE_THREADS>(state).total;
 }
 
-// What earlier tiles hold of the first row that ends in this thread's, which `began_in` one of
-// them. While `grouping`, it only leaves the block's own tail behind those of the tiles.
+// The state, over earlier tiles, of the first row that ends in this thread's tile. That row starts
+// in tile `began_in`. If `grouping`, it only writes the tail of the block's group of tiles, after
+// the tiles' own in `edges`.
 template <class Op, class State>
 INLINE State scan_tails(const Shape& shape, Edges<State>* edges, bool grouping, State tail,
                         bool ends_row, u32 began_in) {

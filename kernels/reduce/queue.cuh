@@ -10,14 +10,15 @@ struct Slots {
   u32 row, begin, end;
 };
 
-// Each warp goes through its rows 32 at a time. If it SIFTS and many are empty, it saves up the
-// others until every lane can have one. That takes shared memory, and so some of the cache.
+// Each warp goes through its rows 32 at a time. With SIFTS, if many are empty, it queues the others
+// until every lane can have one. The queue takes shared memory from the L1 cache, so cheap
+// operations go without.
 template <bool SIFTS, u32 BLOCK>
 class RowQueue {
  public:
-  // Rows `first..end`, which are at most MOST_BLOCK_ROWS. Of some BLOCK chunks, `closers` have the
-  // last element of a row. If nearly all do, then few rows are empty, unless there are a great
-  // many.
+  // Hands out rows `first..end`, at most MOST_BLOCK_ROWS of them. `closers` counts the chunks in
+  // which a row ends, among the tile's last BLOCK. If that is nearly all of them, few rows are
+  // likely to be empty, so it takes more rows to make sifting worthwhile.
   INLINE RowQueue(const Tile& tile, u32 first, u32 end, u32 closers)
       : tile(tile),
         first(first),

@@ -29,7 +29,8 @@ struct Extreme : Reduction<T>, GreatestKey<Compared> {
   }
 };
 
-// The greatest of some words starts with the greatest of their first bytes, so none is unpacked.
+// The maximum of some words has the greatest of their top bytes. So each byte is shifted to the
+// top, and the bytes below it need no masking.
 template <class Byte>
 struct ByteExtreme : Reduction<Byte>, Greatest<u32> {
   using Output = Byte;

@@ -39,8 +39,8 @@ struct Reduction {
   using Item = I;
   using Room = Wider<T, Item>;
   using Source = OneArray<T, Room>;
-  // Of narrow values a thread takes several chunks, so that it has as many bytes in flight, and the
-  // work for each tile is done by fewer warps.
+  // Threads in a block. With narrow values each takes several chunks, so that it has as many bytes
+  // in flight as with 32-bit ones, and fewer warps repeat the tile's setup.
   static constexpr u32 BLOCK =
       sizeof(T) < sizeof(u32) ? THREADS * sizeof(T) / sizeof(u32) : THREADS;
   // Blocks of THREADS that a multiprocessor should hold.

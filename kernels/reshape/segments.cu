@@ -26,7 +26,7 @@ static __device__ __noinline__ Words read_near_an_end(const T* values, u64 eleme
       make_pack<P>([&](u32 k) { return first + k < elements ? values[first + k] : T(0); }));
 }
 
-// A pack from any element on, which may be before the array's first.
+// A pack from element `first` on, which may have wrapped below zero.
 INLINE Words read_unaligned(const T* values, u64 elements, u64 first) {
   constexpr u32 PER_WORD = P / WORDS;
   if (!LIKELY(i64(first) >= i64(PER_WORD) && first + P + PER_WORD <= elements))

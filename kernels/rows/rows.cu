@@ -76,7 +76,8 @@ struct Window {
 
 using namespace serrate;
 
-// Copies `rows + 1` bounds, less the first. If that is zero, they may be the offsets themselves.
+// Makes offsets from `rows + 1` bounds by subtracting the first. If that is zero, the bounds may be
+// the offsets' own memory.
 UNTYPED_KERNEL(offsets_from_bounds, WIDE_THREADS)
 (Integers bounds, u64 rows, NewOffsets out, Summary* summary) {
   constexpr u32 AT_ONCE = 4;
@@ -141,7 +142,7 @@ UNTYPED_KERNEL(offsets_from_lengths, WIDE_THREADS)
 
 UNTYPED_KERNEL(plan_tiles, THREADS)(Shape shape, u64* first_rows, Span* first_spans) {
   for (u64 tile = thread_in_grid(); tile <= shape.tiles; tile += threads_in_grid()) {
-    // A search that cuts in four waits for memory half as often.
+    // A four-way search waits for memory half as often as a binary one.
     u64 row = 0;
 #pragma unroll 1
     for (u64 step = 1ull << (63 - __clzll(shape.rows | 1)) / 2 * 2; step > 0; step /= 4) {
@@ -173,7 +174,7 @@ UNTYPED_KERNEL(point_at_rows, THREADS)
   }
 }
 
-// A row that cannot be had gets the length INVALID.
+// A row that is out of range, or that does not fit and is not clipped, gets the length INVALID.
 UNTYPED_KERNEL(point_at_windows, THREADS)
 (Shape shape, Rows<char> rows, u64 element_bytes, Window window, u64 count, char** table,
  u64* lengths) {

@@ -39,7 +39,8 @@ struct SummingTwice {
   }
 };
 
-// For moderate factors, which leave the carry's exponent to be applied as a fixed scale.
+// For factors that pass `is_moderate`. Their product cannot leave the range within a chunk, so the
+// carry's exponent is applied as a fixed scale.
 template <class F>
 struct Multiplying {
   f64 running = 1, scale = 1, more_scale = 1;
@@ -97,7 +98,7 @@ struct FloatProductScan : Reduction<T, F>, FloatMultiplication<F> {
   using Output = F;
   static constexpr u32 BLOCKS = sizeof(F) == 4 ? 6 : 3;
 
-  // Whether a chunk of such factors stays within 2^481 of one.
+  // Whether the product of a chunk of such factors is zero, or between 2^-481 and 2^481.
   static INLINE bool is_moderate(F factor) {
     return (fabs(factor) < F(0x1p30)) & ((fabs(factor) > F(0x1p-30)) | (factor == 0));
   }

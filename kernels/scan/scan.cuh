@@ -30,7 +30,8 @@ struct Steps {
 
   INLINE bool ends_row(u32 k) const { return ends >> k & 1; }
 
-  // Item `k`'s result. A runner has `add(item)` and `result()`, and starts a row when made anew.
+  // Item `k`'s result. A runner is a running total with `add(item)` and `result()`, and `Runner()`
+  // starts a row.
   template <class Runner, class Item>
   INLINE auto take(Runner& runner, Item item, u32 k) const {
     const Runner before = runner;

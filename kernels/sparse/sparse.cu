@@ -43,8 +43,8 @@ struct Products {
     return has_words() && tile < shape.full_tiles && values.gapless() && words().gapless();
   }
 
-  // Each thread reads lines of its own, so the cache's time goes by the number of loads. If `wide`,
-  // whole sixteen bytes can be read around the fragment.
+  // These loads do not coalesce, so the cost is in their number. If `wide`, it reads the aligned
+  // packs that cover the fragment, and ignores what lies outside it.
   template <class Exact>
   static __device__ __noinline__ f64 add_exact_terms(const T* values, Integers listed, const T* x,
                                                      u32 count, bool wide) {

@@ -4,7 +4,7 @@
 using namespace serrate;
 
 // `not_first_bad` starts as zero, and gets the complement of the first entry that is not below its
-// row's limit. If `excusing`, one value is let pass.
+// row's limit. If `excusing`, the value `excused` is allowed too.
 UNTYPED_KERNEL(check_indices, THREADS)
 (Shape shape, Listed listed, Integers limits, u64 excusing, u64 excused, u64* not_first_bad) {
   for (u64 i = thread_in_grid(); i < shape.elements; i += threads_in_grid()) {

@@ -74,7 +74,8 @@ INLINE Pack<u64, DEPTH> bounds(const Shape& shape, const Pack<u64, DEPTH>& rows,
   return make_pack<DEPTH>([&](u32 k) { return (rows[k] + next) * shape.width; });
 }
 
-// Threads copy whole rows only if padding each to the longest would give at most so many elements.
+// Threads copy whole rows only if a tile's rows times the longest row is at most MOST_PADDED. Such
+// a tile has more rows than threads, so no row is over LONGEST_COPIED.
 constexpr u32 MOST_PADDED = 4 * TILE, LONGEST_COPIED = MOST_PADDED / THREADS;
 
 // Whether rows are so short that finding each element's would take longer than moving it.
@@ -101,8 +102,9 @@ INLINE void copy_row(const Word* from, u32 count, Word* to) {
   }
 }
 
-// Fills such a tile of a new array by way of shared memory, with a thread for each row.
-// `fill(row, elements, to)` writes all of one, even what lies outside the tile.
+// Fills a tile that `has_short_rows` through shared memory, with a thread for each row. `to` is a
+// new array. `fill(row, elements, to)` writes a whole row, so there is a margin on each side of the
+// tile.
 template <class Fill>
 INLINE void fill_by_rows(const Tile& tile, Word* to, Fill fill) {
   static_assert(sizeof(Staged<u32>) >= (TILE + 2 * LONGEST_COPIED) * sizeof(u32));

@@ -13,7 +13,7 @@ namespace serrate {
 template <class T>
 struct Members {
   Matrix<const T> from;  // whose pitch fits 32 bits
-  Integers rows;         // of `from`, already checked, or the padding
+  Integers rows;         // checked row numbers of `from`, or `padding` to skip an entry
   u64 padding;
   Matrix<const T> weights;  // if given, a row for each entry and a column for each head
   u64 head_width;           // or zero, if all columns share a weight
@@ -58,8 +58,8 @@ class Walker {
 
   INLINE u32 round_entries() const { return tiling.lanes * BATCH; }
 
-  // Adds a round's terms to an accumulator, each `factor` times over. `ending(slot)` gives the run
-  // that ends there, if any, and `end(run, slot)` is called after that slot. A warp calls it
+  // Adds a round's terms to an accumulator, each multiplied by `factor`. `ending(slot)` gives the
+  // run that ends there, if any, and `end(run, slot)` is called after that slot. A warp calls it
   // together.
   template <class Accumulator, class Ending, class End>
   INLINE void round(u32 first, Accumulator& accumulator, W factor, Ending ending, End end) const {

@@ -198,7 +198,7 @@ __device__ __noinline__ Pack<Sums::State, N> walk_run_again(Shape runs, Bagging 
   return walk_run<WideSums<W, N>, BATCH>(BagLane<Sums, N>(runs, job), run, 1).states(0);
 }
 
-// For runs that are much alike and not short. They all start together, and so if their entries
+// For runs of similar lengths that are not short. They all start together, and so if their entries
 // ascend, they need each row of the matrix at about the same time, and find it in the cache.
 template <u32 N, u32 DEPTH>
 INLINE void sum_whole_runs(const Shape& runs, const Bagging& job) {

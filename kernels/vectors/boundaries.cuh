@@ -19,7 +19,8 @@ struct Boundaries {
   u32 stacks, stack_rows;
 };
 
-// Merges `count` states that lie `width` apart. A load past the last repeats it, so none need wait.
+// Merges `count` states that lie `width` apart. Loads past the last repeat it, so that they need no
+// branch and can overlap.
 template <class Op, class Stored, class State = typename Op::State>
 __device__ __noinline__ State merge_down(State state, const Stored* next, u64 width, i32 count) {
   constexpr i32 AT_ONCE = sizeof(Stored) <= 8 ? CHUNK : 8 * CHUNK / sizeof(Stored);

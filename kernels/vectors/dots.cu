@@ -1,7 +1,7 @@
 // A dot product for each entry of a pattern. The twin of src/ops/vectors/dots.rs.
 //
-// A team of lanes takes one head of a few neighbouring entries at a time. Those mostly lie in one
-// row of the pattern, and then share their loads of the left matrix.
+// A team of lanes takes one attention head of a few neighbouring entries at a time. Those mostly
+// lie in one row of the pattern, and then share their loads of the left matrix.
 #include "../common/positions.cuh"
 #include "matrix.cuh"
 #include "terms.cuh"
@@ -27,7 +27,7 @@ constexpr u32 MOST_QUICK_STEPS = 16;
 
 template <u32 DEPTH>
 struct Batch {
-  Pack<u32, DEPTH> runs, columns;  // the former from the tile's first
+  Pack<u32, DEPTH> runs, columns;  // `runs` are counted from the tile's first row
 };
 
 // Entries past the last repeat it.

@@ -12,7 +12,8 @@ struct Gathering {
   Listed members;   // the checked number of each row to take. If none, each entry takes its run's.
   Matrix<Word> to;  // a row for each entry
   u64 words;        // in a row
-  u64 packs;  // written to a row. Memory must read a partly written sector, so zeros complete it
+  // Written to each row. Writing part of a sector costs a read, so zeros complete the last.
+  u64 packs;
   u32 lanes, panels;  // threads across a block, which is a power of two, and blocks across a row
 };
 
@@ -31,7 +32,7 @@ KERNEL(gather_rows, THREADS, 6)(Shape entries, Gathering job) {
   }
   __syncthreads();
 
-  // Sixteen loads in flight, or as many as fill sixteen registers.
+  // The rows in flight: as many as fill sixteen registers, with one for each narrow word.
   constexpr u32 P = PACKED<Word>, DEPTH = P <= 4 ? 4 : 16 / P;
   const u64 pack = u64(blockIdx.x % job.panels) * job.lanes + threadIdx.x % job.lanes;
   if (pack >= job.packs) return;

@@ -12,8 +12,9 @@ struct Matrix {
   INLINE T* row(u64 row) const { return offset_bytes(base, row * pitch_bytes); }
 };
 
-// Some of a matrix whose pitch fits 32 bits, so that finding a row is one instruction. The compiler
-// is kept from seeing where these came from, or it would work them out again at each use.
+// A matrix from some row and column on. Its pitch must fit 32 bits, so that finding a row is one
+// instruction. The `asm` hides how the fields were made, or the compiler would work them out again
+// at each use.
 template <class T>
 class NearRows {
  public:

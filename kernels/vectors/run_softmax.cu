@@ -16,8 +16,8 @@ using Op = Softmax<W>;
 struct RunSoftmax {
   Matrix<const T> from;
   Matrix<T> to;  // which may be `from`
-  // The join turns each head into its whole run's state. Each of `head_runs` is the last boundary
-  // that the run which is open at its own boundary reaches.
+  // The join turns each head into its whole run's state. Here `head_runs` holds no runs: for each
+  // boundary, it has the last boundary that the run open there reaches.
   Boundaries boundaries;
   u16* ends;  // for each chunk, as `end_bits` gives them
   u32 panels;

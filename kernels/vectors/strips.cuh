@@ -12,7 +12,8 @@ struct Tiling {
   u32 strip_rows;
 };
 
-// Where a thread stands, with its N columns. A kernel adds `finish(run, states, length)` to it.
+// A thread's stack, strip and N columns. Each kernel derives from it, and adds
+// `finish(run, states, length)`.
 template <class Op, u32 N>
 struct Lane {
   static constexpr u32 COLUMNS = N;

@@ -1,4 +1,4 @@
-// Sums of products that stay in range, for when the working type does not.
+// Sums of products in a wider range, for when the working type overflows.
 #pragma once
 #include "../arithmetic/sums.cuh"
 
