@@ -196,9 +196,11 @@ struct Variance {
   static INLINE State exact_deviations(const Fragment<Byte>& fragment) {
     const i32 sum = add_up_bytes<false>(fragment), squares = add_up_bytes<true>(fragment);
     const i32 count = fragment.to - fragment.from, gaps = sum - count * fragment.sample;
-    const F share = quick_divide(F(1), F(count));
-    return {
-        Item(fragment.sample), {F(count), 0}, gaps * share, F(squares * count - sum * sum) * share};
+    const F per_item = quick_divide(F(1), F(count));
+    return {Item(fragment.sample),
+            {F(count), 0},
+            gaps * per_item,
+            F(squares * count - sum * sum) * per_item};
   }
 
   // Whether no scaling is needed: 2^40 such values can be merged without overflow, and the least

@@ -34,9 +34,11 @@ INLINE Pack<T, N> read_pack(const T* first) {
 }
 
 // The first `count` of N values, which need not be aligned, and then `filler`.
-template <u32 N, class T>
+template <u32 N, bool ONCE = false, class T>
 INLINE Pack<T, N> read_singly(const T* first, i32 count, T filler) {
-  return make_pack<N>([&](i32 k) { return k < count ? read_only(first + k) : filler; });
+  return make_pack<N>([&](i32 k) {
+    return k >= count ? filler : ONCE ? read_once(first + k) : read_only(first + k);
+  });
 }
 
 }  // namespace serrate

@@ -39,9 +39,9 @@ struct PackPlace {
     const u32 plain_end = packing.is_plain ? tile.size : 0;
     if (LIKELY(slot + P <= plain_end)) return read_once((const Pack<T, P>*)from);
     const bool is_aligned = (u64(array.base) | array.row_bytes) % sizeof(Pack<T, P>) == 0;
-    if (is_aligned && count() >= i32(P)) return read_once((const Pack<T, P>*)from);
+    if (is_aligned && left() >= i32(P)) return read_once((const Pack<T, P>*)from);
     // Missing elements are 1, so that no integer is divided by zero.
-    return bit_cast<Pack<T, P>>(read_singly<P>((const Bits<T>*)from, count(), Bits<T>(1)));
+    return bit_cast<Pack<T, P>>(read_singly<P, true>((const Bits<T>*)from, left(), Bits<T>(1)));
   }
 
   template <class T>
@@ -67,7 +67,7 @@ struct PackPlace {
  private:
   // The elements from `slot` to the end of the tile, or with padding to the end of the row. It is
   // only exact below P, and is zero or less for a pack that is all padding.
-  INLINE i32 count() const {
+  INLINE i32 left() const {
     if (!packing.padding) return tile.size - slot;
     return tile.uniform.end_of(tile.uniform.holding(slot), tile.shape.span) - packing.padding -
            slot;

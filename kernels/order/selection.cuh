@@ -51,13 +51,13 @@ class Batches {
         row(row),
         end(begin + count),
         padding(padding) {
-    read_singly();
+    read_each();
   }
 
   INLINE void advance() {
     first += size;
     size = lesser(end - first, SELECTED - u32(u64(row + first) / sizeof(T)) % SELECTED);
-    if (size < SELECTED) return read_singly();
+    if (size < SELECTED) return read_each();
     const Whole whole = *(const Whole*)(row + first);
 #pragma unroll
     for (u32 k = 0; k < SELECTED; k++) values[k] = whole[k];
@@ -66,7 +66,7 @@ class Batches {
  private:
   struct alignas(sizeof(T) * SELECTED) Whole : Array<T, SELECTED> {};
 
-  INLINE void read_singly() {
+  INLINE void read_each() {
 #pragma unroll
     for (u32 k = 0; k < SELECTED; k++) {
       values[k] = padding;

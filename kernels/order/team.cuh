@@ -25,11 +25,11 @@ template <class Key>
 class Exchange {
  public:
   // Keys in the widest access.
-  static constexpr u32 WIDE = sizeof(u128) / sizeof(Key);
+  static constexpr u32 PER_PACK = sizeof(u128) / sizeof(Key);
 
   // Where a line starts. Gaps between lines prevent bank conflicts.
   static constexpr INLINE u32 offset(u32 line) {
-    return line * most_thread_keys<Key> + line / (WIDE == 4 ? 4 : 1) * WIDE;
+    return line * most_thread_keys<Key> + line / (sizeof(Key) == 4 ? 4 : 1) * PER_PACK;
   }
 
   static INLINE Key* line(u32 line) {
@@ -46,7 +46,7 @@ class Exchange {
 #pragma unroll 1
     for (u32 turn = threadIdx.x % COLUMN; turn < columns; turn += COLUMN) {
       // With 64-bit keys, gaps alone leave bank conflicts, so groups start in different columns.
-      const u32 column = WIDE == 4 ? turn : (turn + group * COLUMN - offset(first)) % CHUNK;
+      const u32 column = sizeof(Key) == 4 ? turn : (turn + group * COLUMN - offset(first)) % CHUNK;
       Key* top = line(first) + column;
       Array<Key, COLUMN> keys;
 #pragma unroll
@@ -109,12 +109,12 @@ class ThreadKeys {
   }
 
   INLINE void write_line() const {
-    each<WIDE>([&](u32 k) { *(Wide*)(own_line() + k) = wide_from(k); });
+    each<PER_PACK>([&](u32 k) { *(KeyPack*)(own_line() + k) = pack_from(k); });
   }
 
  private:
-  static constexpr u32 WIDE = Exchange<Key>::WIDE;
-  struct alignas(u128) Wide : Array<Key, WIDE> {};
+  static constexpr u32 PER_PACK = Exchange<Key>::PER_PACK;
+  struct alignas(u128) KeyPack : Array<Key, PER_PACK> {};
 
   static constexpr INLINE u32 next_size(u32 size) {
     return size + (size < CHUNK ? COLUMN : COLUMN / 2);
@@ -131,18 +131,18 @@ class ThreadKeys {
 
   static INLINE Key* own_line() { return Exchange<Key>::line(threadIdx.x); }
 
-  INLINE Wide wide_from(u32 first) const {
-    Wide wide;
+  INLINE KeyPack pack_from(u32 first) const {
+    KeyPack pack;
 #pragma unroll
-    for (u32 k = 0; k < WIDE; k++) wide[k] = keys[first + k];
-    return wide;
+    for (u32 k = 0; k < PER_PACK; k++) pack[k] = keys[first + k];
+    return pack;
   }
 
   INLINE void read_line() {
-    each<WIDE>([&](u32 first) {
-      const Wide wide = *(const Wide*)(own_line() + first);
+    each<PER_PACK>([&](u32 first) {
+      const KeyPack pack = *(const KeyPack*)(own_line() + first);
 #pragma unroll
-      for (u32 k = 0; k < WIDE; k++) keys[first + k] = wide[k];
+      for (u32 k = 0; k < PER_PACK; k++) keys[first + k] = pack[k];
     });
   }
 
@@ -150,7 +150,7 @@ class ThreadKeys {
   // comparisons.
   INLINE void invert_if(bool condition) {
     const Key ones = condition ? ~Key(0) : 0;
-    each([&](u32 k) { keys[k] = WIDE == 4 ? keys[k] * (ones | 1) + ones : keys[k] ^ ones; });
+    each([&](u32 k) { keys[k] = sizeof(Key) == 4 ? keys[k] * (ones | 1) + ones : keys[k] ^ ones; });
   }
 
   INLINE void sort_alone() {

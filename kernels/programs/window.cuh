@@ -8,7 +8,7 @@ namespace serrate {
 
 // Prefetches a warp's rows, so that its later rounds need not wait for memory again.
 template <class T>
-INLINE void prefetch_rows(const T* values, const u64* offsets, u32 rows) {
+INLINE void prefetch_elements(const T* values, const u64* offsets, u32 rows) {
   const u64 at = load(offsets) + lane_id() * (128 / sizeof(T));
   if (at < load(offsets + rows)) prefetch(values + at);
 }

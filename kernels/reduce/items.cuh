@@ -45,8 +45,7 @@ class Items<Op, true> {
   using Item = typename Op::Item;
 
   INLINE Items(const Shape& shape, u32 tile, const typename Op::Source& source, u64 option)
-      : option(option),
-        padding(sizeof(Value) > 1 && shape.longest > SHORT_ROW ? PACKED<Value> : 0) {
+      : option(option), skew(sizeof(Value) > 1 && shape.longest > SHORT_ROW ? PACKED<Value> : 0) {
     stage_chunks<Op::BLOCK>(shape, tile, source.rows, [&](u32 index) { return chunk_at(index); });
   }
 
@@ -79,13 +78,13 @@ class Items<Op, true> {
     return (Value*)&room;
   }
 
-  INLINE Value* at(u32 slot) const { return values() + slot + slot / PER_LINE * padding; }
+  INLINE Value* at(u32 slot) const { return values() + slot + slot / PER_LINE * skew; }
   INLINE Chunk<Value>* chunk_at(u32 index) const { return (Chunk<Value>*)at(index * CHUNK); }
 
   const u64 option;
   // Unused values after each 128 bytes, so that chunks of 16-bit values have no bank conflicts.
   // Short rows are quicker without, since a row's loads are then at fixed offsets from one address.
-  const u32 padding;
+  const u32 skew;
 };
 
 }  // namespace serrate

@@ -16,14 +16,14 @@ struct Slots {
 template <bool SIFTS, u32 BLOCK>
 class RowQueue {
  public:
-  // Hands out rows `first..end`, at most MOST_BLOCK_ROWS of them. `closers` counts the chunks in
-  // which a row ends, among the tile's last BLOCK. If that is nearly all of them, few rows are
-  // likely to be empty, so it takes more rows to make sifting worthwhile.
-  INLINE RowQueue(const Tile& tile, u32 first, u32 end, u32 closers)
+  // Hands out rows `first..end`, at most MOST_BLOCK_ROWS of them. `chunks_with_ends` counts the
+  // chunks in which a row ends, among the tile's last BLOCK. If that is nearly all of them, few
+  // rows are likely to be empty, so it takes more rows to make sifting worthwhile.
+  INLINE RowQueue(const Tile& tile, u32 first, u32 end, u32 chunks_with_ends)
       : tile(tile),
         first(first),
         end(end),
-        sifts(SIFTS && tile.rows > (closers > BLOCK * 7 / 8 ? TILE / 2 : SIFTED_ROWS)),
+        sifts(SIFTS && tile.rows > (chunks_with_ends > BLOCK * 7 / 8 ? TILE / 2 : SIFTED_ROWS)),
         next(first + threadIdx.x) {}
 
   // Finds this thread's next row, unless it has had them all. The empty rows that it passes over go

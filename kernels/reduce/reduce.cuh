@@ -131,7 +131,7 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
                                  option};
     carries.leave(chunk, fold_fragment<Op>(tile, source, open), closed);
   }
-  const u32 closers = __syncthreads_count(closed);
+  const u32 chunks_with_ends = __syncthreads_count(closed);
   // One of the later warps scans, since they have fewer rows to finish. Which one varies with the
   // tile, to spread the work over the multiprocessor's four schedulers.
   if (warp_id() == WARPS - 1 - tile.index % lesser(WARPS, 4u)) {
@@ -144,7 +144,7 @@ INLINE void reduce_tile(const Shape& shape, const typename Op::Source& source, u
 
   // Threads now take a row each, and add its last chunk to the carry.
   const auto put_empty = [&](u32 row) { put(tile.first_row + row, Op::identity(), Span{0, 0}); };
-  RowQueue<Op::SIFTS, BLOCK> queue(tile, share.first_row, share.end_row(tile), closers);
+  RowQueue<Op::SIFTS, BLOCK> queue(tile, share.first_row, share.end_row(tile), chunks_with_ends);
 #pragma unroll 1
   for (Slots slots; queue.take(slots, put_empty);) {
     const auto [row, begin, end] = slots;

@@ -1,4 +1,5 @@
 // Numbers that follow from shapes alone, and shapes that follow from numbers.
+#include "../common/first_bad.cuh"
 #include "../common/positions.cuh"
 
 using namespace serrate;
@@ -32,14 +33,14 @@ UNTYPED_KERNEL(count_up, THREADS)(u64 first, u64 count, IndexType type, void* ou
   for (u64 i = thread_in_grid(); i < count; i += threads_in_grid()) type.write(out, i, first + i);
 }
 
-// Sets where each row with elements ends. `bounds` and `not_first` start as zeros, and the latter
-// gets the complement of the first entry that is out of range or out of order.
+// Sets where each row with elements ends, in `bounds` that start as zeros. Reports the first entry
+// that is out of range or out of order.
 UNTYPED_KERNEL(end_named_rows, THREADS)
-(Integers ids, u64 count, u64 rows, u64* bounds, u64* not_first) {
+(Integers ids, u64 count, u64 rows, u64* bounds, FirstBad first_bad) {
   for (u64 i = thread_in_grid(); i < count; i += threads_in_grid()) {
     const u64 row = ids[i];
     if (row >= rows || (i > 0 && row < ids[i - 1])) {
-      atomicMax(not_first, ~i);
+      first_bad.report(i);
       return;
     }
     if (i + 1 == count || ids[i + 1] != row) bounds[row + 1] = i + 1;

@@ -1,6 +1,7 @@
 // Offsets, plans, row-pointer tables and views: all that depends on where rows lie, but not on what
 // they hold.
 #include "../common/block.cuh"
+#include "../common/first_bad.cuh"
 #include "../common/integers.cuh"
 #include "../common/rows.cuh"
 
@@ -193,11 +194,11 @@ UNTYPED_KERNEL(point_at_windows, THREADS)
   }
 }
 
-// Finds the first row whose lengths differ. `not_first` starts as zero, and gets its complement.
-UNTYPED_KERNEL(compare_shapes, THREADS)(Shape a, Shape b, u64* not_first) {
+// Reports the first row whose lengths differ.
+UNTYPED_KERNEL(compare_shapes, THREADS)(Shape a, Shape b, FirstBad first_bad) {
   for (u64 row = thread_in_grid(); row < a.rows; row += threads_in_grid()) {
     if (a.length_of(row) == b.length_of(row)) continue;
-    atomicMax(not_first, ~row);
+    first_bad.report(row);
     return;
   }
 }

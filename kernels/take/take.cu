@@ -1,6 +1,7 @@
 // Reading elements at given positions.
 //
-// `not_first` starts as zero, and gets the complement of the first entry that is out of range.
+// `first_bad` gets the first entry that is out of range.
+#include "../common/first_bad.cuh"
 #include "../common/number.cuh"
 #include "../common/pack.cuh"
 #include "../common/positions.cuh"
@@ -15,7 +16,7 @@ enum class Scope : u64 { OWN_ROW, OWN_ROW_OR_NONE, ONLY_ROW };
 // `listed` and `to` have `shape`, and `from` has `source`.
 KERNEL(take, THREADS, 4)
 (Shape shape, Listed listed, Scope scope, Shape source, Rows<const Word> from, Rows<Word> to,
- u64 words, u64* not_first) {
+ u64 words, FirstBad first_bad) {
   const Tile tile(shape, blockIdx.x);
   listed.prefetch(tile);
   move_tile(tile, to, words, [&](Cell cell) -> const Word* {
@@ -24,7 +25,7 @@ KERNEL(take, THREADS, 4)
       return first_word(from, {row, source.begin_of(row), position}, words);
     }
     const bool excused = scope == Scope::OWN_ROW_OR_NONE && position == NO_POSITION;
-    if (!excused) atomicMax(not_first, ~(cell.row_begin + cell.position));
+    if (!excused) first_bad.report(cell.row_begin + cell.position);
     return nullptr;
   });
 }
@@ -74,14 +75,13 @@ INLINE Pack<u64, DEPTH> bounds(const Shape& shape, const Pack<u64, DEPTH>& rows,
   return make_pack<DEPTH>([&](u32 k) { return (rows[k] + next) * shape.width; });
 }
 
-// Threads copy whole rows only if a tile's rows times the longest row is at most MOST_PADDED. Such
-// a tile has more rows than threads, so no row is over LONGEST_COPIED.
-constexpr u32 MOST_PADDED = 4 * TILE, LONGEST_COPIED = MOST_PADDED / THREADS;
+// Threads copy whole rows only if a tile's rows times the longest come to at most so many steps.
+constexpr u32 MOST_STEPS = 4 * TILE, LONGEST_COPIED = MOST_STEPS / THREADS;
 
 // Whether rows are so short that finding each element's would take longer than moving it.
 INLINE bool has_short_rows(const Tile& tile) {
   return sizeof(Word) < sizeof(u32) && tile.shape.ragged && tile.size == TILE &&
-         tile.rows > THREADS && tile.shape.longest <= MOST_PADDED / tile.rows;
+         tile.rows > THREADS && tile.shape.longest <= MOST_STEPS / tile.rows;
 }
 
 // Copies `count` elements that lie STEP apart.
@@ -133,7 +133,7 @@ constexpr u32 BLOCKS = sizeof(Word) <= 4 ? 5 : 4;
 
 KERNEL(take_gapless, THREADS, 4)
 (Shape shape, Listed listed, Scope scope, Shape source, const Word* from, Word* to,
- u64* not_first) {
+ FirstBad first_bad) {
   const Tile tile(shape, blockIdx.x);
   const bool by_row = scope != Scope::ONLY_ROW;
   // A gather of wider words has enough loads in flight, and prefetching slows it by up to 10%.
@@ -149,7 +149,7 @@ KERNEL(take_gapless, THREADS, 4)
     return make_pack<DEPTH>([&](u32 k) -> const Word* {
       if (LIKELY(positions[k] < ends[k] - begins[k])) return from + begins[k] + positions[k];
       if (scope != Scope::OWN_ROW_OR_NONE || positions[k] != NO_POSITION)
-        atomicMax(not_first, ~elements[k]);
+        first_bad.report(elements[k]);
       return nullptr;
     });
   });

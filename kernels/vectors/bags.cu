@@ -225,7 +225,7 @@ constexpr u32 DEPTH = sizeof(T) == 2 ? BATCH : 2 * BATCH, BLOCKS = sizeof(T) == 
 KERNEL(bag_sums, THREADS, BLOCKS)(Shape runs, Bagging job) {
   bag_stack<Sums, PACKED<T>, DEPTH>(runs, job);
 }
-KERNEL(bag_sums_half, THREADS, 4)(Shape runs, Bagging job) {
+KERNEL(bag_sums_half_pack, THREADS, 4)(Shape runs, Bagging job) {
   bag_stack<Sums, PACKED<T> / 2, 2 * BATCH>(runs, job);
 }
 KERNEL(bag_sums_unaligned, THREADS, 4)(Shape runs, Bagging job) { bag_stack<Sums, 1>(runs, job); }

@@ -166,7 +166,7 @@ INLINE void dot_entries(const Shape& pattern, const Dotting& job) {
 
 // A lane takes the columns of the widest access, of half that, or one column.
 KERNEL(entry_dots, THREADS, 4)(Shape pattern, Dotting job) { dot_entries<PACKED<T>>(pattern, job); }
-KERNEL(entry_dots_half, THREADS, 4)(Shape pattern, Dotting job) {
+KERNEL(entry_dots_half_pack, THREADS, 4)(Shape pattern, Dotting job) {
   dot_entries<PACKED<T> / 2>(pattern, job);
 }
 KERNEL(entry_dots_unaligned, THREADS, 4)(Shape pattern, Dotting job) {

@@ -16,8 +16,7 @@ using Op = Softmax<W>;
 struct RunSoftmax {
   Matrix<const T> from;
   Matrix<T> to;  // which may be `from`
-  // The join turns each head into its whole run's state. Here `head_runs` holds no runs: for each
-  // boundary, it has the last boundary that the run open there reaches.
+  // The join turns each head into its whole run's state.
   Boundaries boundaries;
   u16* ends;  // for each chunk, as `end_bits` gives them
   u32 panels;
@@ -25,6 +24,9 @@ struct RunSoftmax {
   u32 patches_ahead;                // to prefetch
   u64 logarithm;
 };
+
+// For each boundary, the last that its open run crosses. Softmax has no other use for this memory.
+INLINE u64* last_crossed(const Boundaries& boundaries) { return boundaries.head_runs; }
 
 // Boundaries are merged in `f64`, since a run may span any number of them.
 struct Joining : LogSumExp<f64> {
@@ -101,7 +103,7 @@ KERNEL(run_softmax_join, THREADS, 4)(Shape runs, Boundaries boundaries) {
   if (boundary + 1 >= boundaries.stacks) return;
   const Cell cell = cell_of(runs, (boundary + 1) * SOFTMAX_STACK);
   const u64 last_boundary = (runs.begin_of(cell.row + 1) - 1) / SOFTMAX_STACK - 1;
-  if (column == 0) boundaries.head_runs[boundary] = last_boundary;
+  if (column == 0) last_crossed(boundaries)[boundary] = last_boundary;
   if (last_boundary > boundary) return;
   ((Joining::Stored*)boundaries.heads)[thread_in_grid()] =
       whole_run<Joining, Joining::Stored>(boundaries, boundary, column, cell.row_begin);
@@ -160,7 +162,7 @@ INLINE Op::Totals edge_totals(const Patch& patch, const Boundaries& boundaries, 
                               bool open) {
   const u32 stack = patch.stack_of(slab);
   if (open ? stack + 1 == boundaries.stacks : stack == 0) return Op::identity();
-  const u64 boundary = boundaries.head_runs[stack - 1 + open];
+  const u64 boundary = last_crossed(boundaries)[stack - 1 + open];
   return Op::totals(
       ((const Op::State*)boundaries.heads)[boundary * boundaries.width + patch.column_of(slab)], 0);
 }

@@ -186,9 +186,9 @@ catalogue! {
         unit_norm + [edges, join, rows, pieces], standardize + [edges, join, rows, pieces]
     }
     bags: (types DType::is_float) {
-        bag_sums + [half, unaligned, group, join], sum_whole_runs, bag_extremes + [unaligned, group, join]
+        bag_sums + [half_pack, unaligned, group, join], sum_whole_runs, bag_extremes + [unaligned, group, join]
     }
-    dots: (types DType::is_float) { entry_dots + [half, unaligned] }
+    dots: (types DType::is_float) { entry_dots + [half_pack, unaligned] }
     run_softmax: (types DType::is_float) {
         run_softmax + [unaligned, ends, edges, group, join]
     }

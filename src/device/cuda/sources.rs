@@ -21,7 +21,7 @@ sources! {
     "elementwise": "functions.cuh";
     "expressions": "map.cu" "prelude.cuh" "row_map.cu" "row_reduce.cu";
     "programs": "assignment.cuh" "effects.cuh" "folds.cuh" "pieces.cuh" "program.cuh" "teams.cuh" "window.cuh";
-    "reduce": "carries.cuh" "items.cuh" "items.cuh" "join.cuh" "queue.cuh" "reduce.cuh";
+    "reduce": "carries.cuh" "items.cuh" "join.cuh" "queue.cuh" "reduce.cuh";
 }
 
 impl Gpu {

@@ -124,7 +124,7 @@ fn open_and_close(run: &Writer) -> String {
     fn span(Ragged { dtype, values, offsets }: &Ragged) -> String {
         format!("(({dtype}*){values}, (const u64*){offsets} + first, rows)")
     }
-    let prefetch = |input| format!(" prefetch_rows{};", span(input));
+    let prefetch = |input| format!(" prefetch_elements{};", span(input));
     format!(
         "  INLINE void open(u64 first, u32 rows) const {{{prefetch}{open} }}
   INLINE void close() const {{{close} }}",
