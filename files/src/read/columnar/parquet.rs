@@ -4,16 +4,20 @@ use std::collections::HashSet;
 use std::io::SeekFrom;
 use std::iter::from_fn;
 use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder,
 };
 use parquet::basic::Type;
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
-use serrate::arrow_60::arrow_schema::SchemaRef;
+use serrate::arrow_60::arrow_array::{RecordBatch, RecordBatchOptions};
+use serrate::arrow_60::arrow_schema::{Field, Schema, SchemaRef};
 
+use super::parquet_lists::{Leaf, NextLists};
 use super::{DAMAGED, Decoder, Index, expect_no_overlap, leaf_names, parquet_schema};
 use crate::ErrorKind;
 use crate::read::Reader;
@@ -85,7 +89,7 @@ impl Index for Footer {
         reader: &Reader,
     ) -> Result<Decoder> {
         let (&BinaryFile { bytes, limit, .. }, leaves) = (file, self.leaves(names)?);
-        let (mut stated_rows, mut stored_bytes, mut least_bytes) = (0, 0, 0);
+        let (mut stored_bytes, mut least_bytes) = (0, 0);
         let mut rows_at_once = VALUES_AT_ONCE;
         for group in &self.0.metadata().row_groups()[groups.clone()] {
             let (rows, mut values) = (i128::from(group.num_rows()), 0);
@@ -94,7 +98,6 @@ impl Index for Footer {
                 least_bytes += i128::from(chunk.uncompressed_size().max(chunk.num_values()).max(0));
                 values = values.max(i128::from(chunk.num_values()));
             }
-            stated_rows += rows;
             if values > 0 {
                 rows_at_once = rows_at_once.min(VALUES_AT_ONCE * rows / values);
             }
@@ -106,27 +109,75 @@ impl Index for Footer {
         if let Seekable::Remote(cursor) = &mut source {
             cursor.expect(self.chunks(&leaves, groups.clone()));
         }
+        let (rows_at_once, monitor) = (rows_at_once.max(1) as usize, reader.monitor.clone());
         let mut batches =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(source, self.0.clone())
-                .with_projection(ProjectionMask::leaves(self.0.parquet_schema(), leaves))
-                .with_row_groups(groups.collect())
-                .with_batch_size(rows_at_once.max(1) as usize)
-                .build()
-                .context(DAMAGED)?;
-        let (monitor, mut rows) = (reader.monitor.clone(), 0);
-        let mut next = move || {
-            let Some(batch) = batches.next().transpose().context(DAMAGED)? else {
-                ensure!(
-                    rows == stated_rows,
-                    "the file is damaged: it has {rows} of its {stated_rows} rows"
-                );
-                return Ok(None);
-            };
-            rows += batch.num_rows() as i128;
-            monitor.progress((rows * i128::from(bytes) / stated_rows.max(1)) as u64, Some(bytes));
-            Ok(Some(batch))
+            Decoders::new(source, &self.0, leaves, groups, rows_at_once).context(DAMAGED)?;
+        Ok(Box::new(from_fn(move || {
+            let batch = batches.next().context(DAMAGED).transpose()?;
+            let done = batches.rows * i128::from(bytes) / batches.stated_rows.max(1);
+            monitor.progress(done as u64, Some(bytes));
+            Some(batch)
+        })))
+    }
+}
+
+/// Our readers of the plain lists, and the crate's of the other columns, kept in step.
+struct Decoders {
+    lists: Vec<(String, NextLists)>,
+    others: ParquetRecordBatchReader,
+    rows: i128,
+    stated_rows: i128,
+}
+
+impl Decoders {
+    fn new(
+        source: Seekable,
+        footer: &ArrowReaderMetadata,
+        leaves: Vec<usize>,
+        groups: Range<usize>,
+        rows_at_once: usize,
+    ) -> Result<Self> {
+        let stated = footer.metadata().row_groups()[groups.clone()].iter();
+        let stated_rows = stated.map(|group| i128::from(group.num_rows())).sum();
+        let file = Arc::new(source.at(SeekFrom::Start(0))?);
+        let (mut lists, mut others) = (Vec::new(), Vec::new());
+        for number in leaves {
+            let (file, footer, groups) = (file.clone(), footer.clone(), groups.clone());
+            match (Leaf { file, footer, number, groups }).into_plain_lists() {
+                Some(column) => lists.push(column),
+                None => others.push(number),
+            }
+        }
+        let others = ParquetRecordBatchReaderBuilder::new_with_metadata(source, footer.clone())
+            .with_projection(ProjectionMask::leaves(footer.parquet_schema(), others))
+            .with_row_groups(groups.collect())
+            .with_batch_size(rows_at_once)
+            .build()?;
+        Ok(Self { lists, others, rows: 0, stated_rows })
+    }
+
+    fn next(&mut self) -> Result<Option<RecordBatch>> {
+        let (before, stated) = (self.rows, self.stated_rows);
+        let ends_after = |rows| format!("it has {} of its {stated} rows", before + rows as i128);
+        // With no columns, it still gives the numbers of rows that the footer states.
+        let Some(others) = self.others.next().transpose()? else {
+            ensure!(before == stated, ends_after(0));
+            for (_, next) in &mut self.lists {
+                ensure!(next(1)?.is_empty(), "it has more than its {stated} rows");
+            }
+            return Ok(None);
         };
-        Ok(Box::new(from_fn(move || next().transpose())))
+        let (schema, mut columns, rows) = others.into_parts();
+        let mut fields = schema.fields().to_vec();
+        for (name, next) in &mut self.lists {
+            let lists = next(rows)?;
+            ensure!(lists.len() == rows, ends_after(lists.len()));
+            fields.push(Field::new(&*name, lists.data_type().clone(), true).into());
+            columns.push(lists);
+        }
+        self.rows += rows as i128;
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        Ok(Some(RecordBatch::try_new_with_options(Schema::new(fields).into(), columns, &options)?))
     }
 }
 

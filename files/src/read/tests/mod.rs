@@ -7,6 +7,7 @@ mod labels;
 mod list_cells;
 mod matrix_market;
 mod numpy;
+mod parquet_lists;
 mod text;
 mod types;
 
