@@ -5,6 +5,7 @@ mod ipc_buffers;
 mod lists;
 mod parquet;
 mod parquet_bytes;
+mod parquet_decoders;
 mod parquet_lists;
 mod parquet_schema;
 mod size;

@@ -4,20 +4,14 @@ use std::collections::HashSet;
 use std::io::SeekFrom;
 use std::iter::from_fn;
 use std::ops::Range;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{
-    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
-    ParquetRecordBatchReaderBuilder,
-};
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions};
 use parquet::basic::Type;
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
-use serrate::arrow_60::arrow_array::{RecordBatch, RecordBatchOptions};
-use serrate::arrow_60::arrow_schema::{Field, Schema, SchemaRef};
+use serrate::arrow_60::arrow_schema::SchemaRef;
 
-use super::parquet_lists::{Leaf, NextLists};
+use super::parquet_decoders::Decoders;
 use super::{DAMAGED, Decoder, Index, expect_no_overlap, leaf_names, parquet_schema};
 use crate::ErrorKind;
 use crate::read::Reader;
@@ -118,66 +112,6 @@ impl Index for Footer {
             monitor.progress(done as u64, Some(bytes));
             Some(batch)
         })))
-    }
-}
-
-/// Our readers of the plain lists, and the crate's of the other columns, kept in step.
-struct Decoders {
-    lists: Vec<(String, NextLists)>,
-    others: ParquetRecordBatchReader,
-    rows: i128,
-    stated_rows: i128,
-}
-
-impl Decoders {
-    fn new(
-        source: Seekable,
-        footer: &ArrowReaderMetadata,
-        leaves: Vec<usize>,
-        groups: Range<usize>,
-        rows_at_once: usize,
-    ) -> Result<Self> {
-        let stated = footer.metadata().row_groups()[groups.clone()].iter();
-        let stated_rows = stated.map(|group| i128::from(group.num_rows())).sum();
-        let file = Arc::new(source.at(SeekFrom::Start(0))?);
-        let (mut lists, mut others) = (Vec::new(), Vec::new());
-        for number in leaves {
-            let (file, footer, groups) = (file.clone(), footer.clone(), groups.clone());
-            match (Leaf { file, footer, number, groups }).into_plain_lists() {
-                Some(column) => lists.push(column),
-                None => others.push(number),
-            }
-        }
-        let others = ParquetRecordBatchReaderBuilder::new_with_metadata(source, footer.clone())
-            .with_projection(ProjectionMask::leaves(footer.parquet_schema(), others))
-            .with_row_groups(groups.collect())
-            .with_batch_size(rows_at_once)
-            .build()?;
-        Ok(Self { lists, others, rows: 0, stated_rows })
-    }
-
-    fn next(&mut self) -> Result<Option<RecordBatch>> {
-        let (before, stated) = (self.rows, self.stated_rows);
-        let ends_after = |rows| format!("it has {} of its {stated} rows", before + rows as i128);
-        // With no columns, it still gives the numbers of rows that the footer states.
-        let Some(others) = self.others.next().transpose()? else {
-            ensure!(before == stated, ends_after(0));
-            for (_, next) in &mut self.lists {
-                ensure!(next(1)?.is_empty(), "it has more than its {stated} rows");
-            }
-            return Ok(None);
-        };
-        let (schema, mut columns, rows) = others.into_parts();
-        let mut fields = schema.fields().to_vec();
-        for (name, next) in &mut self.lists {
-            let lists = next(rows)?;
-            ensure!(lists.len() == rows, ends_after(lists.len()));
-            fields.push(Field::new(&*name, lists.data_type().clone(), true).into());
-            columns.push(lists);
-        }
-        self.rows += rows as i128;
-        let options = RecordBatchOptions::new().with_row_count(Some(rows));
-        Ok(Some(RecordBatch::try_new_with_options(Schema::new(fields).into(), columns, &options)?))
     }
 }
 

@@ -4,6 +4,7 @@
 //! lists that takes longer than all the rest of the reading.
 
 use std::iter::zip;
+use std::mem::swap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use parquet::basic::Type;
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::{self as stored, DataType as Stored};
 use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::schema::types::ColumnDescriptor;
 use serrate::arrow_60::arrow_array::types::{self, ArrowPrimitiveType};
 use serrate::arrow_60::arrow_array::{ArrayRef, LargeListArray, PrimitiveArray};
 use serrate::arrow_60::arrow_buffer::{ArrowNativeType, Buffer, NullBuffer, OffsetBuffer};
@@ -21,7 +23,7 @@ use serrate::arrow_60::arrow_schema::{DataType, Field};
 use crate::read::seekable::Seekable;
 
 /// Gives the next rows of a column: as many as are asked for, unless it ends.
-pub type NextLists = Box<dyn FnMut(usize) -> Result<ArrayRef> + Send>;
+pub type NextLists = Box<dyn FnMut(usize, &mut Scratch) -> Result<ArrayRef> + Send>;
 
 /// One leaf of the schema, in some row groups.
 pub struct Leaf {
@@ -65,18 +67,10 @@ impl Leaf {
 
 fn reader<S: Stored<T: ArrowNativeType>, A: ArrowPrimitiveType>(mut leaf: Leaf) -> NextLists {
     let column = leaf.footer.parquet_schema().column(leaf.number);
-    let mut levels = Levels {
-        repetitions: Vec::new(),
-        definitions: Vec::new(),
-        of_item: column.repeated_ancestor_def_level(),
-        of_value: column.max_def_level(),
-    };
-    let mut chunk = None::<ColumnReaderImpl<S>>;
-    Box::new(move |wanted| {
-        let (mut rows, mut values) = (0, Vec::with_capacity(levels.definitions.len()));
-        let Levels { repetitions, definitions, .. } = &mut levels;
-        repetitions.clear();
-        definitions.clear();
+    let (mut chunk, mut last_count) = (None::<ColumnReaderImpl<S>>, 0);
+    Box::new(move |wanted, scratch| {
+        let Levels { repetitions, definitions, .. } = scratch.start(&column);
+        let (mut rows, mut values) = (0, Vec::with_capacity(last_count + last_count / 8));
         loop {
             if let Some(chunk) = &mut chunk {
                 let left = wanted - rows;
@@ -86,11 +80,43 @@ fn reader<S: Stored<T: ArrowNativeType>, A: ArrowPrimitiveType>(mut leaf: Leaf) 
             let Some(group) = (rows < wanted).then(|| leaf.groups.next()).flatten() else { break };
             chunk = Some(leaf.chunk(group)?);
         }
-        levels.lists::<_, A>(rows, values)
+        last_count = values.len();
+        let offsets = scratch.offsets(rows)?;
+        scratch.levels.lists::<_, A>(offsets, values)
     })
 }
 
+/// What the readers of a file share. Neighbouring columns are often fields of the same items, and
+/// then the offsets of one serve the next.
+#[derive(Default)]
+pub struct Scratch {
+    levels: Levels,
+    earlier_levels: Levels,
+    offsets: OffsetBuffer<i64>,
+}
+
+impl Scratch {
+    /// Empty levels, for the next rows of this column.
+    fn start(&mut self, column: &ColumnDescriptor) -> &mut Levels {
+        let Self { levels, earlier_levels, .. } = self;
+        swap(levels, earlier_levels);
+        levels.repetitions.clear();
+        levels.definitions.clear();
+        levels.of_item = column.repeated_ancestor_def_level();
+        levels.of_value = column.max_def_level();
+        levels
+    }
+
+    fn offsets(&mut self, rows: usize) -> Result<OffsetBuffer<i64>> {
+        if self.levels != self.earlier_levels {
+            self.offsets = self.levels.offsets(rows)?;
+        }
+        Ok(self.offsets.clone())
+    }
+}
+
 /// Parquet's two levels for each item, empty list and null list. A repetition level of 0 starts a row.
+#[derive(Default, PartialEq)]
 struct Levels {
     repetitions: Vec<i16>,
     definitions: Vec<i16>,
@@ -103,11 +129,11 @@ struct Levels {
 impl Levels {
     fn lists<T: ArrowNativeType, A: ArrowPrimitiveType>(
         &self,
-        rows: usize,
+        offsets: OffsetBuffer<i64>,
         mut values: Vec<T>,
     ) -> Result<ArrayRef> {
-        let offsets = self.offsets(rows)?;
-        let valid_items = (offsets[rows] as usize != values.len()).then(|| self.valid_items());
+        let valid_items =
+            (offsets[offsets.len() - 1] as usize != values.len()).then(|| self.valid_items());
         if let Some(valid) = &valid_items {
             let mut spread = vec![T::default(); valid.len()];
             zip(valid.valid_indices(), values).for_each(|(item, value)| spread[item] = value);

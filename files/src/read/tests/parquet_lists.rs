@@ -40,11 +40,13 @@ fn table_of(bytes: &[u8]) -> Result<Table> {
 #[test]
 fn plain_lists_keep_their_rows_and_nulls_across_pages_and_groups() {
     for nulls in [[false, false], [true, false], [false, true], [true, true]] {
+        let singles = (0..200).map(|row| Some([Some(row)]));
         let columns = [
             ("f32", lists::<Float32Type>(nulls, |it| it as f32 / 4.0)),
             ("flat", Arc::new(Int8Array::from_iter_values(-100..100))),
             ("f64", lists::<Float64Type>(nulls, |it| it as f64 / 3.0)),
             ("i32", lists::<Int32Type>(nulls, |it| it as i32 % 9 - 4)),
+            ("other_lengths", Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(singles))),
             ("u32", lists::<UInt32Type>(nulls, |it| !it as u32)),
             ("i64", lists::<Int64Type>(nulls, |it| -(it as i64) << 33)),
             ("u64", lists::<UInt64Type>(nulls, |it| !it as u64)),
