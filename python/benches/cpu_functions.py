@@ -22,6 +22,9 @@ FUNCTIONS = [
     "exp",
     "log",
     "sin",
+    "tan",
+    "arcsin",
+    "arctan2",
     "tanh",
     "power",
 ]
@@ -37,7 +40,7 @@ def best_milliseconds(function: Any, *contestants: list[Any]) -> list[float]:
 def main() -> None:
     print(f"NumPy {np.__version__}\ntype     function  serrate   NumPy  ratio")
     for dtype in ("float32", "float64"):
-        theirs = list((0.1 + 4 * np.random.default_rng(0).random((2, COUNT))).astype(dtype))
+        theirs = list(np.random.default_rng(0).uniform(0.01, 1, (2, COUNT)).astype(dtype))
         ours = [serrate.array(values, device="cpu") for values in theirs]
         for name in FUNCTIONS:
             function = getattr(np, name)

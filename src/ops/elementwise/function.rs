@@ -128,7 +128,7 @@ pub fn apply<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) 
         F::And => each!(|a: u8, b| u8::from((a != 0) & (b != 0))),
         F::Or => each!(|a: u8, b| u8::from(a | b != 0)),
         _ if T::DTYPE == DType::F32 => of_singles(function, inputs, out),
-        _ if T::DTYPE == DType::F64 => of_floats::<f64>(function, inputs, out),
+        _ if T::DTYPE == DType::F64 => of_doubles(function, inputs, out),
         _ => of_halves::<T>(function, inputs, out),
     }
 }
@@ -154,59 +154,34 @@ fn of_halves<T: Number>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) 
 }
 
 fn of_singles(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
-    use Function as F;
-    match function {
-        F::Sin => of_angles(inputs, out, series::sin, f32::sin),
-        F::Cos => of_angles(inputs, out, series::cos, f32::cos),
-        F::Exp => zip(inputs, out, |a, _| series::exp(a)),
-        F::Exp2 => zip(inputs, out, |a, _| series::exp2(a)),
-        F::ExpM1 => zip(inputs, out, |a, _| series::exp_m1(a)),
-        F::Ln => zip(inputs, out, |a, _| series::ln(a)),
-        F::Ln1p => zip(inputs, out, |a, _| series::ln_1p(a)),
-        F::Log2 => zip(inputs, out, |a, _| series::log2(a)),
-        F::Log10 => zip(inputs, out, |a, _| series::log10(a)),
-        F::Sinh => zip(inputs, out, |a, _| series::sinh(a)),
-        F::Cosh => zip(inputs, out, |a, _| series::cosh(a)),
-        F::Tanh => zip(inputs, out, |a, _| series::tanh(a)),
-        F::Sigmoid => zip(inputs, out, |a, _| series::sigmoid(a)),
-        _ => of_floats::<f32>(function, inputs, out),
+    if !series::of_singles(function, inputs, out) {
+        of_floats::<f32>(function, inputs, out);
     }
 }
 
+fn of_doubles(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
+    if !series::of_doubles(function, inputs, out) {
+        of_floats::<f64>(function, inputs, out);
+    }
+}
+
+/// The long functions that need no series.
 fn of_floats<T: Float + Pod>(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) {
     use Function as F;
-    macro_rules! methods {
-        ($($function:ident $method:ident),*; $($others:tt)*) => {
-            match function {
-                $(F::$function => zip(inputs, out, |a: T, _| a.$method()),)*
-                $($others)*
-            }
-        };
-    }
-    methods! {
-        Recip recip, Sqrt sqrt, Exp exp, Exp2 exp2, ExpM1 exp_m1, Ln ln, Ln1p ln_1p, Log2 log2,
-        Log10 log10, Sin sin, Cos cos, Tan tan, Asin asin, Acos acos, Atan atan, Sinh sinh, Cosh cosh,
-        Tanh tanh, Floor floor, Ceil ceil, Round round, Trunc trunc;
-        F::Pow => zip(inputs, out, T::powf),
-        F::Atan2 => zip(inputs, out, T::atan2),
-        F::Hypot => zip(inputs, out, T::hypot),
-        F::Sigmoid => zip(inputs, out, |a: T, _| (T::one() + (-a).exp()).recip()),
+    match function {
+        F::Recip => zip(inputs, out, |a: T, _| a.recip()),
+        F::Sqrt => zip(inputs, out, |a: T, _| a.sqrt()),
+        F::Floor => zip(inputs, out, |a: T, _| a.floor()),
+        F::Ceil => zip(inputs, out, |a: T, _| a.ceil()),
+        F::Round => zip(inputs, out, |a: T, _| a.round()),
+        F::Trunc => zip(inputs, out, |a: T, _| a.trunc()),
         F::MulAdd => {
             let [a, b, c] = inputs.map(cast_slice::<_, T>);
             for (i, result) in cast_slice_mut(out).iter_mut().enumerate() {
                 *result = a[i].mul_add(b[i], c[i]);
             }
         }
-        _ => unreachable!("{function:?} is not a long function"),
-    }
-}
-
-fn of_angles(inputs: [&[u8]; 3], out: &mut [u8], small: impl Fn(f32) -> f32, any: fn(f32) -> f32) {
-    zip(inputs, out, |angle, _| small(angle));
-    for (result, &angle) in cast_slice_mut(out).iter_mut().zip(cast_slice::<_, f32>(inputs[0])) {
-        if angle.abs() > series::GREATEST_ANGLE {
-            *result = any(angle);
-        }
+        _ => unreachable!("{function:?} has a series, or is not a long function"),
     }
 }
 
