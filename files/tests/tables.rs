@@ -85,6 +85,22 @@ fn batches_and_row_groups_give_the_rows_in_order() {
 }
 
 #[test]
+fn a_stream_that_may_be_cut_is_read_only_by_row_groups() {
+    let (file, cpu) =
+        (tempfile::Builder::new().suffix(".arrows").tempfile().unwrap(), Device::cpu());
+    Writer::new(&file).unwrap().tables::<Error>([0, 3].map(events).map(Ok)).unwrap();
+    let bytes = fs::read(&file).unwrap();
+    fs::write(&file, bytes.strip_suffix(b"\xff\xff\xff\xff\0\0\0\0").unwrap()).unwrap();
+
+    let (reader, advice) = (Reader::new(&file), "set `row_groups` from 0 to 2");
+    assert_fails(read(&cpu, &file, &[]), advice);
+    assert_fails(reader.batches(&cpu, &[]), advice);
+    assert_fails(reader.group_sizes(&[]), advice);
+    let (table, _) = reader.row_groups(0..2).table(&cpu, &[]).unwrap();
+    assert_eq!(numbers(&table), [0, 1, 2, 3, 4, 5]);
+}
+
+#[test]
 fn a_failed_write_leaves_the_earlier_file_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     for path in FORMATS.map(|name| folder.path().join(name)) {

@@ -141,6 +141,15 @@ def test_other_formats_options_and_unlike_files(run, tmp_path):
         assert (x.tolist(), called) == ([[1, 0], [2], [3.5], [4.5]], calls)
 
 
+def test_a_stream_that_may_be_cut_stops_the_run(run, tmp_path):
+    path, table = tmp_path / "cut.arrows", pa.table({"n": [1, 2]})
+    with pa.ipc.new_stream(path, table.schema) as stream:
+        stream.write(table)
+    path.write_bytes(path.read_bytes()[:-8])
+    with pytest.raises(ValueError, match=r"cut\.arrows.*cut short"):
+        run(len, path)
+
+
 def test_files_with_no_rows_still_give_a_result(run, files):
     assert run(lambda table: table.hits, files.replace("*", "c")).shape == (0, None)
 

@@ -243,7 +243,7 @@ impl Reader {
     /// [`outline`](Self::outline).
     ///
     /// # Errors
-    /// If the file cannot be opened, its schema is damaged, or it lacks a column.
+    /// If the file cannot be opened, is damaged or may be cut short, or lacks a column.
     pub fn group_sizes(&self, columns: &[&str]) -> Result<Option<Vec<GroupSize>>> {
         self.described(|file| file.group_sizes(columns, self))
     }

@@ -39,8 +39,7 @@ impl Tables {
                     patterns,
                     reader,
                 )?;
-                let notes = columns.batches.notes.clone();
-                (Rest::Columns(columns), notes)
+                (Rest::Columns(columns), Vec::new())
             }
             source => {
                 let (table, notes) = whole_table::read(device, source, patterns, reader)?;
@@ -94,6 +93,7 @@ impl Columns {
             reader.dtype.is_none() && reader.options.padding.is_none(),
             "a table of Parquet or Arrow keeps the file's types and rows; cast or trim its columns"
         );
+        file.expect_whole(reader)?;
         // A table of no rows matches the patterns, and its error knows all of the file's names.
         let schema = file.schema();
         let no_rows = contain::run(&*reader.monitor, file.limit(), || {

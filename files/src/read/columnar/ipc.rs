@@ -153,10 +153,8 @@ impl Index for Messages {
         ))
     }
 
-    fn notes(&self) -> Vec<String> {
-        // The format allows this.
-        let note = "the stream has no end marker, so it may have been cut short";
-        self.lacks_end_marker.then(|| note.to_owned()).into_iter().collect()
+    fn lacks_end_marker(&self) -> bool {
+        self.lacks_end_marker
     }
 }
 

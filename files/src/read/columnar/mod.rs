@@ -25,6 +25,7 @@ use crate::ErrorKind;
 pub use lists::{Lists, in_file};
 
 const DAMAGED: &str = "the file is damaged, cut short or of an unsupported kind";
+const MAY_BE_CUT: &str = "the stream has no end marker, so it may have been cut short";
 
 type Decoder = Box<dyn Iterator<Item = Result<RecordBatch>> + Send>;
 
@@ -47,8 +48,9 @@ trait Index {
         reader: &Reader,
     ) -> Result<Decoder>;
 
-    fn notes(&self) -> Vec<String> {
-        Vec::new()
+    /// Arrow allows this of a stream, which then looks like one that was cut between two batches.
+    fn lacks_end_marker(&self) -> bool {
+        false
     }
 }
 
@@ -86,7 +88,18 @@ impl ColumnarFile {
         self.index.group_rows()
     }
 
+    /// Refuses to stand for the whole file if rows may be missing. Chosen row groups are all there.
+    pub fn expect_whole(&self, reader: &Reader) -> Result<()> {
+        ensure!(
+            !self.index.lacks_end_marker() || reader.options.row_groups.is_some(),
+            "{MAY_BE_CUT}; to read what is there, set `row_groups` from 0 to {}",
+            self.group_rows().len()
+        );
+        Ok(())
+    }
+
     pub fn group_sizes(&self, patterns: &[&str], reader: &Reader) -> Result<Vec<GroupSize>> {
+        self.expect_whole(reader)?;
         contain::run(&*reader.monitor, self.limit(), || {
             let columns = matching_columns(&self.schema(), patterns)?;
             let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
@@ -116,7 +129,7 @@ impl ColumnarFile {
             limit,
             next_row: first_row,
             decoded_bytes: 0,
-            notes: self.index.notes(),
+            notes: self.index.lacks_end_marker().then(|| MAY_BE_CUT.into()).into_iter().collect(),
         })
     }
 }
