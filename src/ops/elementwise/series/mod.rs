@@ -12,7 +12,7 @@ mod tests;
 use std::iter::zip;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use num_traits::Float;
+use num_traits::{AsPrimitive, Float};
 
 use super::Function;
 use crate::ops::simd::{has_fused_multiply_add, with_widest_vectors};
@@ -36,7 +36,7 @@ macro_rules! apply {
             $(Function::$Unary => {
                 each($inputs, $out, #[inline(always)] |a, _| $series::$unary(a), |a, _| a.$unary())
             })*
-            $(Function::$Binary => each($inputs, $out, $series::$binary, Float::$binary),)*
+            $(Function::$Binary => each($inputs, $out, $series::$binary, f64::$binary),)*
             _ => return false,
         }
         true
@@ -52,20 +52,26 @@ pub fn of_doubles(function: Function, inputs: [&[u8]; 3], out: &mut [u8]) -> boo
 }
 
 /// The one function that the library lacks.
-trait Sigmoid: Float {
+trait Sigmoid {
+    fn sigmoid(self) -> Self;
+}
+
+impl Sigmoid for f64 {
     fn sigmoid(self) -> Self {
-        (Self::one() + (-self).exp()).recip()
+        (1.0 + (-self).exp()).recip()
     }
 }
 
-impl<T: Float> Sigmoid for T {}
-
-fn each<T: Float + Pod>(
+/// The library works in `f64`, since some of its `f32` functions are two units out.
+fn each<T: Float + Pod + Into<f64>>(
     [left, right, _]: [&[u8]; 3],
     out: &mut [u8],
     series: impl Fn(T, T) -> T,
-    library: fn(T, T) -> T,
-) {
+    library: fn(f64, f64) -> f64,
+) where
+    f64: AsPrimitive<T>,
+{
+    let library = |a: T, b: T| library(a.into(), b.into()).as_();
     let (operands, out) = (zip(cast_slice(left), cast_slice(right)), cast_slice_mut(out));
     if !has_fused_multiply_add() {
         return zip(out, operands).for_each(|(result, (&a, &b))| *result = library(a, b));
