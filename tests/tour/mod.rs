@@ -187,7 +187,7 @@ impl Inputs {
             1: ranks.row_cumsum()?,
             1: mask.row_product()?,
             1: mask.row_cumprod()?,
-            1: ranks.row_dot(ranks)?,
+            1: ranks.row_dot(&columns.cast::<u64>()?)?,
             0: (ranks.wrapping().row_product()?, ranks.wrapping().row_cumsum()?),
             0: (ranks.row_mean()?, ranks.row_var(0)?),
             1: row_ids.as_pitched(row_ids.len(), 1, 1)?.pool_sum(runs)?,
