@@ -44,13 +44,12 @@ ELEMENTWISE(calculate_packs, sizeof(T) == 1 ? 4 : 6, Function function) {
   constexpr u32 P = PACKED<T>;
   const Tile tile(shape, blockIdx.x);
   const auto read = [&](const PackPlace<P>& place) {
-    return Array<uint4, 2>{
-        {bit_cast<uint4>(place.read<T>(inputs[0])), bit_cast<uint4>(place.read<T>(inputs[1]))}};
+    return Array<Loaded<T, P>, 2>{{place.read<T>(inputs[0]), place.read<T>(inputs[1])}};
   };
   for_each_pack<P>(
       tile, packing, index_tile<2>(tile, inputs), read,
       [&](const PackPlace<P>& place, const auto& sides) {
-        const auto a = bit_cast<Pack<T, P>>(sides[0]), b = bit_cast<Pack<T, P>>(sides[1]);
+        const Pack<T, P> a = sides[0], b = sides[1];
         uint4 results = {};
         with_formula<T, false>(function, [&](auto formula) {
           if constexpr (sizeof(T) == 1 && WORKS_ON_WORDS<decltype(formula)>) {

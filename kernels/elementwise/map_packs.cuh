@@ -24,6 +24,19 @@ INLINE To resized(const From& from) {
   return to;
 }
 
+// A pack as it was loaded. Left to itself, the compiler gives each narrow value a register at once,
+// and so waits for one load before it starts the next.
+template <class T, u32 P>
+class Loaded {
+ public:
+  INLINE Loaded(const Pack<T, P>& values) : words(bit_cast<Words>(values)) {}
+  INLINE operator Pack<T, P>() const { return bit_cast<Pack<T, P>>(words); }
+
+ private:
+  using Words = typename Plain<Pack<T, P>>::Type;
+  Words words;
+};
+
 // One pack's place in a tile.
 template <u32 P>
 struct PackPlace {
@@ -33,19 +46,23 @@ struct PackPlace {
   bool indexed;
 
   template <class T>
-  INLINE Pack<T, P> read_array(const Operand& array) const {
+  INLINE Loaded<T, P> read_array(const Operand& array) const {
     const char* from = address<T>(array);
     prefetch_ahead<T>(array, from);
     const u32 plain_end = packing.is_plain ? tile.size : 0;
     if (LIKELY(slot + P <= plain_end)) return read_once((const Pack<T, P>*)from);
+    // A warp has both whole and partial packs of padded rows. Reading words serves both at once.
+    if constexpr (sizeof(T) < sizeof(u32) && P == PACKED<T>) {
+      const bool has_words = (u32(u64(from)) | left() * sizeof(T)) % sizeof(u64) == 0;
+      if (has_words && packing.padding) return read_by<u64, T>(from);
+    }
     const bool is_aligned = (u64(array.base) | array.row_bytes) % sizeof(Pack<T, P>) == 0;
     if (is_aligned && left() >= i32(P)) return read_once((const Pack<T, P>*)from);
-    // Missing elements are 1, so that no integer is divided by zero.
-    return bit_cast<Pack<T, P>>(read_singly<P, true>((const Bits<T>*)from, left(), Bits<T>(1)));
+    return read_by<Bits<T>, T>(from);
   }
 
   template <class T>
-  INLINE Pack<T, P> read(const Operand& operand) const {
+  INLINE Loaded<T, P> read(const Operand& operand) const {
     if (operand.element_bytes) return read_array<T>(operand);
     T value = operand.as<T>();
     if (operand.row_bytes) {
@@ -73,6 +90,16 @@ struct PackPlace {
            slot;
   }
 
+  // Reads a pack that is partial or unaligned, a `Word` at a time. Missing elements are 1, so that
+  // no integer is divided by zero.
+  template <class Word, class T>
+  INLINE Pack<T, P> read_by(const char* from) const {
+    constexpr i32 EACH = sizeof(Word) / sizeof(T);
+    const Word ones = bit_cast<Word>(make_pack<EACH>([](u32) { return Bits<T>(1); }));
+    const auto words = read_singly<P / EACH, true>((const Word*)from, left() / EACH, ones);
+    return bit_cast<Pack<T, P>>(words);
+  }
+
   INLINE u32 row_of(u32 at) const {
     return indexed ? staging<u32>()[at] : tile.uniform.holding(at);
   }
@@ -87,8 +114,9 @@ struct PackPlace {
   // flight. Ragged tiles prefetch in `index_tile` instead.
   template <class T>
   INLINE void prefetch_ahead(const Operand& array, const char* from) const {
-    if (sizeof(T) >= sizeof(u32) || tile.shape.ragged || array.row_bytes || slot * sizeof(T) % 128)
-      return;
+    const bool has_gaps = array.row_bytes && array.row_bytes + packing.padding * sizeof(T);
+    const bool starts_line = u64(from) % 128 < sizeof(Pack<T, P>);
+    if (sizeof(T) >= sizeof(u32) || tile.shape.ragged || has_gaps || !starts_line) return;
     const u32 tiles = tile.shape.tiles_ahead * (sizeof(u32) / sizeof(T));
     if (tile.index + tiles < tile.shape.tiles) prefetch(from + u64(tiles) * TILE * sizeof(T));
   }

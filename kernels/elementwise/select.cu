@@ -16,17 +16,17 @@ ELEMENTWISE(select, sizeof(T) <= 4 ? 6 : 4, u32) {
 ELEMENTWISE(select_packs, 5, u32) {
   constexpr u32 P = PACKED<T>;
   struct Choice {
-    Pack<u8, P> mask;
-    Pack<T, P> if_set, otherwise;
+    Loaded<u8, P> mask;
+    Loaded<T, P> if_set, otherwise;
   };
   const Tile tile(shape, blockIdx.x);
   const auto read = [&](const PackPlace<P>& place) {
     return Choice{place.read<u8>(inputs[0]), place.read<T>(inputs[1]), place.read<T>(inputs[2])};
   };
-  for_each_pack<P>(tile, packing, index_tile<3>(tile, inputs), read,
-                   [&](const PackPlace<P>& place, const Choice& of) {
-                     place.write(out, make_pack<P>([&](u32 k) {
-                                   return of.mask[k] ? of.if_set[k] : of.otherwise[k];
-                                 }));
-                   });
+  const auto write = [&](const PackPlace<P>& place, const Choice& choice) {
+    const Pack<u8, P> mask = choice.mask;
+    const Pack<T, P> if_set = choice.if_set, otherwise = choice.otherwise;
+    place.write(out, make_pack<P>([&](u32 k) { return mask[k] ? if_set[k] : otherwise[k]; }));
+  };
+  for_each_pack<P>(tile, packing, index_tile<3>(tile, inputs), read, write);
 }

@@ -15,7 +15,7 @@ class QuickSums {
   template <class Values>
   INLINE void add(W weight, const Values& values, u32) {
 #pragma unroll
-    for (u32 c = 0; c < N; c++) recent[c] = fma(weight, W(values[c]), recent[c]);
+    for (u32 c = 0; c < N; c++) recent[c] = fma(weight, values[c], recent[c]);
   }
 
   // Kahan summation, which bounds the error at any length: what rounding drops from the sum stays
@@ -65,7 +65,7 @@ class WideSums : public ExactAccumulator {
   template <class Values>
   INLINE void add(W weight, const Values& values, u32) {
 #pragma unroll
-    for (u32 c = 0; c < N; c++) sums[c] = sums[c] + as_sum<W>(f64(weight) * f64(W(values[c])));
+    for (u32 c = 0; c < N; c++) sums[c] = sums[c] + as_sum<W>(f64(weight) * f64(values[c]));
   }
 
   INLINE auto states(u64) const { return sums; }
@@ -101,7 +101,7 @@ class Winners : public ExactAccumulator {
   INLINE void add(W weight, const Values& values, u32 slot) {
 #pragma unroll
     for (u32 c = 0; c < N; c++) {
-      const W term = weight * W(values[c]);
+      const W term = weight * values[c];
       if (slots[c] == TILE || Winner<W>::beats(term, terms[c])) terms[c] = term, slots[c] = slot;
     }
   }

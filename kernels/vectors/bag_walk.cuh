@@ -7,6 +7,7 @@
 #include "../common/integers.cuh"
 #include "../common/number.cuh"
 #include "strips.cuh"
+#include "terms.cuh"
 
 namespace serrate {
 
@@ -93,7 +94,7 @@ class Walker {
 #pragma unroll
       for (u32 k = 0; k < DEPTH; k++) {
         if (rows[k] != NOTHING)
-          accumulator.add(weights[k] * factor, bit_cast<Pack<T, N>>(values[k]), slot + k);
+          accumulator.add(weights[k] * factor, widened(bit_cast<Pack<T, N>>(values[k])), slot + k);
         if (ends[k] != NOTHING) end(ends[k], slot + k);
       }
       if ((slot + DEPTH) % CHUNK == 0 || slot + DEPTH >= last) accumulator.settle();

@@ -65,10 +65,10 @@ INLINE Pack<W, DEPTH> quick_sums(const NearRows<const T>& left, const NearRows<c
         make_pack<LEFTS>([&](u32 k) { return read_pack<N>(left[batch.runs[k]] + at); });
 #pragma unroll
     for (u32 k = 0; k < DEPTH; k++) {
-      const auto scaled = [&](u32 c) { return W(lefts[k % LEFTS][c]) * SCALE; };
-      W sum = scaled(0) * W(rights[k][0]);
+      const auto a = widened(lefts[k % LEFTS]), b = widened(rights[k]);
+      W sum = a[0] * SCALE * b[0];
 #pragma unroll
-      for (u32 c = 1; c < N; c++) sum = fma(scaled(c), W(rights[k][c]), sum);
+      for (u32 c = 1; c < N; c++) sum = fma(a[c] * SCALE, b[c], sum);
       sums[k] += sum;
     }
   }

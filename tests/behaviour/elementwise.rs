@@ -337,7 +337,9 @@ every_pair_of_bytes!(every_pair_of_signed_bytes: i8, every_pair_of_unsigned_byte
 
 /// A result's rows are completed to whole sectors, which its inputs need not have.
 fn rows_of_any_width_and_alignment<T: Number + AsPrimitive<f64>>() {
-    for (rows, width, skipped) in [(700, 1, 0), (600, 7, 1), (90, 100, 0), (3, 2 * TILE + 9, 3)] {
+    let cases =
+        [(700, 1, 0), (600, 7, 1), (300, 24, 8), (200, 12, 2), (90, 100, 0), (3, 2 * TILE + 9, 3)];
+    for (rows, width, skipped) in cases {
         let flat = rows_of(&[skipped + rows * width], small::<T>).concat();
         let (all, flat) = (vector(&flat), &flat[skipped..]);
         let tail = all.slice(skipped..).unwrap();
@@ -353,6 +355,10 @@ fn rows_of_any_width_and_alignment<T: Number + AsPrimitive<f64>>() {
         assert_eq!(values(chosen), expected);
         assert!(values(matrix.cast::<f64>()).into_iter().eq(flat.iter().map(|value| value.as_())));
         assert_eq!(values(matrix.to_array().unwrap().maximum(&matrix)), flat);
+        let positive = all.maximum(T::one()).unwrap();
+        let positive = positive.slice(skipped..).unwrap();
+        let divisors = positive.as_pitched(rows, width, width).unwrap();
+        assert_eq!(values(divisors.div(&divisors)), vec![T::one(); flat.len()]);
     }
 }
 for_types!([u8 i16 f32 f64] rows_of_any_width_and_alignment);
