@@ -92,7 +92,7 @@ fn a_stream_that_may_be_cut_is_read_only_by_row_groups() {
     let bytes = fs::read(&file).unwrap();
     fs::write(&file, bytes.strip_suffix(b"\xff\xff\xff\xff\0\0\0\0").unwrap()).unwrap();
 
-    let (reader, advice) = (Reader::new(&file), "set `row_groups` from 0 to 2");
+    let (reader, advice) = (Reader::new(&file), "the `row_groups` from 0 to 2");
     assert_fails(read(&cpu, &file, &[]), advice);
     assert_fails(reader.batches(&cpu, &[]), advice);
     assert_fails(reader.group_sizes(&[]), advice);

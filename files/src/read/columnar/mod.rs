@@ -92,7 +92,7 @@ impl ColumnarFile {
     pub fn expect_whole(&self, reader: &Reader) -> Result<()> {
         ensure!(
             !self.index.lacks_end_marker() || reader.options.row_groups.is_some(),
-            "{MAY_BE_CUT}; to read what is there, set `row_groups` from 0 to {}",
+            "{MAY_BE_CUT}; write it again and close it, or give `read` the `row_groups` from 0 to {}",
             self.group_rows().len()
         );
         Ok(())
