@@ -115,6 +115,20 @@ fn an_extreme_is_found_at_every_position_of_a_short_row() {
 }
 
 #[test]
+fn every_byte_but_zero_counts_at_every_position() {
+    for length in [5, 21] {
+        let row = |(byte, at)| (0..length).map(|k| if k == at { byte } else { 0 }).collect();
+        let places = || (0..=u8::MAX).flat_map(|byte| (0..length).map(move |at| (byte, at)));
+        let rows: Vec<Vec<u8>> = places().map(row).collect();
+        let lone = RaggedDeviceArray::from_rows(&device(), &rows).unwrap();
+        let counts: Vec<_> = places().map(|(byte, _)| u64::from(byte != 0)).collect();
+        assert_eq!(values(lone.row_count_nonzero()), counts);
+        let all: Vec<_> = places().map(|(byte, _)| u8::from(byte != u8::MAX)).collect();
+        assert_eq!(values(lone.add(1).unwrap().row_all()), all);
+    }
+}
+
+#[test]
 fn variance_is_centred() {
     let offset: Vec<f32> = (0..30_000).map(|i| 1e7 + (i % 3) as f32).collect();
     let rows = ragged(&[&offset, &offset[..3], &[0.1; 9000], &[1.0, INF], &[5.0]]);
