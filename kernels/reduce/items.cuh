@@ -53,7 +53,7 @@ class Items<Op, true> {
   INLINE void share() const {}
   INLINE Item operator[](u32 slot) const { return Op::lift(*at(slot), option); }
 
-  // Needs `padding` to be zero, as it is if no row is over SHORT_ROW. It may read past the row.
+  // Needs `skew` to be zero, as it is if no row is over SHORT_ROW. It may read past the row.
   INLINE Chunk<Item> short_row(u32 begin, u32) const {
     const Value* row = values() + begin;
     return map_chunk(Chunk<Item>{}, [&](Item none, u32 k) {

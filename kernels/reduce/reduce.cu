@@ -6,12 +6,14 @@
 using namespace serrate;
 using T = ELEMENT;
 
+// Narrow integers are added up in wider ones, which need more registers.
 struct RowSum : Reduction<T>, Sum<T> {
+  static constexpr u32 BLOCKS = !Number<T>::FLOAT && sizeof(T) <= 2 ? 6 : resident_blocks<T>;
   static constexpr bool SIFTS = Same<T, f64>;
 };
 
 struct RowMean : Reduction<T>, Mean<T> {
-  static constexpr u32 BLOCKS = Number<T>::FLOAT || sizeof(T) <= 2 ? resident_blocks<T> : 4;
+  static constexpr u32 BLOCKS = !Number<T>::FLOAT && sizeof(T) <= 4 ? 6 : resident_blocks<T>;
   static constexpr bool SIFTS = Same<T, f64>;
 };
 

@@ -83,7 +83,8 @@ INLINE void reduce_short_rows(const Tile& tile, const Share& share,
   const u32 end_row = share.end_row(tile) + (share.end_row(tile) == tile.rows);
 #pragma unroll 1
   for (u32 row = share.first_row + threadIdx.x; row < end_row; row += Op::BLOCK) {
-    const u32 begin = tile.begin_of(row), end = row < tile.rows ? tile.end_of(row) : tile.size;
+    const auto [begin, end] =
+        row < tile.rows ? tile.slots_of(row) : uint2{tile.begin_of(row), tile.size};
     auto state = Op::identity();
     if (begin < end) {
       const auto items = staged.short_row(begin, end);
