@@ -4,6 +4,7 @@
 //!
 //! It prints `operation,type,width,pattern,microseconds,share of the limit`. `--save` writes the
 //! patterns for `benches/peers/vector_peers.py`, and `--only` keeps the lines that start so.
+//! The widest matrices take 35 GB of a GPU's memory.
 
 mod timing;
 
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use serrate::half::bf16;
+use serrate::half::{bf16, f16};
 use serrate::layouts::{Dataset, Shape};
 use serrate::*;
 
@@ -21,6 +22,8 @@ use self::timing::median_microseconds;
 
 const WIDTHS: [usize; 8] = [16, 64, 128, 256, 1, 3, 7, 100];
 const HEADS: usize = 8;
+/// The values repeat after so many. It is a prime, so that neighbouring rows stay unlike.
+const PERIOD: usize = 1_000_003;
 
 struct Pattern {
     name: String,
@@ -71,17 +74,14 @@ impl Pattern {
 
 /// Value `i` of every matrix, counted row after row. Halves hold it exactly.
 fn value(i: usize) -> f64 {
-    f64::from((i as u32).wrapping_mul(0x9E37_79B9) >> 24) / 128.0 - 1.0
+    f64::from(((i % PERIOD) as u32).wrapping_mul(0x9E37_79B9) >> 24) / 128.0 - 1.0
 }
 
+/// At least `len` of them.
 fn values<T: Float>(device: &Device, len: usize) -> Result<DeviceVector<T>> {
-    let mut bits = DeviceVector::<u32>::arange(device, 0..u32::try_from(len)?)?;
-    bits.mul_in_place(0x9E37_79B9).and_then(|()| bits.shr_in_place(24))?;
-    let mut values = bits.cast::<T>()?;
-    values
-        .div_in_place(T::from(128).context("a float")?)
-        .and_then(|()| values.sub_in_place(T::one()))?;
-    Ok(values)
+    let period: Vec<_> = (0..PERIOD).map(value).collect();
+    let period = DeviceVector::from_slice(device, &period)?.cast::<T>()?;
+    Ok(DeviceVector::concat(device, &vec![&*period; len.div_ceil(PERIOD)])?)
 }
 
 struct Bench<'a, T> {
@@ -251,18 +251,14 @@ impl<T: Float> Bench<'_, T> {
 fn run<T: Float>(device: &Device, pattern: &Pattern, only: &[String]) -> Result<()> {
     let edges = RaggedDeviceArray::from_offsets(device, &pattern.columns, &pattern.offsets)?
         .checked_below(pattern.nodes)?;
-    let widest = pattern.rows().max(pattern.nodes) * 256;
-    let values = values::<T>(device, widest.max(pattern.columns.len() * 128))?;
+    let tallest = pattern.rows().max(pattern.nodes).max(pattern.columns.len());
+    let values = values::<T>(device, tallest * 256)?;
     let part = values.slice(..pattern.columns.len() * 16)?;
     let copied_bytes_per_microsecond =
         (2 * part.len() * size_of::<T>()) as f64 / median_microseconds(device, || part.to_array())?;
     let bench = Bench { pattern, edges, values, only, copied_bytes_per_microsecond };
     WIDTHS.into_iter().try_for_each(|width| bench.products(width))?;
-    WIDTHS
-        .into_iter()
-        .filter(|&width| width <= 128)
-        .chain([HEADS])
-        .try_for_each(|width| bench.streams(width))
+    WIDTHS.into_iter().chain([HEADS]).try_for_each(|width| bench.streams(width))
 }
 
 fn main() -> Result<()> {
@@ -297,6 +293,7 @@ fn main() -> Result<()> {
     for pattern in &patterns {
         folder.iter().try_for_each(|folder| pattern.save(folder))?;
         run::<f32>(&device, pattern, &only)?;
+        run::<f16>(&device, pattern, &only)?;
         run::<bf16>(&device, pattern, &only)?;
     }
     Ok(())
