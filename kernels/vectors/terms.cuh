@@ -6,10 +6,10 @@
 namespace serrate {
 
 // A pack in the working type. Converting a word's upper `bf16` by itself takes two instructions,
-// and masking the word takes one.
+// and masking the word takes one. That pays only for whole packs.
 template <class T, u32 N>
 INLINE Pack<Work<T>, N> widened(const Pack<T, N>& values) {
-  if constexpr (Same<T, BrainFloat16> && N > 1) {
+  if constexpr (Same<T, BrainFloat16> && N == PACKED<T>) {
     const auto pairs = bit_cast<Pack<u32, N / 2>>(values);
     return make_pack<N>([&](u32 c) {
       return __uint_as_float(c % 2 ? pairs[c / 2] & 0xFFFF0000 : pairs[c / 2] << 16);
